@@ -1,0 +1,49 @@
+"""Array types, and the few array operations that several packages share."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.intp]
+Bools = NDArray[np.bool_]
+
+
+def sum_by(groups: Ints, values: Floats | None, count: int) -> Floats:
+    """The sum of the values (or the number of rows) in each of `count` groups."""
+    return np.bincount(groups, values, count).astype(float, copy=False)
+
+
+def ratio(numerator: Floats, denominator: Floats, otherwise: float = 0.0) -> Floats:
+    """The quotient where the denominator is positive."""
+    out = np.full(np.broadcast(numerator, denominator).shape, otherwise)
+    return np.divide(numerator, denominator, out=out, where=denominator > 0)
+
+
+def distinct_rows(columns: Iterable[Ints], rows: int) -> tuple[Ints, Ints]:
+    """Number the distinct rows of some columns of codes (each -1 or more).
+
+    Returns each row's number, and one row that has each number.
+    """
+    key, span = np.zeros(rows, np.int64), 1
+    for codes in columns:
+        width = int(codes.max(initial=0)) + 2
+        if span * width >= 2**62:
+            key, span = pd.factorize(key)[0], rows
+        key, span = key * width + codes + 1, span * width
+    number, seen = pd.factorize(key)
+    example = np.empty(len(seen), np.intp)
+    example[number] = np.arange(rows)
+    return number, example
+
+
+def logistic(log_odds: Floats) -> Floats:
+    return 1 / (1 + np.exp(-np.maximum(log_odds, -700)))
+
+
+def logit(probability: Floats) -> Floats:
+    """Log-odds, kept finite at 0 and 1."""
+    inside = np.clip(probability, 1e-12, 1 - 1e-12)
+    return np.log(inside / (1 - inside))

@@ -1,0 +1,1 @@
+"""Reading, checking, adjusting and describing token tables."""

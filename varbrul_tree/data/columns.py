@@ -1,0 +1,176 @@
+"""A column of any DataFrame, seen as codes or as numbers."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_bool_dtype, is_numeric_dtype
+
+from varbrul_tree.arrays import Floats, Ints
+from varbrul_tree.errors import UserError, require
+from varbrul_tree.words import listed
+
+DOES_NOT_APPLY = "/"
+MOST_VALUES_OF_A_CODE = 10
+
+# No leading zeros and at most 15 digits: 0422 and long identifiers are codes.
+_NUMBER = re.compile(r"[+-]?((0|[1-9][0-9]{0,14})(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]{1,2})?")
+
+
+def clean(text: str) -> str:
+    """A code without the spaces around it, and with its accents composed."""
+    return unicodedata.normalize("NFC", text.strip())
+
+
+def number_in(text: str) -> float | None:
+    text = text.replace("\N{MINUS SIGN}", "-")
+    return float(text) if _NUMBER.fullmatch(text) else None
+
+
+def label(value: object) -> str:
+    """A value as it is printed: 1.0 is 1."""
+    if isinstance(value, float | np.floating):
+        return repr(float(value) + 0.0).removesuffix(".0")
+    return str(value)
+
+
+def sorted_levels(levels: Iterable[str]) -> list[str]:
+    """Numbers by value, then words ignoring case."""
+
+    def key(level: str) -> tuple[bool, float, str, str]:
+        value = float(level) if level.isdecimal() else number_in(level)
+        return value is None, value or 0.0, level.casefold(), level
+
+    return sorted(levels, key=key)
+
+
+def column(data: pd.DataFrame, name: str) -> pd.Series:
+    if name not in data.columns:
+        raise UserError(f"There is no column {name}; the columns are {listed(data.columns, 20)}.")
+    found: Any = data[name]
+    require(isinstance(found, pd.Series), f"Several columns are called {name}; rename them.")
+    return found
+
+
+def is_numeric(values: pd.Series) -> bool:
+    return is_numeric_dtype(values.dtype) and not is_bool_dtype(values.dtype)
+
+
+def is_ordered(values: pd.Series) -> bool:
+    return isinstance(values.dtype, pd.CategoricalDtype) and bool(values.dtype.ordered)
+
+
+def looks_continuous(values: pd.Series) -> bool:
+    if not is_numeric(values):
+        return False
+    numbers = as_numbers(values)
+    distinct = pd.unique(numbers[~np.isnan(numbers)])
+    return len(distinct) > MOST_VALUES_OF_A_CODE or bool((distinct % 1).any())
+
+
+def kind_of(values: pd.Series) -> str:
+    if is_numeric(values):
+        return "continuous" if looks_continuous(values) else "whole numbers"
+    return "ordered" if is_ordered(values) else "codes"
+
+
+def coded(codes: Ints, names: Sequence[str | None], ordered: bool = False) -> pd.Categorical:
+    """Codes with these names, in this order. Equal names merge, and None is missing."""
+    levels = [name for name in dict.fromkeys(names) if name is not None]
+    return pd.Categorical.from_codes(
+        positions(names, levels)[codes], pd.Index(levels, dtype=object), ordered
+    )
+
+
+def positions(names: Iterable[str | None], levels: Sequence[str], unknown: int = -1) -> Ints:
+    """Where each name stands among the levels, and a last entry that keeps code -1 at -1."""
+    place: dict[str | None, int] = {level: i for i, level in enumerate(levels)}
+    return np.array([*(place.get(name, unknown) for name in names), -1], np.intp)
+
+
+def as_codes(values: pd.Series) -> pd.Categorical:
+    """The column as a categorical whose levels are text, in their set order."""
+    if isinstance(values.array, pd.Categorical):
+        held = values.array
+        if held.categories.inferred_type == "string":
+            return held
+        return coded(codes_of(held), [label(v) for v in held.categories], bool(held.ordered))
+    codes, distinct = pd.factorize(values)
+    names = [clean(label(value)) for value in distinct]
+    levels = sorted_levels(set(names) - {""})
+    return coded(positions(names, levels)[codes], levels)
+
+
+def codes_of(values: pd.Categorical) -> Ints:
+    return values.codes.astype(np.intp)
+
+
+def levels_in(values: pd.Categorical) -> list[str]:
+    """The levels that occur."""
+    occurs = np.bincount(codes_of(values) + 1, minlength=len(values.categories) + 1)[1:] > 0
+    return list(values.categories[occurs].tolist())
+
+
+def levels_of(data: pd.DataFrame, name: str) -> list[str]:
+    return levels_in(as_codes(column(data, name)))
+
+
+def require_levels(data: pd.DataFrame, name: str, wanted: Iterable[str]) -> None:
+    levels = levels_of(data, name)
+    if unknown := sorted(set(wanted) - set(levels)):
+        raise UserError(f"{name} has no level {listed(unknown)}; it has {listed(levels, 20)}.")
+
+
+def recoded(values: pd.Series, levels: Sequence[str], unknown: int = -1) -> Ints:
+    """Each row's position among the given levels; -1 if it is missing."""
+    held = as_codes(values)
+    return positions(held.categories.tolist(), levels, unknown)[held.codes]
+
+
+def as_numbers(values: pd.Series) -> Floats:
+    """The column as numbers, with NaN where it is missing or does not apply."""
+    if is_numeric(values):
+        numbers = values.to_numpy(float, na_value=np.nan)
+        return np.where(np.isfinite(numbers), numbers, np.nan)
+    held = as_codes(values)
+    parsed = {level: _any_number(level) for level in levels_in(held)}
+    if words := [k for k, number in parsed.items() if number is None and k != DOES_NOT_APPLY]:
+        raise UserError(
+            f"{values.name} cannot be continuous, since it holds {listed(words, 4)}; "
+            "mark such codes as missing first."
+        )
+    return np.array([*map(parsed.get, held.categories.tolist()), None], float)[held.codes]
+
+
+def _any_number(text: str) -> float | None:
+    """The number in a code that is known to be one: also 035 and 1,5."""
+    return number_in(re.sub(r"^0+(?=\d)", "", text).replace(",", "."))
+
+
+def stray_words(values: pd.Series) -> list[str]:
+    """The few words that keep a column of measurements from being read as numbers."""
+    if is_numeric(values) or is_ordered(values):
+        return []
+    held = as_codes(values)
+    levels = [level for level in levels_in(held) if level != DOES_NOT_APPLY]
+    if len(levels) <= MOST_VALUES_OF_A_CODE:
+        return []
+    words = [level for level in levels if _any_number(level) is None]
+    few = len(words) <= max(3, len(levels) // 10) and len(levels) - len(words) > 10
+    return words if few else []
+
+
+def constant_within(values: pd.Series, groups: pd.Series) -> bool:
+    value, group = pd.factorize(values)[0], pd.factorize(groups)[0]
+    known = (value >= 0) & (group >= 0)
+    value, group = value[known], group[known]
+    one_value = np.zeros(len(groups), np.intp)
+    one_value[group] = value
+    return bool(known.any() and (one_value[group] == value).all())
+
+
+def rows_named(index: "pd.Index[Any]") -> str:
+    return f"row{'s' * (len(index) != 1)} {listed(index, 6)}"

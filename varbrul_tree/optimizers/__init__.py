@@ -1,0 +1,1 @@
+"""PrInDT: sampling plans, the one search, and the methods composed from them."""

@@ -1,0 +1,121 @@
+"""PrInDTMulev: a two-class search for each variant against the rest."""
+
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+import numpy as np
+import pandas as pd
+
+from varbrul_tree.arrays import Floats, Ints, ratio
+from varbrul_tree.data.tokens import Sample, Tokens
+from varbrul_tree.errors import require
+from varbrul_tree.model import Agreement, Model
+from varbrul_tree.optimizers.best_tree import BestTree, Search
+from varbrul_tree.optimizers.two_class import TwoClass
+from varbrul_tree.progress import Progress, part
+from varbrul_tree.result import STANDARD, Display
+from varbrul_tree.table import Cell, Table, sentences
+from varbrul_tree.words import counted
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class BestTrees(Model):
+    by_class: tuple[BestTree | None, ...]
+    """None for a variant that is too rare to search for."""
+    fitted: Agreement
+    scored_on: str
+    whole: BestTree | None = None
+
+    undersampled: ClassVar[bool] = True
+
+    @property
+    def score(self) -> float:
+        return self.fitted.score
+
+    def expected(self, data: pd.DataFrame) -> Floats:
+        return _shares(self.by_class, data)
+
+    def cutoffs(self) -> Floats:
+        return np.full(len(self.by_class), 1 / len(self.by_class))
+
+    def decide(self, probabilities: Floats) -> Ints:
+        return probabilities.argmax(1)
+
+    def size(self) -> str:
+        return counted(sum(len(m.tree.leaves) for m in self.by_class if m), "leaf", "leaves")
+
+    def tables(self, display: Display = STANDARD) -> list[Table]:
+        named = list(zip(self.sample.classes, self.by_class, strict=True))
+        rows: list[list[Cell]] = [[name, m.score, len(m.tree.leaves)] for name, m in named if m]
+        notes = [f"{name} has under 3 tokens, and is never predicted." for name, m in named if not m]
+        tables = [
+            sentences(f"Method: {self.recipe.describe()}.", *self.sample.account()),
+            *(model.shown.diagram(display.decimals) for model in self.by_class if model),
+            Table(
+                f"Each variant against the rest, {self.scored_on}",
+                ["variant", "balanced accuracy", "leaves"],
+                rows,
+                notes,
+            ),
+            self.fitted.table(f"All trees together, {self.scored_on}", self.sample, display.decimals),
+        ]
+        if self.whole:
+            tables.append(
+                sentences(
+                    f"One tree grown on all tokens scores {self.whole.score:.{display.decimals}f}. "
+                    "The best of many scores is optimistic: the side-by-side comparison tells how "
+                    "a search does on new speakers."
+                )
+            )
+        return tables
+
+    def details(self, display: Display = STANDARD) -> list[Table]:
+        tables = []
+        for model in filter(None, self.by_class):
+            tables += [model.shown.rules(display.decimals), *model.findings[1:]]
+        return tables + (self.whole.tables(display)[1:] if self.whole else [])
+
+
+def _shares(by_class: tuple[BestTree | None, ...], data: pd.DataFrame) -> Floats:
+    """Each variant's share in its own tree's leaf, scaled to add up to 1."""
+    own = np.column_stack([m.expected(data)[:, 0] if m else np.zeros(len(data)) for m in by_class])
+    return ratio(own, own.sum(1, keepdims=True), 1 / len(by_class))
+
+
+@dataclass(frozen=True, kw_only=True)
+class MultiClass(Search):
+    repetitions: int = 999
+
+    def name(self, sample: Sample) -> str:
+        return "prindt"
+
+    def describe(self) -> str:
+        return (
+            f"PrInDTMulev, for each variant against the rest the best of {self.repetitions:,} "
+            f"trees grown on equal classes ({self.conditions()})"
+        )
+
+    def trees(self, tokens: Tokens) -> int:
+        return self.repetitions * len(tokens.sample.classes)
+
+    def find(self, tokens: Tokens, validation: Tokens | None, progress: Progress) -> BestTrees:
+        classes, rng = len(tokens.sample.classes), self.rng()
+        sizes = np.bincount(tokens.codes, minlength=classes)
+        found: list[BestTree | None] = []
+        for variant, size in enumerate(sizes):
+            search = self.inner(TwoClass, rng, repetitions=self.repetitions, report=self.report)
+            if min(size, len(tokens) - size) < 3:
+                found.append(None)
+                continue
+            scoring = None if validation is None else validation.one_against_rest(variant)
+            step = part(progress, variant, classes)
+            found.append(search.find(tokens.one_against_rest(variant), scoring, step))
+        require(any(found), "PrInDT needs at least two variants with 3 tokens each.")
+
+        scoring = tokens if validation is None else validation
+        fitted = Agreement.of(scoring, _shares(tuple(found), scoring.frame).argmax(1))
+        scored_on = next(filter(None, found)).scored_on
+        model = BestTrees(self, tokens.sample, tuple(found), fitted, scored_on)
+        if not self.report:
+            return model
+        return replace(model, whole=self.whole(self.searcher(tokens, validation), validation))

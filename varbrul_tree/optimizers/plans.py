@@ -1,0 +1,157 @@
+"""Plans: which tokens and predictors each tree of a search is grown on."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import Generator
+
+from varbrul_tree.arrays import Bools, Ints
+from varbrul_tree.data.tokens import Tokens
+from varbrul_tree.errors import UserError, require
+
+
+@dataclass(frozen=True)
+class Draws:
+    rows: Bools
+    """Draws by tokens."""
+    predictors: Bools
+    """Draws by predictors."""
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, which: Ints | slice) -> "Draws":
+        return Draws(self.rows[which], self.predictors[which])
+
+
+Sampler = Callable[[Draws, Generator], None]
+"""Strikes tokens or predictors out of some draws, in place."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Samplers, each used a number of times in turn; and a plan to apply inside each draw."""
+
+    parts: Sequence[tuple[Sampler, int]]
+    inner: "Plan | None" = None
+
+    def __len__(self) -> int:
+        return sum(times for _, times in self.parts) * (len(self.inner) if self.inner else 1)
+
+    def chain(self, inner: "Plan") -> "Plan":
+        return Plan(self.parts, inner)
+
+    def part_of(self, draws: Ints) -> Ints:
+        """Which sampler makes each of these draws of the outer plan."""
+        return np.searchsorted(np.cumsum([times for _, times in self.parts]), draws, "right")
+
+    def batches(self, tokens: Tokens, size: int, rng: Generator) -> Iterator[Draws]:
+        """All its draws in order, at most `size` at a time."""
+        shape = len(tokens), len(tokens.variables.predictors)
+        each = len(self.inner) if self.inner else 1
+        for outer in _chunks(len(self) // each, max(1, size // each)):
+            whole = (np.ones((len(outer), width), bool) for width in shape)
+            draws = self._narrowed(Draws(*whole), outer, rng)
+            if self.inner is None:
+                yield draws
+                continue
+            for chunk in _chunks(len(outer) * each, size):
+                yield self.inner._narrowed(draws[chunk // each], chunk % each, rng)
+
+    def _narrowed(self, draws: Draws, numbers: Ints, rng: Generator) -> Draws:
+        part = self.part_of(numbers)
+        starts = np.flatnonzero(np.diff(part, prepend=-1))
+        for start, end in zip(starts, [*starts[1:], len(part)], strict=True):
+            self.parts[part[start]][0](draws[start:end], rng)
+        return draws
+
+
+def _chunks(count: int, most: int) -> list[Ints]:
+    return np.array_split(np.arange(count), math.ceil(count / most))
+
+
+def grid(samplers: Iterable[Sampler], times: int) -> Plan:
+    require(times >= 1, "A search needs at least one repetition.")
+    return Plan([(sampler, times) for sampler in samplers])
+
+
+def choose(rng: Generator, draws: int, among: int, count: int) -> Bools:
+    """For each draw, `count` of `among` things, without replacement."""
+    if not 0 < count < among:
+        return np.full((draws, among), count > 0)
+    keys = rng.random((draws, among))
+    return np.asarray(keys <= np.partition(keys, count - 1, axis=1)[:, count - 1 : count])
+
+
+def floor(value: float) -> int:
+    return math.floor(value + 1e-9)
+
+
+def require_shares(shares: Iterable[float]) -> None:
+    for share in shares:
+        require(0 < share <= 1, f"A share must be above 0 and at most 1, which {share:g} is not.")
+
+
+def whole(draws: Draws, rng: Generator) -> None:
+    """All tokens and all predictors."""
+
+
+WHOLE = grid([whole], 1)
+
+
+def from_each(group_of_row: Ints, counts: Sequence[int]) -> Sampler:
+    """So many tokens from each group."""
+    sizes = np.bincount(group_of_row, minlength=len(counts)).tolist()
+    place = np.argsort(np.argsort(group_of_row, kind="stable"))
+
+    def sample(draws: Draws, rng: Generator) -> None:
+        chosen = [choose(rng, len(draws), *each) for each in zip(sizes, counts, strict=True)]
+        draws.rows[:] &= np.concatenate(chosen, axis=1).take(place, 1)
+
+    return sample
+
+
+def large_class(tokens: Tokens) -> int:
+    return int(np.argmax(tokens.sample.shares))
+
+
+def classes(tokens: Tokens, large: float, small: float, strata: Ints | None = None) -> Sampler:
+    """A share of the larger class and a share of the smaller, within each stratum if any."""
+    require_shares([large, small])
+    shares = [large, small] if large_class(tokens) == 0 else [small, large]
+    for name, share, size in zip(
+        tokens.sample.classes, shares, np.bincount(tokens.codes, minlength=2), strict=True
+    ):
+        if share * size < 3 - 1e-9:
+            raise UserError(
+                f"A share of {share:.3g} of the {size} tokens of {name} is fewer than the 3 that "
+                "a tree needs."
+            )
+    group = tokens.codes if strata is None else (strata + 1) * 2 + tokens.codes
+    counts = [round(shares[i % 2] * size) for i, size in enumerate(np.bincount(group).tolist())]
+    return from_each(group, counts)
+
+
+def predictors(count: int) -> Sampler:
+    def sample(draws: Draws, rng: Generator) -> None:
+        draws.predictors[:] &= choose(rng, len(draws), draws.predictors.shape[1], count)
+
+    return sample
+
+
+def fraction(tokens: Tokens, of_tokens: float, of_predictors: float) -> Sampler:
+    require_shares([of_tokens, of_predictors])
+    count = floor(of_tokens * len(tokens))
+    require(
+        count >= 10,
+        f"A share of {of_tokens:g} of {len(tokens)} tokens is fewer than the 10 that a tree needs.",
+    )
+    some_predictors = predictors(max(1, floor(of_predictors * len(tokens.variables.predictors))))
+
+    def sample(draws: Draws, rng: Generator) -> None:
+        draws.rows[:] &= choose(rng, len(draws), len(tokens), count)
+        some_predictors(draws, rng)
+
+    return sample

@@ -1,0 +1,156 @@
+"""The one search: grow a tree per draw, reject the forbidden, score the rest and rank them."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+
+from varbrul_tree.arrays import Bools, Floats, Ints, ratio
+from varbrul_tree.data.tokens import Tokens
+from varbrul_tree.errors import UserError
+from varbrul_tree.optimizers.forbidden import Rule, accepted
+from varbrul_tree.optimizers.plans import Draws, Plan
+from varbrul_tree.optimizers.scoring import Criterion, Scorer, Trial, full_sample_score
+from varbrul_tree.parallel import run_jobs
+from varbrul_tree.progress import Progress, silent
+from varbrul_tree.trees.batch import Batch
+from varbrul_tree.trees.grower import Controls, Grower
+from varbrul_tree.trees.tree import Tree
+from varbrul_tree.words import counted
+
+
+class NoTreeAccepted(UserError):
+    """An enclosing search skips the part that raised this."""
+
+    def __init__(self, grown: int) -> None:
+        super().__init__(
+            f"No tree was accepted, out of {counted(grown, 'tree')} grown: each has a forbidden "
+            "split. Grow more, or forbid less."
+        )
+
+
+def ranked(scores: Floats, allowed: Bools) -> Ints:
+    """The allowed draws, best first. Ties go to the earlier draw."""
+    keys = np.nan_to_num(scores.reshape(len(scores), -1), nan=-np.inf).round(12)
+    order = np.lexsort(-keys.T[::-1])
+    return np.asarray(order[allowed[order]])
+
+
+@dataclass(frozen=True)
+class Judged:
+    """What is kept of a batch. Figures are per tree; the last three are for classes only."""
+
+    batch: Batch
+    scores: Floats
+    accepted: Bools
+    best_draw: Draws
+    accuracies: Floats
+    held_out: Floats
+    votes: np.ndarray
+    """Whether each scoring pattern is predicted to be of the second class, as packed bits."""
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """Every draw's tree, score and acceptance."""
+
+    scorer: Scorer
+    judged: list[Judged]
+
+    def __len__(self) -> int:
+        return len(self.scores)
+
+    @cached_property
+    def scores(self) -> Floats:
+        return np.concatenate([part.scores for part in self.judged])
+
+    @cached_property
+    def accepted(self) -> Bools:
+        return np.concatenate([part.accepted for part in self.judged])
+
+    @cached_property
+    def accuracies(self) -> Floats:
+        return np.concatenate([part.accuracies for part in self.judged])
+
+    @cached_property
+    def held_out(self) -> Floats:
+        """Each class's accuracy on the tokens outside the draw; NaN if there are none."""
+        return np.concatenate([part.held_out for part in self.judged])
+
+    @cached_property
+    def order(self) -> Ints:
+        return ranked(self.scores, self.accepted)
+
+    @property
+    def best(self) -> int:
+        if not len(self.order):
+            raise NoTreeAccepted(len(self))
+        return int(self.order[0])
+
+    def _locate(self, draw: int) -> tuple[Judged, int]:
+        for part in self.judged:
+            if draw < part.batch.trees:
+                return part, draw
+            draw -= part.batch.trees
+        raise IndexError(draw)
+
+    def tree(self, draw: int) -> Tree:
+        part, index = self._locate(draw)
+        return part.batch.tree(index)
+
+    def best_draw(self) -> Draws:
+        return self._locate(self.best)[0].best_draw
+
+    def ensemble(self, draws: Ints) -> Floats:
+        """Each class's accuracy when these trees vote; a tie goes to the larger class."""
+        patterns, voting = len(self.scorer.patterns), np.isin(np.arange(len(self)), draws)
+        ends = np.cumsum([part.batch.trees for part in self.judged])
+        second = sum(
+            np.unpackbits(part.votes[votes], axis=1, count=patterns).sum(0, dtype=np.intp)
+            for part, votes in zip(self.judged, np.split(voting, ends[:-1]), strict=True)
+        )
+        majority = 2 * second + self.scorer.large > len(draws)
+        return np.asarray(self.scorer.accuracies(np.atleast_2d(majority) * 1)[0])
+
+
+class Searcher:
+    """Tokens, controls and rules, ready to search under any plan."""
+
+    def __init__(
+        self,
+        tokens: Tokens,
+        controls: Controls,
+        forbidden: Sequence[str] = (),
+        threshold: float = 0.5,
+        validation: Tokens | None = None,
+    ) -> None:
+        self.tokens, self.rules = tokens, [Rule.parse(text) for text in forbidden]
+        self.grower = Grower(tokens, controls)
+        self.scorer = Scorer(self.grower, tokens, validation, threshold)
+
+    def search(
+        self,
+        plan: Plan,
+        rng: np.random.Generator,
+        criterion: Criterion = full_sample_score,
+        progress: Progress = silent,
+    ) -> Ranking:
+        size = self.grower.batch_size()
+        judge = partial(_judge, self.grower, self.scorer, self.rules, criterion)
+        batches = plan.batches(self.tokens, size, rng)
+        return Ranking(self.scorer, list(run_jobs(judge, batches, math.ceil(len(plan) / size), progress)))
+
+
+def _judge(
+    grower: Grower, scorer: Scorer, rules: list[Rule], criterion: Criterion, draws: Draws
+) -> Judged:
+    trial = Trial(scorer, grower.grow(draws.rows, draws.predictors), draws)
+    scores, allowed = criterion(trial), accepted(trial.batch, rules)
+    kept = trial.batch, scores, allowed, draws[ranked(scores, allowed)[:1]]
+    if trial.batch.centre is not None:
+        nothing = np.zeros((len(draws), 0))
+        return Judged(*kept, nothing, nothing, nothing)
+    votes = np.packbits(trial.predicted == 1, axis=1)
+    return Judged(*kept, trial.accuracies, ratio(*trial.held_out, np.nan), votes)

@@ -1,0 +1,53 @@
+"""Run independent jobs in order, on several cores once they prove long enough to repay it."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextvars import ContextVar
+from typing import TypeVar
+
+from varbrul_tree.progress import Progress, silent
+
+Job = TypeVar("Job")
+Outcome = TypeVar("Outcome")
+
+START_UP_SECONDS = 4.0
+"""Work that will end sooner than this is not worth starting other processes for."""
+
+_inside_a_job: ContextVar[bool] = ContextVar("inside_a_job", default=False)
+
+
+def run_jobs(
+    work: Callable[[Job], Outcome], jobs: Iterable[Job], count: int, progress: Progress = silent
+) -> Iterator[Outcome]:
+    """Yield `work(job)` for each of about `count` jobs.
+
+    A job must carry its own random numbers, so that it does not matter where it runs.
+    """
+    for done, outcome in enumerate(_outcomes(work, iter(jobs), count), 1):
+        progress(min(1.0, done / count))
+        yield outcome
+
+
+def _outcomes(work: Callable[[Job], Outcome], jobs: Iterator[Job], count: int) -> Iterator[Outcome]:
+    seconds: list[float] = []
+    for job in jobs:
+        started = time.perf_counter()
+        outcome = _alone(work, job)
+        seconds.append(time.perf_counter() - started)
+        yield outcome
+        left = count - len(seconds)
+        # The first job also pays for imports, so it counts only if it is long in itself.
+        typical = min(seconds) if len(seconds) > 1 else seconds[0] - 0.5
+        if left > 1 and typical * left > START_UP_SECONDS and not _inside_a_job.get():
+            from joblib import Parallel, delayed
+
+            pool = Parallel(n_jobs=-1, return_as="generator", batch_size=1)
+            yield from pool(delayed(_alone)(work, job) for job in jobs)
+
+
+def _alone(work: Callable[[Job], Outcome], job: Job) -> Outcome:
+    before = _inside_a_job.set(True)
+    try:
+        return work(job)
+    finally:
+        _inside_a_job.reset(before)

@@ -1,0 +1,1 @@
+"""Design matrices, plain and mixed models, stepwise runs and factor weights."""

@@ -1,0 +1,103 @@
+"""BFGS from a real Hessian, for a criterion whose first parameters are theta."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from varbrul_tree.arrays import Bools, Floats
+
+Criterion = Callable[[Floats], tuple[float, Floats]]
+
+CONVERGED = 1e-9
+"""Stop when the next step is predicted to lower the deviance by less."""
+SINGULAR = 1e-4
+RENEW_EVERY = 8
+MOST_STEPS = 150
+
+
+@dataclass(frozen=True)
+class Minimum:
+    point: Floats
+    value: float
+    gradient: Floats
+    converged: bool
+
+
+def minimise(
+    criterion: Criterion, start: Floats, is_diagonal: Bools, beta_hessian: Callable[[], Floats]
+) -> Minimum:
+    """`beta_hessian` approximates the rest of the Hessian at the point last evaluated."""
+    found = _descend(criterion, start, len(is_diagonal), beta_hessian)
+    # Zero is always a stationary point. Leave it if the criterion curves down from there.
+    for at in np.flatnonzero(is_diagonal & (np.abs(found.point[: len(is_diagonal)]) < 0.02)):
+        moved = found.point.copy()
+        moved[at] = 0.05
+        if criterion(moved)[0] < found.value - 1e-7:
+            found = _descend(criterion, moved, len(is_diagonal), beta_hessian)
+    for at in np.flatnonzero(is_diagonal & (np.abs(found.point[: len(is_diagonal)]) < 0.02)):
+        moved = found.point.copy()
+        moved[at] = 0
+        value, gradient = criterion(moved)
+        if value < found.value + 1e-7:
+            found = Minimum(moved, value, gradient, found.converged)
+    return found
+
+
+def differenced(criterion: Criterion, point: Floats, gradient: Floats, count: int) -> Floats:
+    """The first `count` columns of the Hessian."""
+    steps = 1e-4 * np.maximum(1, np.abs(point))
+    return np.column_stack(
+        [
+            (criterion(point + step)[1] - gradient) / step.sum()
+            for step in np.diag(steps)[:count]
+        ]
+    )
+
+
+def _descend(
+    criterion: Criterion, point: Floats, thetas: int, beta_hessian: Callable[[], Floats]
+) -> Minimum:
+    value, gradient = criterion(point)
+    hessian, age = np.eye(len(point)), RENEW_EVERY
+    for _ in range(MOST_STEPS):
+        if age >= RENEW_EVERY:
+            hessian, age = _real_hessian(criterion, point, gradient, thetas, beta_hessian()), 0
+        step = -np.linalg.solve(hessian, gradient)
+        fall = -float(gradient @ step) / 2
+        if fall < CONVERGED:
+            return Minimum(point, value, gradient, True)
+        cap = 0.5 * max(1, np.abs(point[:thetas]).max())
+        step *= min(1, cap / max(np.abs(step[:thetas]).max(), 1e-300))
+
+        noise = 1e-14 * abs(value) + 1e-10
+        for _ in range(12):
+            new_value, new_gradient = criterion(point + step)
+            if new_value <= value + 1e-4 * (gradient @ step) + noise:
+                break
+            step /= 3
+        else:
+            if age == 0:
+                return Minimum(point, value, gradient, fall < 1e-5)
+            age = RENEW_EVERY
+            continue
+
+        change, bent = new_gradient - gradient, hessian @ step
+        age += 1
+        if change @ step > 1e-3 * (step @ bent):
+            hessian += np.outer(change, change) / (change @ step) - np.outer(bent, bent) / (step @ bent)
+        else:
+            age = RENEW_EVERY
+        point, value, gradient = point + step, new_value, new_gradient
+    return Minimum(point, value, gradient, False)
+
+
+def _real_hessian(
+    criterion: Criterion, point: Floats, gradient: Floats, thetas: int, beta_hessian: Floats
+) -> Floats:
+    """Made positive definite, so that it leads downhill also from a ridge."""
+    hessian = np.empty((len(point), len(point)))
+    hessian[thetas:, thetas:] = beta_hessian
+    hessian[:, :thetas] = differenced(criterion, point, gradient, thetas)
+    values, vectors = np.linalg.eigh(hessian, "L")
+    return np.asarray((vectors * np.maximum(np.abs(values), 1e-6)) @ vectors.T)

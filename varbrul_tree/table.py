@@ -1,0 +1,157 @@
+"""The one table type, which every result hands out, and its plain-text form."""
+
+import math
+import re
+import textwrap
+from collections.abc import Sequence
+from dataclasses import dataclass
+from numbers import Integral
+
+import pandas as pd
+
+from varbrul_tree.stored import Stored
+
+
+@dataclass(frozen=True)
+class Shown(Stored):
+    """A number with its own printed form."""
+
+    value: float
+    text: str
+
+
+Cell = str | int | float | Shown | None
+
+
+@dataclass(frozen=True)
+class Table(Stored):
+    """A title, rows under column headings, and notes. Any of them may be left out."""
+
+    title: str = ""
+    columns: Sequence[str] = ()
+    rows: Sequence[Sequence[Cell]] = ()
+    notes: Sequence[str] = ()
+    diagram: Sequence[str] = ()
+    """Lines whose indentation matters, such as a tree's."""
+    labels: int = 1
+    """How many columns at the left name the row."""
+
+    def texts(self, decimals: int) -> list[list[str]]:
+        return [[cell_text(cell, decimals) for cell in row] for row in self.rows]
+
+    def numeric(self) -> list[bool]:
+        """Which columns hold numbers, and so align to the right."""
+        return [
+            any(not isinstance(row[i], str | None) for row in self.rows)
+            for i in range(len(self.columns))
+        ]
+
+    def to_frame(self) -> pd.DataFrame:
+        values = [[c.value if isinstance(c, Shown) else c for c in row] for row in self.rows]
+        return pd.DataFrame(values, columns=list(self.columns))
+
+    def text(self, decimals: int = 3, width: int = 80) -> str:
+        lines = wrapped(self.title, width)
+        for line in self.diagram:
+            stem = line[: len(line) - len(line.lstrip("|`- "))]
+            lines += wrapped(line, width, re.sub("[`-]", " ", stem) + "    ")
+        if self.rows:
+            lines.append(_grid(self, decimals, width))
+        for note in self.notes:
+            lines += wrapped(note, width)
+        return "\n".join(lines)
+
+
+def sentences(*notes: str) -> Table:
+    return Table(notes=notes)
+
+
+def p_text(p: float) -> str:
+    return "-" if math.isnan(p) else "<1e-300" if p < 1e-300 else f"{p:.3g}"
+
+
+def p_phrase(p: float) -> str:
+    return "p < 1e-300" if p < 1e-300 else f"p = {p_text(p)}"
+
+
+def p_value(p: float) -> Shown:
+    return Shown(p, p_text(p))
+
+
+def precise(value: float, decimals: int) -> Shown:
+    """A number that keeps two digits however small it is, as a slope per year must."""
+    small = 0 < abs(value) < 10.0 ** (1 - decimals)
+    return Shown(value, f"{value:#.2g}" if small else cell_text(value, decimals))
+
+
+def cell_text(cell: Cell, decimals: int) -> str:
+    if cell is None or isinstance(cell, str):
+        return printable(cell or "")
+    if isinstance(cell, Shown):
+        return cell.text
+    if isinstance(cell, Integral):
+        return str(cell)
+    if math.isnan(cell):
+        return "-"
+    if math.isinf(cell):
+        return "+unbounded" if cell > 0 else "-unbounded"
+    return f"{cell:z.{decimals}{'f' if abs(cell) < 1e15 else 'e'}}"
+
+
+def printable(text: str) -> str:
+    """Text on one line, without the control characters that would steer a terminal."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]", " ", text)
+
+
+def wrapped(text: str, width: int, indent: str = "") -> list[str]:
+    room = max(width, len(indent) + 20)
+    return textwrap.wrap(
+        printable(text),
+        room,
+        subsequent_indent=indent,
+        break_on_hyphens=False,
+        break_long_words=False,
+    )
+
+
+def _grid(table: Table, decimals: int, width: int) -> str:
+    """Lay the cells out. A table that is too wide goes on below, with its labels repeated."""
+    from tabulate import tabulate
+    from wcwidth import wcswidth
+
+    def widths(lines: list[list[str]]) -> list[int]:
+        # tabulate leaves two spaces more beside a heading than beside a cell.
+        return [
+            max(
+                wcswidth(piece) + 2 * (row == 0)
+                for row, cell in enumerate(column)
+                for piece in cell.split("\n")
+            )
+            for column in zip(*lines, strict=True)
+        ]
+
+    numeric = table.numeric()
+    lines = [[printable(name) for name in table.columns], *table.texts(decimals)]
+    if sum(widths(lines)) + 2 * (len(numeric) - 1) > width:
+        room = max(12, width // 2 if len(numeric) < 4 else width // 3)
+        lines = [["\n".join(wrapped(cell, room)) for cell in line] for line in lines]
+        lines[0] = ["\n".join(wrapped(name, 10)) for name in table.columns]
+
+    needed = widths(lines)
+    labels = list(range(min(table.labels, len(needed))))
+    blocks = [labels.copy()]
+    for column in range(len(labels), len(needed)):
+        taken = sum(needed[i] + 2 for i in blocks[-1])
+        if len(blocks[-1]) > len(labels) and taken + needed[column] > width:
+            blocks.append(labels.copy())
+        blocks[-1].append(column)
+    text = "\n\n".join(
+        tabulate(
+            [[line[i] for i in block] for line in lines[1:]],
+            [lines[0][i] for i in block],
+            disable_numparse=True,
+            colalign=["right" if numeric[i] else "left" for i in block],
+        )
+        for block in blocks
+    )
+    return "\n".join(line.rstrip() for line in text.splitlines())

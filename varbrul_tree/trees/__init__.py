@@ -1,0 +1,1 @@
+"""Conditional inference trees: the tree, the batch grower and forests."""

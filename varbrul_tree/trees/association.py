@@ -1,0 +1,144 @@
+"""The permutation test of every predictor in every node of a batch, and the choice among them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import scipy
+
+from varbrul_tree.arrays import Bools, Floats, Ints, ratio, sum_by
+from varbrul_tree.trees.encoding import Patterns, Predictor
+from varbrul_tree.trees.entries import Entries, sizes_of, spread, tally
+
+EQUAL = 1e-9
+FEW_LEVELS = 16
+
+
+@dataclass(frozen=True)
+class Tests:
+    """All are predictors by nodes."""
+
+    statistic: Floats
+    df: Floats
+    present: Floats
+    """The number of tokens that have a value for the predictor."""
+
+
+class Association:
+    """Tests from sums: one sparse product adds up, per node and class, each pattern's
+    *features*, which are an indicator per level and each numeric predictor and its square."""
+
+    def __init__(self, predictors: tuple[Predictor, ...], patterns: Patterns) -> None:
+        self.predictors, self.codes = predictors, patterns.codes
+        self.numeric = [i for i, p in enumerate(predictors) if not p.nominal]
+        self.few = [i for i, p in enumerate(predictors) if p.nominal and 0 < p.size <= FEW_LEVELS]
+        self.many = [i for i, p in enumerate(predictors) if p.nominal and p.size > FEW_LEVELS]
+
+        features = [np.ones(len(patterns))]
+
+        def add(values: Floats) -> int:
+            features.append(values)
+            return len(features) - 1
+
+        has_value = [codes < p.size for p, codes in zip(predictors, self.codes, strict=False)]
+        self.presence = np.array([0 if has.all() else add(has * 1.0) for has in has_value])
+        self.presence_features = np.column_stack(features)
+        centred = [_centred(predictors[i], self.codes[i]) for i in self.numeric]
+        self.first = [add(x) for x in centred]
+        self.second = [add(x * x) for x in centred]
+        # A factor's last level needs no feature: it is what the other levels leave over.
+        self.level_owner = np.repeat(self.few, [predictors[i].size - 1 for i in self.few])
+        self.first_level = len(features)
+        for i in self.few:
+            for code in range(predictors[i].size - 1):
+                add((self.codes[i] == code) * 1.0)
+        self.features = np.column_stack(features)
+        self.by_factor = np.equal.outer(self.few, self.level_owner) * 1.0
+
+    def test(self, entries: Entries) -> Tests:
+        """S = (n - 1) x the sum, over response columns, of what the predictor explains of the
+        column, divided by the class's size or by the response's sum of squares."""
+        if entries.numeric:
+            counts = self._sums(entries, 0, self.features)[0]
+            sums = self._sums(entries, 1, self.features)
+            squares = self._sums(entries, 2, self.presence_features)[:, self.presence]
+        else:
+            sums = self._sums(entries, 0, self.features)
+            counts = sums.sum(0)
+        n, totals = counts[self.presence], sums[:, self.presence]
+        means = totals / np.maximum(n, 1)
+        explained, df = np.zeros_like(totals), np.zeros_like(n)
+
+        if at := self.numeric:
+            x = counts[self.first]
+            x_spread = spread(n[at], x, counts[self.second])
+            explained[:, at] = ratio((sums[:, self.first] - means[:, at] * x) ** 2, x_spread)
+            df[at] = x_spread > 0
+        if at := self.few:
+            size, owner = counts[self.first_level :], self.level_owner.astype(np.intp)
+            excess = sums[:, self.first_level :] - means[:, owner] * size
+            last = n[at] - self.by_factor @ size
+            explained[:, at] = self.by_factor @ (excess**2 / np.maximum(size, 1))
+            explained[:, at] += ratio((self.by_factor @ excess) ** 2, last)
+            df[at] = self.by_factor @ (size > 0) + (last > 0) - 1
+        for i in self.many:
+            explained[:, i], df[i] = self._between_many_levels(entries, i, means[:, i])
+
+        scale = spread(n, totals, squares) if entries.numeric else totals
+        df *= (scale > 0).sum(0) - (not entries.numeric)
+        statistic = (n - 1) * ratio(explained, scale).sum(0)
+        return Tests(np.where(df > 0, statistic, 0.0), df, n)
+
+    def _sums(self, entries: Entries, amount: int, features: Floats) -> Floats:
+        """Classes by features by nodes."""
+        shape = entries.classes * entries.nodes, len(features)
+        where = entries.key, entries.pattern
+        sums = scipy.sparse.coo_array((entries.amounts[amount], where), shape) @ features
+        by_class = np.reshape(sums, (entries.classes, entries.nodes, -1))
+        return np.ascontiguousarray(by_class.transpose(0, 2, 1))
+
+    def _between_many_levels(self, entries: Entries, i: int, means: Floats) -> tuple[Floats, Floats]:
+        levels = self.predictors[i].size
+        widths = np.full(entries.nodes, levels + 1)
+        found = tally(entries, self.codes[i].take(entries.pattern), widths)
+        node, totals = found.node[found.code < levels], found.totals[:, found.code < levels]
+        size = sizes_of(totals, entries.numeric)
+        excess = (totals[1:2] if entries.numeric else totals) - means[:, node] * size
+        between = [sum_by(node, squared, entries.nodes) for squared in excess**2 / size]
+        return np.array(between), np.maximum(sum_by(node, None, entries.nodes) - 1, 0)
+
+
+def _centred(predictor: Predictor, codes: Ints) -> Floats:
+    """Each pattern's value about the median, so that units and offsets do not matter."""
+    values = predictor.values - (np.median(predictor.values) if predictor.size else 0)
+    return np.append(values, 0.0)[codes]
+
+
+def criteria(tests: Tests, tested: Bools, alpha: float, adjusted: bool) -> tuple[Floats, Floats]:
+    """The criterion (1 - p)^m of each candidate, and -1 for the rest; and the adjusted p."""
+    m = tested.sum(0) if adjusted else np.ones(tested.shape[1])
+    df = tests.df.astype(np.intp)
+    # The tail is dear to compute, and is needed only where it can be below alpha.
+    critical = np.zeros(df.max(initial=0) + 1)
+    seen = np.flatnonzero(np.bincount(df.ravel())[1:]) + 1
+    critical[seen] = scipy.special.chdtri(seen, alpha) * 0.999
+    hopeful = np.nonzero(tested & (tests.statistic > critical[df]))
+    tail = scipy.special.chdtrc(tests.df[hopeful], tests.statistic[hopeful])
+    value = (1 - tail) ** m[hopeful[1]]
+    criterion, p = np.full(tested.shape, -1.0), np.ones(tested.shape)
+    criterion[hopeful] = np.where(value > 1 - alpha, value, -1.0)
+    p[hopeful] = -np.expm1(m[hopeful[1]] * np.log1p(-np.minimum(tail, 1 - 1e-16)))
+    return criterion, p
+
+
+def best_candidate(tests: Tests, criterion: Floats) -> Ints:
+    """Per node, the largest criterion, then the largest statistic, then the first listed.
+
+    A node without a candidate gets the number after the last predictor.
+    """
+    node = np.arange(criterion.shape[1])
+    top = criterion.max(0)
+    leader = np.where(criterion == top, tests.statistic, -1).argmax(0)
+    statistic = tests.statistic[leader, node]
+    equal = np.abs(tests.statistic - statistic) <= EQUAL * statistic
+    equal &= (criterion > 0) & ((criterion == top) | (tests.df == tests.df[leader, node]))
+    return np.where(top > 0, equal.argmax(0), len(criterion))

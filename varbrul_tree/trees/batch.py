@@ -1,0 +1,143 @@
+"""Many trees held as arrays, and the way that patterns travel down them."""
+
+from dataclasses import dataclass
+from typing import TypeVar, cast
+
+import numpy as np
+
+from varbrul_tree.arrays import Bools, Floats, Ints
+from varbrul_tree.stored import Stored
+from varbrul_tree.trees.encoding import Patterns, Predictor
+from varbrul_tree.trees.entries import sizes_of
+from varbrul_tree.trees.tree import Node, Split, Tree
+
+Array = TypeVar("Array", Ints, Floats)
+
+LISTED_VALUES = 128
+"""A split lists the side of every code, unless its predictor is continuous and has more values
+than this. Then it lists three: at or below the cut, above it, and missing."""
+
+
+def is_wide(predictor: Predictor) -> bool:
+    return not predictor.levels and predictor.size > LISTED_VALUES
+
+
+def list_lengths(predictors: tuple[Predictor, ...]) -> Ints:
+    """How many sides a split on each predictor lists; last, the one of a leaf."""
+    return np.array([*(3 if is_wide(p) else p.size + 2 for p in predictors), 1])
+
+
+@dataclass(frozen=True, eq=False)
+class Batch(Stored):
+    """Nodes are numbered depth by depth across all trees, so tree i has its root at node i."""
+
+    predictors: tuple[Predictor, ...]
+    trees: int
+    centre: float | None
+    """What was taken off a numeric response; None for classes."""
+    owner: Ints
+    """Per node, as are the next six: the tree that it belongs to."""
+    totals: Floats
+    """Class counts by nodes; or the count, sum and sum of squares."""
+    variable: Ints
+    """For a leaf, the number after the last predictor."""
+    left: Ints
+    """The left child, which the right one follows. A leaf points to itself."""
+    cut: Ints
+    statistic: Floats
+    p: Floats
+    goes_right: Bools
+    """Every node's list of sides, end to end."""
+    occurs: Bools
+    """Beside each side, whether the node had training tokens with that code."""
+
+    @property
+    def is_leaf(self) -> Bools:
+        return np.asarray(self.variable == len(self.predictors))
+
+    def list_starts(self) -> Ints:
+        lengths = list_lengths(self.predictors)[self.variable]
+        return np.cumsum(lengths) - lengths
+
+    def sizes(self) -> Floats:
+        return sizes_of(self.totals, self.centre is not None)
+
+    def expected(self) -> Floats:
+        """Each node's class shares (nodes by classes), or its mean."""
+        sizes = np.maximum(self.sizes(), 1)
+        if self.centre is None:
+            return (self.totals / sizes).T
+        return np.asarray(self.totals[1] / sizes + self.centre)
+
+    def lookup(self, per_node: Array, patterns: Patterns) -> Array:
+        """Trees by patterns: the value of the leaf that the pattern reaches."""
+        count = len(patterns)
+        roots = np.repeat(np.arange(self.trees), count)
+        found = self.descend(roots, np.tile(np.arange(count), self.trees), patterns.codes)
+        return cast(Array, per_node.take(found).reshape(self.trees, count))
+
+    def descend(self, node: Ints, pattern: Ints, codes: Ints) -> Ints:
+        """Send each pattern (a column of `codes`) from its node down to a leaf."""
+        starts, splits = self.list_starts(), ~self.is_leaf
+        child = np.repeat(self.left, list_lengths(self.predictors)[self.variable]) + self.goes_right
+        row_start, flat_codes = self.variable * codes.shape[1], codes.ravel()
+        wide = np.array([*map(is_wide, self.predictors), False])[self.variable]
+        missing = np.array([*(p.size for p in self.predictors), 0])[self.variable]
+        any_wide = wide.any()
+
+        found, travelling = node.copy(), np.arange(len(node))
+        while True:
+            moving = splits.take(node)
+            # Those at a leaf stay put, so it pays to set them aside only when they are many.
+            if np.count_nonzero(moving) < 0.6 * len(node) or not len(node):
+                found[travelling] = node
+                kept = np.flatnonzero(moving)
+                if not len(kept):
+                    return found
+                node, pattern, travelling = node[kept], pattern[kept], travelling[kept]
+            code = flat_codes.take(row_start.take(node) + pattern)
+            if any_wide:
+                at = np.flatnonzero(wide.take(node))
+                here, value = node.take(at), code.take(at)
+                code[at] = (value > self.cut.take(here)) * 1 + (value == missing.take(here))
+            node = child.take(starts.take(node) + code)
+
+    def tree(self, index: int) -> Tree:
+        """One of the trees as a plain value, numbered in preorder."""
+        order, waiting = [], [(index, 0)]
+        while waiting:
+            node, depth = waiting.pop()
+            order.append((node, depth))
+            if (left := int(self.left[node])) != node:
+                waiting += [(left + 1, depth + 1), (left, depth + 1)]
+        number = {node: place for place, (node, _) in enumerate(order, 1)}
+        starts, sizes, expected = self.list_starts(), self.sizes(), self.expected()
+
+        def built(node: int, depth: int) -> Node:
+            left = int(self.left[node])
+            return Node(
+                number[node],
+                depth,
+                int(sizes[node]),
+                tuple(map(int, self.totals[:, node])) if self.centre is None else (),
+                None if self.centre is None else float(expected[node]),
+                None if left == node else self._split(node, int(starts[node])),
+                () if left == node else (number[left], number[left + 1]),
+            )
+
+        return Tree(tuple(built(*place) for place in order))
+
+    def _split(self, node: int, start: int) -> Split:
+        predictor, cut = self.predictors[self.variable[node]], int(self.cut[node])
+        test = predictor.name, float(self.statistic[node]), float(self.p[node])
+        missing = start + (2 if is_wide(predictor) else predictor.size)
+        missing_left = not self.goes_right[missing]
+        if not predictor.nominal:
+            if predictor.levels:
+                below, above = predictor.levels[: cut + 1], predictor.levels[cut + 1 :]
+                return Split(*test, missing_left, None, below, above, missing_left, ordered=True)
+            return Split(*test, missing_left, float(predictor.values[cut]))
+        levels = np.array(predictor.levels, object)
+        right, occurs = self.goes_right[start:missing], self.occurs[start:missing]
+        sides = tuple(levels[occurs & ~right]), tuple(levels[occurs & right])
+        return Split(*test, missing_left, None, *sides, not self.goes_right[missing + 1])

@@ -1,0 +1,142 @@
+"""A tree in words: a diagram, if-then rules, and cautions about its p-values."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from varbrul_tree.data.columns import codes_of
+from varbrul_tree.data.tokens import Sample, Tokens
+from varbrul_tree.stored import Stored
+from varbrul_tree.table import Cell, Table, cell_text, p_phrase, p_value
+from varbrul_tree.trees.tree import Node, Split, Tree
+from varbrul_tree.words import counted
+
+
+@dataclass(frozen=True)
+class ShownTree(Stored):
+    """A tree, with what its reader should know about the tokens behind it."""
+
+    title: str
+    tree: Tree
+    sample: Sample
+    overstated: tuple[tuple[int, str], ...] = ()
+    """Splits on a property of speakers (or words), with the number of those on each side."""
+    cautions: tuple[str, ...] = ()
+    quartiles: tuple[tuple[float, ...], ...] = ()
+    """For each leaf of a regression tree, the five-number summary of all tokens that reach it."""
+
+    @classmethod
+    def of(cls, title: str, tree: Tree, tokens: Tokens) -> "ShownTree":
+        absent, missing = tree.unplaced(tokens.frame)
+        cautions = []
+        if absent:
+            cautions.append(
+                f"{counted(absent, 'token')} had a level that a split never saw, and went to "
+                "one side without evidence, as in R."
+            )
+        if missing:
+            cautions.append(
+                f"{counted(missing, 'token')} had no value at a split, and went with the majority."
+            )
+        quartiles = []
+        if not tokens.sample.classes:
+            leaf = tree.leaf_of(tokens.frame)
+            for node in tree.leaves:
+                values = tokens.values[leaf == node.id]
+                quartiles.append(tuple(np.percentile(values, [0, 25, 50, 75, 100]).tolist()))
+        marks = _overstated(tree, tokens)
+        return cls(title, tree, tokens.sample, marks, tuple(cautions), tuple(quartiles))
+
+    def diagram(self, decimals: int) -> Table:
+        marks, paths = dict(self.overstated), self.tree.paths()
+        lines = []
+        for node in self.tree.nodes:
+            path = paths[node.id]
+            stem = "".join("|   " if left else "    " for _, left in path[:-1])
+            head = f"[{node.id}] all tokens"
+            if path:
+                split, left = path[-1]
+                head = f"{'|--' if left else '`--'} [{node.id}] {split.condition(left)}"
+            if node.split:
+                mark = f" *{marks[node.id]}" if node.id in marks else ""
+                tail = f"split by {node.split.variable}, {p_phrase(node.split.p)}{mark}"
+            else:
+                tail = f"n = {node.n}, {self.outcome(node, decimals)}"
+            lines.append(f"{stem}{head}: {tail}")
+        notes = [] if self.tree.splits else ["No predictor gives a significant split."]
+        if marks:
+            notes.append(
+                "* This p-value is overstated: it counts tokens, but the predictor varies only "
+                "between the groups counted beside it."
+            )
+        return Table(self.title, diagram=lines, notes=[*notes, *self.cautions])
+
+    def outcome(self, leaf: Node, decimals: int) -> str:
+        if leaf.mean is not None:
+            return f"mean {cell_text(leaf.mean, decimals)}"
+        return ", ".join(
+            f"{self.sample.classes[i]} {leaf.counts[i] / leaf.n:.{decimals}f}"
+            for i in self._classes_shown()
+        )
+
+    def _classes_shown(self) -> list[int]:
+        application = self.sample.application
+        return list(range(len(self.sample.classes))) if application is None else [application]
+
+    def rules(self, decimals: int) -> Table:
+        paths = self.tree.paths()
+        lines = [
+            f"[{leaf.id}] IF {' AND '.join(_conditions(paths[leaf.id])) or 'any token'} "
+            f"THEN {self.outcome(leaf, decimals)} (n = {leaf.n})"
+            for leaf in self.tree.leaves
+        ]
+        return Table(f"{self.title}, as rules", diagram=lines)
+
+    def nodes(self) -> Table:
+        shown, paths = self._classes_shown(), self.tree.paths()
+        rows: list[list[Cell]] = [
+            [
+                node.id,
+                " AND ".join(_conditions(paths[node.id])),
+                node.n,
+                *([node.counts[i] / node.n for i in shown] or [node.mean]),
+                node.split.variable if node.split else None,
+                p_value(node.split.p) if node.split else None,
+            ]
+            for node in self.tree.nodes
+        ]
+        outcomes = [self.sample.classes[i] for i in shown] or ["mean"]
+        return Table(self.title, ["node", "tokens with", "n", *outcomes, "split by", "p"], rows)
+
+
+def _conditions(path: list[tuple[Split, bool]]) -> list[str]:
+    """The path's conditions, less those that a later one on the same variable implies."""
+    latest = {
+        (split.variable, left if split.cutpoint is not None or split.ordered else None): (split, left)
+        for split, left in path
+    }
+    return [
+        split.condition(left)
+        if split.cutpoint is not None or split.ordered
+        else f"{split.variable} is {' or '.join(split.left_levels if left else split.right_levels)}"
+        for split, left in latest.values()
+    ]
+
+
+def _overstated(tree: Tree, tokens: Tokens) -> tuple[tuple[int, str], ...]:
+    groups = {
+        variable: group
+        for group in reversed(tokens.variables.random)
+        for variable in {split.variable for split in tree.splits}
+        if tokens.constant_within(variable, group)
+    }
+    if not groups:
+        return ()
+    rows = {node.id: reached for node, reached, _ in tree.walk(tokens.frame)}
+    marks = []
+    for node in tree.nodes:
+        if node.split and (group := groups.get(node.split.variable)):
+            units = codes_of(tokens.factor(group))
+            left, right = (len(set(units[rows[child]].tolist()) - {-1}) for child in node.children)
+            marks.append((node.id, f"({group}: {left} against {right})"))
+    return tuple(marks)

@@ -1,0 +1,80 @@
+"""Predictors as small whole numbers, and tokens collapsed to their distinct patterns."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from varbrul_tree.arrays import Floats, Ints, distinct_rows
+from varbrul_tree.data import columns
+from varbrul_tree.data.tokens import Tokens
+from varbrul_tree.errors import require
+from varbrul_tree.stored import Stored
+
+MOST_LEVELS = 5_000
+
+
+@dataclass(frozen=True, eq=False)
+class Predictor(Stored):
+    """Codes 0 to size - 1 are its levels or sorted values; `size` is missing, and the code
+    after that is a level that the training tokens did not declare."""
+
+    name: str
+    nominal: bool
+    levels: tuple[str, ...]
+    """None for a continuous predictor."""
+    values: Floats
+    """The number that each code stands for: for levels, their position."""
+
+    @property
+    def size(self) -> int:
+        return len(self.values)
+
+    def encode(self, data: pd.DataFrame) -> Ints:
+        cells = columns.column(data, self.name)
+        if self.levels or self.nominal:
+            codes = columns.recoded(cells, self.levels, self.size + 1 if self.nominal else -1)
+            return np.where(codes < 0, self.size, codes)
+        numbers = columns.as_numbers(cells)
+        codes = np.searchsorted(self.values, numbers).clip(max=max(self.size - 1, 0))
+        return np.where(np.isnan(numbers), self.size, codes)
+
+
+def predictors_of(tokens: Tokens) -> tuple[Predictor, ...]:
+    require(tokens.variables.predictors, "A tree needs at least one predictor; choose some.")
+    return tuple(_predictor(tokens, name) for name in tokens.variables.predictors)
+
+
+def _predictor(tokens: Tokens, name: str) -> Predictor:
+    if tokens.variables.is_continuous(name):
+        numbers = tokens.frame[name].to_numpy()
+        return Predictor(name, False, (), np.unique(numbers[~np.isnan(numbers)]))
+    factor = tokens.factor(name)
+    levels = tuple(factor.categories.tolist() if factor.ordered else columns.levels_in(factor))
+    require(
+        len(levels) <= MOST_LEVELS,
+        f"{name} has {len(levels):,} levels, and a tree takes at most {MOST_LEVELS:,}; "
+        "leave it out or lump its rare levels.",
+    )
+    # "Does not apply" is a level for a tree, but has no place in an order.
+    if factor.ordered and set(levels) != {columns.DOES_NOT_APPLY}:
+        levels = tuple(level for level in levels if level != columns.DOES_NOT_APPLY)
+    return Predictor(name, not factor.ordered, levels, np.arange(float(len(levels))))
+
+
+@dataclass(frozen=True, eq=False)
+class Patterns:
+    """The distinct combinations of predictor values in a table."""
+
+    codes: Ints
+    """Predictors by patterns, with a last row of zeros for nodes that do not split."""
+    of_row: Ints
+
+    def __len__(self) -> int:
+        return int(self.codes.shape[1])
+
+    @classmethod
+    def of(cls, predictors: tuple[Predictor, ...], data: pd.DataFrame) -> "Patterns":
+        by_row = [predictor.encode(data) for predictor in predictors]
+        of_row, example = distinct_rows(by_row, len(data))
+        return cls(np.array([*(codes[example] for codes in by_row), example * 0]), of_row)

@@ -1,0 +1,84 @@
+"""The training tokens of a whole batch of trees, as one flat list."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from varbrul_tree.arrays import Bools, Floats, Ints, sum_by
+
+
+@dataclass(frozen=True)
+class Entries:
+    """Each entry is the tokens of one node that share a predictor pattern and a class."""
+
+    key: Ints
+    """class x nodes + node. A numeric response has one class."""
+    pattern: Ints
+    amounts: list[Floats]
+    """The number of tokens; for a numeric response, also their sum and sum of squares."""
+    nodes: int
+    classes: int
+
+    @property
+    def numeric(self) -> bool:
+        return len(self.amounts) > 1
+
+    def per_key(self, per_node: Ints) -> Ints:
+        """A value per node, laid out so that `key` can look it up."""
+        return np.concatenate([per_node] * self.classes)
+
+    def only(self, wanted: Bools) -> "Entries":
+        kept = np.flatnonzero(wanted)
+        amounts = [amount.take(kept) for amount in self.amounts]
+        return Entries(
+            self.key.take(kept), self.pattern.take(kept), amounts, self.nodes, self.classes
+        )
+
+    def totals(self, slot: Ints, slots: int) -> Floats:
+        """Per slot: the class counts, or the count, sum and sum of squares."""
+        sums = [sum_by(slot, amount, self.classes * slots) for amount in self.amounts]
+        return np.concatenate(sums).reshape(-1, slots) if slots else np.zeros((len(sums), 0))
+
+
+@dataclass(frozen=True)
+class Tally:
+    """The totals of every code that occurs in every node, sorted by node and code."""
+
+    node: Ints
+    code: Ints
+    totals: Floats
+    slot_of_entry: Ints
+    """class x slots + slot."""
+    slot: Ints
+    slots: int
+
+
+def tally(entries: Entries, codes: Ints, widths: Ints) -> Tally:
+    """Total the entries by node and code. A node's codes are below its width."""
+    starts = np.cumsum(widths) - widths
+    slots = int(widths.sum())
+    if slots <= 4 * len(codes) + 1000:
+        by_class = (np.arange(entries.classes)[:, None] * slots + starts).ravel()
+        slot_of_entry = by_class.take(entries.key) + codes
+        totals = entries.totals(slot_of_entry, slots)
+        place = slot = np.flatnonzero(totals.any(0))
+        totals = totals.take(slot, 1)
+    else:  # most codes are absent from most nodes, so sorting beats counting
+        place, rank = np.unique(
+            entries.per_key(starts).take(entries.key) + codes, return_inverse=True
+        )
+        slots, slot = len(place), np.arange(len(place))
+        slot_of_entry = entries.key // entries.nodes * slots + rank
+        totals = entries.totals(slot_of_entry, slots)
+    node = np.repeat(np.arange(entries.nodes), np.diff(np.searchsorted(place, starts), append=len(place)))
+    return Tally(node, place - starts[node], totals, slot_of_entry, slot, slots)
+
+
+def sizes_of(totals: Floats, numeric: bool) -> Floats:
+    return np.asarray(totals[0] if numeric else totals.sum(0))
+
+
+def spread(count: Floats, total: Floats, squares: Floats) -> Floats:
+    """The sum of squares about the mean; 0 if it is only rounding error."""
+    about_mean = squares - total**2 / np.maximum(count, 1)
+    return np.where(about_mean > 1e-12 * squares, about_mean, 0.0)

@@ -1,0 +1,249 @@
+"""The one tree grower. It grows a whole batch of trees together, a depth at a time."""
+
+from dataclasses import dataclass
+from itertools import count
+
+import numpy as np
+
+from varbrul_tree.arrays import Bools, Floats, Ints, distinct_rows, sum_by
+from varbrul_tree.data.tokens import Tokens
+from varbrul_tree.errors import require
+from varbrul_tree.trees.association import Association, best_candidate, criteria
+from varbrul_tree.trees.batch import Batch, is_wide, list_lengths
+from varbrul_tree.trees.encoding import Patterns, predictors_of
+from varbrul_tree.trees.entries import Entries, Tally, sizes_of, spread, tally
+from varbrul_tree.trees.splits import Splits, best_splits
+
+ENTRIES_PER_BATCH = 250_000
+
+
+@dataclass(frozen=True)
+class Controls:
+    alpha: float = 0.05
+    """A split needs a p-value below this: 1 - party's mincriterion."""
+    min_split: float = 20
+    min_leaf: float = 7
+    max_depth: int = 0
+    """The most splits on a path; 0 is no limit."""
+    adjusted: bool = True
+    """Whether p-values allow for the number of predictors tested."""
+    per_node: int = 0
+    """How many predictors each node draws at random; 0 is all."""
+
+    def __post_init__(self) -> None:
+        require(0 <= self.alpha <= 1, "The significance level must lie between 0 and 1.")
+        require(
+            min(self.min_split, self.min_leaf, self.max_depth, self.per_node) >= 0,
+            "A tree's sizes and depth cannot be negative.",
+        )
+
+    def describe(self) -> str:
+        depth = f", at most {self.max_depth} splits deep" if self.max_depth else ""
+        return (
+            f"alpha {self.alpha:g}, at least {self.min_split:g} tokens to split and "
+            f"{self.min_leaf:.3g} in a leaf{depth}"
+        )
+
+
+class Grower:
+    """Tokens made ready for growing any number of trees on subsets of them."""
+
+    def __init__(self, tokens: Tokens, controls: Controls, values: Floats | None = None) -> None:
+        """`values` is a numeric response to use in place of the tokens' own."""
+        self.controls = controls
+        self.predictors = predictors_of(tokens)
+        self.patterns = Patterns.of(self.predictors, tokens.frame)
+        self.association = Association(self.predictors, self.patterns)
+        self.sizes = np.array([*(p.size for p in self.predictors), 0])
+        self.nominal = np.array([*(p.nominal for p in self.predictors), False])
+        self.wide = np.array([*map(is_wide, self.predictors), False])
+        self.centre: float | None = None
+        if values is None and tokens.sample.classes:
+            self.classes, class_of_row = len(tokens.sample.classes), tokens.codes
+        else:
+            values = tokens.values if values is None else values
+            self.classes, class_of_row = 1, np.zeros(len(tokens), np.intp)
+            self.centre = float(np.median(values))
+            self.centred = values - self.centre
+        self.cell_of_row, example = distinct_rows([self.patterns.of_row, class_of_row], len(tokens))
+        self.cell_pattern, self.cell_class = self.patterns.of_row[example], class_of_row[example]
+
+    def batch_size(self) -> int:
+        """As many trees as keep a batch's arrays small enough to stay fast."""
+        widest = int(self.sizes[self.nominal].max(initial=0))
+        per_tree = max(len(self.cell_class), len(self.cell_of_row) // 8, 10 * widest, 250)
+        return max(1, ENTRIES_PER_BATCH // per_tree)
+
+    def grow(
+        self, rows: Bools, offered: Bools | None = None, rng: np.random.Generator | None = None
+    ) -> Batch:
+        """A tree for each line of `rows` (trees by tokens), on the predictors `offered` to it."""
+        trees = len(rows)
+        if offered is None:
+            offered = np.ones((trees, len(self.predictors)), bool)
+        entries = self._entries(rows)
+        layer = _Layer(0, np.arange(trees), entries.totals(entries.key, trees), len(self.predictors))
+        layers, live = [layer], np.arange(trees)
+        for depth in count(1):
+            tested = offered[layer.owner[live]].T
+            if self.controls.per_node and rng:
+                tested = tested & _drawn(rng, tested.shape, self.controls.per_node)
+            tried = self._split(entries, tested, layer, live)
+            children, child_of_code = self._children(tried, layer, live)
+            self._list_sides(tried, layer, live)
+            layers.append(children)
+            goes_on = self._can_split(children.totals) & (depth != self.controls.max_depth)
+            if not goes_on.any():
+                break
+            entries = _moved(tried, child_of_code, goes_on)
+            layer, live = children, np.flatnonzero(goes_on)
+        return Batch(
+            self.predictors,
+            trees,
+            self.centre,
+            **{
+                name: np.concatenate([getattr(layer, name) for layer in layers], axis=-1)
+                for name in _Layer.FIELDS
+            },
+        )
+
+    def _entries(self, rows: Bools) -> Entries:
+        trees, cells = len(rows), len(self.cell_class)
+        drawn = np.flatnonzero(rows)
+        tree = drawn // rows.shape[1]
+        row = drawn - tree * rows.shape[1]
+        place = tree * cells + self.cell_of_row.take(row)
+        counts = np.bincount(place, minlength=trees * cells)
+        filled = np.flatnonzero(counts > 0)
+        amounts = [counts.take(filled).astype(float)]
+        if self.centre is not None:
+            values = self.centred.take(row)
+            amounts += [sum_by(place, v, trees * cells).take(filled) for v in (values, values**2)]
+        tree = filled // cells
+        cell = filled - tree * cells
+        key = self.cell_class.take(cell) * trees + tree
+        return Entries(key, self.cell_pattern.take(cell), amounts, trees, self.classes)
+
+    def _can_split(self, totals: Floats) -> Bools:
+        numeric = self.centre is not None
+        varies = spread(*totals) > 0 if numeric else np.count_nonzero(totals, axis=0) > 1
+        return np.asarray(varies & (sizes_of(totals, numeric) >= self.controls.min_split))
+
+    def _split(
+        self, entries: Entries, tested: Bools, layer: "_Layer", live: Ints
+    ) -> list["_Attempt"]:
+        """Split each node on its best predictor or, failing that, on its second best."""
+        controls, none = self.controls, len(self.predictors)
+        tests = self.association.test(entries)
+        tested = tested & (tests.present >= controls.min_split)
+        criterion, p = criteria(tests, tested, controls.alpha, controls.adjusted)
+
+        attempts = [self._attempt(entries, best_candidate(tests, criterion))]
+        failed = np.flatnonzero((attempts[0].variable < none) & ~attempts[0].splits.found)
+        if len(failed):
+            remaining = np.full_like(criterion, -1.0)
+            remaining[:, failed] = criterion[:, failed]
+            remaining[attempts[0].variable[failed], failed] = -1
+            second = best_candidate(tests, remaining)
+            if (second < none).any():
+                again = entries.only((entries.per_key(second) < none).take(entries.key))
+                attempts.append(self._attempt(again, second))
+
+        for attempt in attempts:
+            node = np.flatnonzero(attempt.splits.found)
+            variable = layer.variable[live[node]] = attempt.variable[node]
+            layer.cut[live[node]] = attempt.splits.cut[node]
+            layer.statistic[live[node]] = tests.statistic[variable, node]
+            layer.p[live[node]] = p[variable, node]
+        return attempts
+
+    def _attempt(self, entries: Entries, variable: Ints) -> "_Attempt":
+        row_start = entries.per_key(variable * len(self.patterns))
+        codes = self.patterns.codes.ravel().take(row_start.take(entries.key) + entries.pattern)
+        sizes = self.sizes[variable]
+        found = tally(entries, codes, sizes + 1)
+        splits = best_splits(
+            found, sizes, self.nominal[variable], entries.numeric, self.controls.min_leaf
+        )
+        return _Attempt(entries, variable, found, splits)
+
+    def _children(
+        self, attempts: list["_Attempt"], layer: "_Layer", live: Ints
+    ) -> tuple["_Layer", list[Ints]]:
+        """The next layer, and the child that each tallied code went to (or one past the last)."""
+        parents = np.flatnonzero(layer.variable < len(self.predictors))
+        first, born = layer.first + len(layer.owner), 2 * len(parents)
+        layer.left[parents] = first + np.arange(0, born, 2)
+        totals, child_of_code = np.zeros((len(layer.totals), born + 1)), []
+        for attempt in attempts:
+            node = attempt.tally.node
+            child = layer.left[live[node]] - first + attempt.splits.right
+            child_of_code.append(np.where(attempt.splits.found[node], child, born))
+            totals += [sum_by(child_of_code[-1], row, born + 1) for row in attempt.tally.totals]
+        owner = np.repeat(layer.owner[parents], 2)
+        return _Layer(first, owner, totals[:, :born], len(self.predictors)), child_of_code
+
+    def _list_sides(self, attempts: list["_Attempt"], layer: "_Layer", live: Ints) -> None:
+        """Write down where each split sends every code, also those that did not occur."""
+        lengths = list_lengths(self.predictors)[layer.variable]
+        starts, wide = np.cumsum(lengths) - lengths, self.wide[layer.variable]
+        position = np.arange(lengths.sum()) - np.repeat(starts, lengths)
+        last_left = np.where(wide, 0, layer.cut)
+        for attempt in attempts:
+            node = np.flatnonzero(attempt.splits.found & self.nominal[attempt.variable])
+            last_left[live[node]] = np.where(attempt.splits.absent_right[node], -1, lengths[live[node]])
+        layer.goes_right = position > np.repeat(last_left, lengths)
+        layer.occurs = np.zeros(len(position), bool)
+        missing = starts + np.where(wide, 2, self.sizes[layer.variable])
+        for attempt in attempts:
+            splits, node = attempt.splits, attempt.tally.node
+            listed = (splits.found & ~self.wide[attempt.variable])[node]
+            at = starts[live[node[listed]]] + attempt.tally.code[listed]
+            layer.goes_right[at], layer.occurs[at] = splits.right[listed], True
+            layer.goes_right[missing[live[splits.found]]] = splits.missing_right[splits.found]
+
+
+@dataclass(frozen=True)
+class _Attempt:
+    entries: Entries
+    variable: Ints
+    tally: Tally
+    splits: Splits
+
+
+class _Layer:
+    """The nodes at one depth, as in `Batch`. They start as leaves."""
+
+    FIELDS = ("owner", "totals", "variable", "left", "cut", "statistic", "p", "goes_right", "occurs")
+
+    def __init__(self, first: int, owner: Ints, totals: Floats, predictors: int) -> None:
+        nodes = len(owner)
+        self.first, self.owner, self.totals = first, owner, totals
+        self.variable, self.left = np.full(nodes, predictors), first + np.arange(nodes)
+        self.cut, self.statistic, self.p = np.zeros(nodes, np.intp), np.zeros(nodes), np.ones(nodes)
+        self.goes_right: Bools = np.zeros(nodes, bool)
+        self.occurs: Bools = np.zeros(nodes, bool)
+
+
+def _moved(attempts: list[_Attempt], child_of_code: list[Ints], goes_on: Bools) -> Entries:
+    """The entries of the children that may split again, with those children renumbered."""
+    nodes, classes = int(goes_on.sum()), attempts[0].entries.classes
+    number = np.append(np.where(goes_on, np.cumsum(goes_on) - 1, -1), -1)
+    parts = []
+    for attempt, child in zip(attempts, child_of_code, strict=True):
+        found, entries, node = attempt.tally, attempt.entries, number[child]
+        new_key = np.empty((classes, found.slots), np.intp)
+        new_key[:, found.slot] = np.where(node < 0, -1, np.arange(classes)[:, None] * nodes + node)
+        key = new_key.ravel().take(found.slot_of_entry)
+        moved = Entries(key, entries.pattern, entries.amounts, nodes, classes)
+        parts.append(moved if key.min() >= 0 else moved.only(key >= 0))
+    if len(parts) == 1:
+        return parts[0]
+    a, b = parts
+    amounts = [np.append(x, y) for x, y in zip(a.amounts, b.amounts, strict=True)]
+    return Entries(np.append(a.key, b.key), np.append(a.pattern, b.pattern), amounts, nodes, classes)
+
+
+def _drawn(rng: np.random.Generator, shape: tuple[int, ...], per_node: int) -> Bools:
+    keys = rng.random(shape)
+    return np.asarray(keys <= np.sort(keys, axis=0)[min(per_node, len(keys)) - 1])

@@ -1,0 +1,129 @@
+"""A tree as a plain value, which knows nothing of how it was grown."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from varbrul_tree.arrays import Bools, Floats, Ints
+from varbrul_tree.data import columns
+from varbrul_tree.stored import Stored
+
+_LEFT, _RIGHT, _ABSENT, _MISSING = 0, 1, 2, 3
+
+
+@dataclass(frozen=True)
+class Split(Stored):
+    variable: str
+    statistic: float
+    p: float
+    missing_left: bool
+    cutpoint: float | None = None
+    """For a continuous predictor: values up to this go left."""
+    left_levels: tuple[str, ...] = ()
+    right_levels: tuple[str, ...] = ()
+    absent_left: bool = False
+    """Where a level goes that is on neither list."""
+    ordered: bool = False
+
+    def sides(self, values: pd.Series) -> Ints:
+        if self.cutpoint is not None:
+            numbers = columns.as_numbers(values)
+            return np.where(np.isnan(numbers), _MISSING, numbers > self.cutpoint)
+        levels = self.left_levels + self.right_levels
+        side = np.full(len(levels) + 2, _RIGHT)
+        side[: len(self.left_levels)], side[-2:] = _LEFT, (_ABSENT, _MISSING)
+        return side[columns.recoded(values, levels, len(levels))]
+
+    def goes_left(self, sides: Ints) -> Bools:
+        return np.array([True, False, self.absent_left, self.missing_left])[sides]
+
+    def branch(self, left: bool) -> str:
+        """What a branch holds, without the variable's name."""
+        if self.cutpoint is None and not self.ordered:
+            return ", ".join(self.left_levels if left else self.right_levels)
+        cut = self.left_levels[-1] if self.ordered else columns.label(self.cutpoint)
+        return f"{'<=' if left else '>'} {cut}"
+
+    def condition(self, left: bool) -> str:
+        nominal = self.cutpoint is None and not self.ordered
+        return f"{self.variable} {'= ' * nominal}{self.branch(left)}"
+
+
+@dataclass(frozen=True)
+class Node(Stored):
+    id: int
+    depth: int
+    n: int
+    """The number of tokens that it was grown on."""
+    counts: tuple[int, ...]
+    mean: float | None
+    split: Split | None
+    children: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Tree(Stored):
+    nodes: tuple[Node, ...]
+    """In preorder, numbered from 1."""
+
+    @property
+    def leaves(self) -> list[Node]:
+        return [node for node in self.nodes if not node.split]
+
+    @property
+    def splits(self) -> list[Split]:
+        return [node.split for node in self.nodes if node.split]
+
+    def walk(self, data: pd.DataFrame) -> Iterator[tuple[Node, Ints, Ints]]:
+        """Each node in preorder, with the rows that reach it and how its split sees them."""
+        used = {split.variable: split.cutpoint is None for split in self.splits}
+        typed = {name: _typed(columns.column(data, name), coded) for name, coded in used.items()}
+        reaching = {1: np.arange(len(data))}
+        for node in self.nodes:
+            rows = reaching.pop(node.id)
+            sides = rows[:0]
+            if node.split:
+                sides = node.split.sides(typed[node.split.variable].iloc[rows])
+                left = node.split.goes_left(sides)
+                reaching[node.children[0]], reaching[node.children[1]] = rows[left], rows[~left]
+            yield node, rows, sides
+
+    def leaf_of(self, data: pd.DataFrame) -> Ints:
+        found = np.empty(len(data), np.intp)
+        for node, rows, _ in self.walk(data):
+            if not node.split:
+                found[rows] = node.id
+        return found
+
+    def expected(self, data: pd.DataFrame) -> Floats:
+        """Per row, its leaf's class shares or mean."""
+        return self.by_node()[self.leaf_of(data) - 1]
+
+    def by_node(self) -> Floats:
+        if self.nodes[0].counts:
+            return np.array([np.divide(node.counts, node.n) for node in self.nodes])
+        return np.array([node.mean for node in self.nodes], float)
+
+    def unplaced(self, data: pd.DataFrame) -> tuple[int, int]:
+        """How many rows meet a split that never saw their level, and one that they have no
+        value for."""
+        met = np.zeros((4, len(data)), bool)
+        for node, rows, sides in self.walk(data):
+            if node.split:
+                met[sides, rows] = True
+        return int(met[_ABSENT].sum()), int(met[_MISSING].sum())
+
+    def paths(self) -> dict[int, list[tuple[Split, bool]]]:
+        """For each node, the splits above it, and whether it lies to their left."""
+        paths: dict[int, list[tuple[Split, bool]]] = {1: []}
+        for node in self.nodes:
+            if node.split:
+                for child, left in zip(node.children, (True, False), strict=True):
+                    paths[child] = [*paths[node.id], (node.split, left)]
+        return paths
+
+
+def _typed(values: pd.Series, coded: bool) -> pd.Series:
+    return pd.Series(columns.as_codes(values) if coded else columns.as_numbers(values))
