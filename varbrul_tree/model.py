@@ -9,8 +9,10 @@ import pandas as pd
 
 from varbrul_tree import scores
 from varbrul_tree.arrays import Floats, Ints, ratio
+from varbrul_tree.data.columns import coded
 from varbrul_tree.data.tokens import Sample, Tokens, select_tokens
 from varbrul_tree.data.variables import Variables
+from varbrul_tree.errors import require
 from varbrul_tree.progress import Progress, silent
 from varbrul_tree.result import Result
 from varbrul_tree.stored import Stored
@@ -49,8 +51,23 @@ class Recipe(Stored, ABC):
         return select_tokens(data, variables, for_trees=self.is_tree, also=self.columns())
 
 
+class Predicting(Result, Stored):
+    """What a session keeps by name: a model, or several for outcomes that go together."""
+
+    @abstractmethod
+    def title(self) -> str:
+        """What it is, in a few words."""
+
+    @abstractmethod
+    def predictions(self, data: pd.DataFrame) -> pd.DataFrame:
+        """Its predictions for any tokens, as columns to put beside them."""
+
+    def __repr__(self) -> str:
+        return self.text()
+
+
 @dataclass(frozen=True, eq=False, repr=False)
-class Model(Result, Stored):
+class Model(Predicting):
     recipe: Recipe
     sample: Sample
 
@@ -90,12 +107,36 @@ class Model(Result, Stored):
             return pd.DataFrame(values, index=data.index, columns=list(self.sample.classes))
         return pd.Series(values, index=data.index, name="prediction")
 
+    def predictions(self, data: pd.DataFrame) -> pd.DataFrame:
+        values, sample = self.expected(data), self.sample
+        name = f"predicted_{sample.variables.response}"
+        if not sample.classes:
+            return pd.DataFrame({name: values}, index=data.index)
+        decided = np.where(np.isnan(values).any(1), -1, self.decide(np.nan_to_num(values)))
+        shown = range(len(sample.classes)) if sample.application is None else [sample.application]
+        probabilities = {f"p_{sample.classes[i]}": values[:, i] for i in shown}
+        return pd.DataFrame(
+            {name: coded(decided, sample.classes), **probabilities}, index=data.index
+        )
+
+    def title(self) -> str:
+        return f"{self.recipe.name(self.sample)} for {self.sample.variables.counting()}"
+
+    def tokens_in(self, data: pd.DataFrame) -> Tokens:
+        """Its tokens again, from the table that it was fitted to."""
+        also = [*self.recipe.columns(), *(name for name, _ in self.sample.left_out)]
+        tokens = select_tokens(
+            data, self.sample.variables, for_trees=self.recipe.is_tree, also=also
+        )
+        require(
+            (len(tokens), tokens.sample.shares) == (self.tokens, self.sample.shares),
+            "These are not the data that the model was fitted to; fit it again.",
+        )
+        return tokens
+
     def agreement(self, tokens: Tokens) -> "Agreement":
         values = self.expected(tokens.frame)
         return Agreement.of(tokens, self.decide(values) if self.sample.classes else values)
-
-    def __repr__(self) -> str:
-        return self.text()
 
 
 @dataclass(frozen=True, eq=False)

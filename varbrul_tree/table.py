@@ -35,6 +35,8 @@ class Table(Stored):
     """Lines whose indentation matters, such as a tree's."""
     labels: int = 1
     """How many columns at the left name the row."""
+    private: bool = False
+    """It quotes single tokens, so a report leaves it out unless asked."""
 
     def texts(self, decimals: int) -> list[list[str]]:
         return [[cell_text(cell, decimals) for cell in row] for row in self.rows]

@@ -1,6 +1,7 @@
 """Small helpers for writing sentences."""
 
 from collections.abc import Iterable
+from itertools import islice
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:
@@ -9,9 +10,10 @@ def counted(number: int, noun: str, plural: str = "") -> str:
 
 def listed(items: Iterable[object], most: int = 8) -> str:
     """'a, b and c', cut short after `most` items."""
-    names = [str(item) for item in items]
-    if len(names) > most:
-        names[most:] = [f"{len(names) - most:,} more"]
+    rest = iter(items)
+    names = [str(item) for item in islice(rest, most)]
+    if more := sum(1 for _ in rest):
+        names.append(f"{more:,} more")
     return " and ".join([", ".join(names[:-1]), names[-1]]) if len(names) > 1 else "".join(names)
 
 

@@ -1,33 +1,26 @@
 """A column of any DataFrame, seen as codes or as numbers."""
 
-import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_bool_dtype, is_numeric_dtype
 
-from varbrul_tree.arrays import Floats, Ints
+from varbrul_tree.arrays import Bools, Floats, Ints
+from varbrul_tree.data.numbers import decimal_mark, loose_number, number_in
 from varbrul_tree.errors import UserError, require
 from varbrul_tree.words import listed
 
 DOES_NOT_APPLY = "/"
 MOST_VALUES_OF_A_CODE = 10
 
-# No leading zeros and at most 15 digits: 0422 and long identifiers are codes.
-_NUMBER = re.compile(r"[+-]?((0|[1-9][0-9]{0,14})(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]{1,2})?")
-
 
 def clean(text: str) -> str:
     """A code without the spaces around it, and with its accents composed."""
     return unicodedata.normalize("NFC", text.strip())
-
-
-def number_in(text: str) -> float | None:
-    text = text.replace("\N{MINUS SIGN}", "-")
-    return float(text) if _NUMBER.fullmatch(text) else None
 
 
 def label(value: object) -> str:
@@ -63,9 +56,26 @@ def is_ordered(values: pd.Series) -> bool:
     return isinstance(values.dtype, pd.CategoricalDtype) and bool(values.dtype.ordered)
 
 
+def declared_continuous(numbers: Floats) -> "pd.arrays.FloatingArray":
+    """Numbers that stay continuous however few their values. The nullable type says so."""
+    return pd.arrays.FloatingArray(
+        np.nan_to_num(numbers, posinf=0, neginf=0), ~np.isfinite(numbers)
+    )
+
+
+def is_declared_continuous(values: pd.Series) -> bool:
+    return isinstance(values.dtype, pd.Float64Dtype)
+
+
+def plain_numbers(numbers: Floats) -> Floats | Ints:
+    """Whole numbers as integers, if all are whole."""
+    whole = (np.abs(numbers) < 1e15).all() and not (numbers % 1).any()
+    return numbers.astype(np.int64) if whole else numbers
+
+
 def looks_continuous(values: pd.Series) -> bool:
-    if not is_numeric(values):
-        return False
+    if not is_numeric(values) or is_declared_continuous(values):
+        return is_numeric(values)
     numbers = as_numbers(values)
     distinct = pd.unique(numbers[~np.isnan(numbers)])
     return len(distinct) > MOST_VALUES_OF_A_CODE or bool((distinct % 1).any())
@@ -108,6 +118,19 @@ def codes_of(values: pd.Categorical) -> Ints:
     return values.codes.astype(np.intp)
 
 
+def crossed(first: pd.Categorical, second: pd.Categorical, between: str) -> pd.Categorical:
+    """The pairs of levels that occur. A pair is missing, or does not apply, if either half is."""
+    a, b, width = codes_of(first), codes_of(second), len(second.categories)
+    known = (a >= 0) & (b >= 0)
+    pairs, number = np.unique((a * width + b)[known], return_inverse=True)
+    halves = zip(first.categories[pairs // width], second.categories[pairs % width], strict=True)
+    codes = np.full(len(a), -1)
+    codes[known] = number
+    return coded(
+        codes, [DOES_NOT_APPLY if DOES_NOT_APPLY in h else between.join(h) for h in halves]
+    )
+
+
 def levels_in(values: pd.Categorical) -> list[str]:
     """The levels that occur."""
     occurs = np.bincount(codes_of(values) + 1, minlength=len(values.categories) + 1)[1:] > 0
@@ -124,30 +147,43 @@ def require_levels(data: pd.DataFrame, name: str, wanted: Iterable[str]) -> None
         raise UserError(f"{name} has no level {listed(unknown)}; it has {listed(levels, 20)}.")
 
 
+def has_level(data: pd.DataFrame, name: str, levels: Iterable[str | None]) -> Bools:
+    """Which tokens have one of these levels. None stands for a missing value."""
+    wanted = [
+        level if level is None else label(level)
+        for level in ([levels] if isinstance(levels, str) else levels)
+    ]
+    require_levels(data, name, filter(None, wanted))
+    held = as_codes(data[name])
+    return np.array([*held.categories.isin(wanted), None in wanted])[held.codes]
+
+
 def recoded(values: pd.Series, levels: Sequence[str], unknown: int = -1) -> Ints:
     """Each row's position among the given levels; -1 if it is missing."""
     held = as_codes(values)
     return positions(held.categories.tolist(), levels, unknown)[held.codes]
 
 
-def as_numbers(values: pd.Series) -> Floats:
+def as_numbers(values: pd.Series, mark: str | None = None) -> Floats:
     """The column as numbers, with NaN where it is missing or does not apply."""
     if is_numeric(values):
         numbers = values.to_numpy(float, na_value=np.nan)
         return np.where(np.isfinite(numbers), numbers, np.nan)
     held = as_codes(values)
-    parsed = {level: _any_number(level) for level in levels_in(held)}
+    levels = levels_in(held)
+    mark = mark or decimal_mark(levels)
+    parsed = {level: loose_number(level, mark) for level in levels}
     if words := [k for k, number in parsed.items() if number is None and k != DOES_NOT_APPLY]:
         raise UserError(
             f"{values.name} cannot be continuous, since it holds {listed(words, 4)}; "
             "mark such codes as missing first."
         )
+    require(
+        mark,
+        f"In {values.name}, a comma or point could mark decimals or thousands; change the "
+        "column's kind to continuous, and say which.",
+    )
     return np.array([*map(parsed.get, held.categories.tolist()), None], float)[held.codes]
-
-
-def _any_number(text: str) -> float | None:
-    """The number in a code that is known to be one: also 035 and 1,5."""
-    return number_in(re.sub(r"^0+(?=\d)", "", text).replace(",", "."))
 
 
 def stray_words(values: pd.Series) -> list[str]:
@@ -158,9 +194,9 @@ def stray_words(values: pd.Series) -> list[str]:
     levels = [level for level in levels_in(held) if level != DOES_NOT_APPLY]
     if len(levels) <= MOST_VALUES_OF_A_CODE:
         return []
-    words = [level for level in levels if _any_number(level) is None]
-    few = len(words) <= max(3, len(levels) // 10) and len(levels) - len(words) > 10
-    return words if few else []
+    most = max(3, len(levels) // 10)
+    words = list(islice((level for level in levels if loose_number(level) is None), most + 1))
+    return words if len(words) <= most and len(levels) - len(words) > MOST_VALUES_OF_A_CODE else []
 
 
 def constant_within(values: pd.Series, groups: pd.Series) -> bool:

@@ -1,7 +1,7 @@
 """The tokens that a model uses, with the account of those that it leaves out."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -33,6 +33,15 @@ class Sample(Stored):
     left_out: tuple[tuple[str, int], ...] = ()
     """For each column, the tokens that were lost for want of a value in it."""
     remarks: tuple[str, ...] = ()
+    levels: dict[str, tuple[str, ...]] = field(default_factory=dict, compare=False)
+    """Of each categorical predictor."""
+
+    def unseen_in(self, data: pd.DataFrame) -> Bools:
+        """Which of another table's tokens have a level that none of these had."""
+        unseen = np.zeros(len(data), bool)
+        for name in self.levels.keys() & set(data.columns):
+            unseen |= columns.recoded(data[name], self.levels[name], -2) == -2
+        return unseen
 
     def tally(self) -> str:
         lost = sum(count for _, count in self.left_out)
@@ -85,23 +94,6 @@ class Tokens:
     def using(self, variables: Variables) -> "Tokens":
         """The same tokens, for a model with fewer or other predictors."""
         return Tokens(self.frame, replace(self.sample, variables=variables))
-
-    def like(self, data: pd.DataFrame) -> "Tokens":
-        """Another table's tokens, with their response in these classes."""
-        variables, sample = self.variables, self.sample
-        frame = model_frame(data, variables.fixed_only())
-        if sample.classes:
-            response = as_codes(frame[variables.response])
-            names = response.categories.tolist()
-            if sample.application is not None:
-                counts, rest = sample.classes[sample.application], sample.classes[1 - sample.application]
-                names = [counts if name in variables.application else rest for name in names]
-            codes = columns.positions(names, sample.classes)[response.codes]
-            frame[variables.response] = columns.coded(codes, sample.classes)
-        known = frame[variables.response].notna()
-        require(known.any(), f"No token of that table has a known value of {variables.response}.")
-        lost = () if known.all() else ((f"known {variables.response}", int((~known).sum())),)
-        return _tokens(frame[known], replace(sample, left_out=lost, remarks=()))
 
     def with_values(self, values: Floats) -> "Tokens":
         """The same tokens with another, simulated, response."""
@@ -156,6 +148,27 @@ def select_tokens(
     tokens = _tokens(frame, Sample(variables, classes, application, (), 0, tuple(left_out)))
     _require_variation(tokens)
     return _without_constants(tokens, for_trees)
+
+
+def tokens_like(sample: Sample, data: pd.DataFrame) -> Tokens:
+    """Another table's tokens, with their response in a sample's classes."""
+    variables = sample.variables
+    frame = model_frame(data, variables.without(set(variables.columns[1:]) - set(data.columns)))
+    if sample.classes:
+        response = as_codes(frame[variables.response])
+        names = response.categories.tolist()
+        if sample.application is not None:
+            counts, rest = (
+                sample.classes[sample.application],
+                sample.classes[1 - sample.application],
+            )
+            names = [counts if name in variables.application else rest for name in names]
+        codes = columns.positions(names, sample.classes)[response.codes]
+        frame[variables.response] = columns.coded(codes, sample.classes)
+    known = frame[variables.response].notna()
+    require(known.any(), f"No token of that table has a known value of {variables.response}.")
+    lost = () if known.all() else ((f"known {variables.response}", int((~known).sum())),)
+    return _tokens(frame[known], replace(sample, left_out=lost, remarks=()))
 
 
 def model_frame(data: pd.DataFrame, variables: Variables, also: Sequence[str] = ()) -> pd.DataFrame:
@@ -235,4 +248,8 @@ def _without_constants(tokens: Tokens, for_trees: bool) -> Tokens:
         if words := columns.stray_words(tokens.frame[name]):
             remarks.append(f"{name} is treated as codes: beside numbers it has {listed(words, 4)}.")
     kept = variables if for_trees else variables.without(constant)
-    return Tokens(tokens.frame, replace(tokens.sample, variables=kept, remarks=tuple(remarks)))
+    levels = {
+        n: tuple(levels_in(tokens.factor(n))) for n in kept.predictors if not kept.is_continuous(n)
+    }
+    sample = replace(tokens.sample, variables=kept, remarks=tuple(remarks), levels=levels)
+    return Tokens(tokens.frame, sample)

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from varbrul_tree.arrays import Floats, Ints
-from varbrul_tree.data.tokens import Tokens
+from varbrul_tree.data.tokens import Tokens, tokens_like
 from varbrul_tree.data.variables import Variables
 from varbrul_tree.errors import require
 from varbrul_tree.model import Agreement, Model
@@ -102,7 +102,9 @@ class Search(TreeRecipe):
         tokens = self.offered(self.select(data, variables))
         check_rules(self.forbidden, data, tokens.variables.continuous or ())
         require(self.trees(tokens) <= MOST_TREES, f"A search grows at most {MOST_TREES:,} trees.")
-        return self.find(tokens, None if validation is None else tokens.like(validation), progress)
+        return self.find(
+            tokens, None if validation is None else tokens_like(tokens.sample, validation), progress
+        )
 
     def for_prediction(self) -> Self:
         return replace(self, report=False)
@@ -172,7 +174,9 @@ def stability(trees: Sequence[Tree]) -> Table:
         split = tree.nodes[0].split
         return split and (split.variable, frozenset(map(split.branch, (True, False))))
 
-    used = Counter(name for tree in trees for name in dict.fromkeys(s.variable for s in tree.splits))
+    used = Counter(
+        name for tree in trees for name in dict.fromkeys(s.variable for s in tree.splits)
+    )
     at_root = Counter(split.variable for tree in trees for split in tree.splits[:1])
     rows: list[list[Cell]] = [[name, count, at_root[name]] for name, count in used.most_common()]
     same = sum(root(tree) == root(trees[0]) for tree in trees)

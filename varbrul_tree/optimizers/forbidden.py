@@ -10,6 +10,7 @@ import pandas as pd
 
 from varbrul_tree.arrays import Bools
 from varbrul_tree.data import columns
+from varbrul_tree.data.numbers import number_in
 from varbrul_tree.errors import UserError, require
 from varbrul_tree.trees.batch import Batch
 
@@ -33,7 +34,7 @@ class Rule:
             typed = next(csv.reader([match[2]], skipinitialspace=True), [])
             if levels := frozenset(map(columns.clean, typed)) - {""}:
                 return cls(columns.clean(match[1]), levels)
-        elif (match := _CUT.fullmatch(line)) and (cut := columns.number_in(match[2].strip())) is not None:
+        elif (match := _CUT.fullmatch(line)) and (cut := number_in(match[2].strip())) is not None:
             return cls(columns.clean(match[1]), cutpoint=cut)
         raise UserError(
             f"'{text}' is not a rule; write one as ETH == {{C2a, C1a}} or as AGE <= 20."
@@ -73,7 +74,9 @@ def accepted(batch: Batch, rules: Iterable[Rule]) -> Bools:
                 continue
             nodes = np.flatnonzero(batch.variable == number)
             if rule.cutpoint is not None and not predictor.levels:
-                clean[batch.owner[nodes[predictor.values[batch.cut[nodes]] <= rule.cutpoint]]] = False
+                clean[batch.owner[nodes[predictor.values[batch.cut[nodes]] <= rule.cutpoint]]] = (
+                    False
+                )
             elif rule.levels and rule.levels <= set(predictor.levels):
                 at = batch.list_starts()[nodes, None] + np.arange(predictor.size)
                 named = np.array([level in rule.levels for level in predictor.levels])

@@ -47,7 +47,9 @@ class BestTrees(Model):
     def tables(self, display: Display = STANDARD) -> list[Table]:
         named = list(zip(self.sample.classes, self.by_class, strict=True))
         rows: list[list[Cell]] = [[name, m.score, len(m.tree.leaves)] for name, m in named if m]
-        notes = [f"{name} has under 3 tokens, and is never predicted." for name, m in named if not m]
+        notes = [
+            f"{name} has under 3 tokens, and is never predicted." for name, m in named if not m
+        ]
         tables = [
             sentences(f"Method: {self.recipe.describe()}.", *self.sample.account()),
             *(model.shown.diagram(display.decimals) for model in self.by_class if model),
@@ -57,7 +59,9 @@ class BestTrees(Model):
                 rows,
                 notes,
             ),
-            self.fitted.table(f"All trees together, {self.scored_on}", self.sample, display.decimals),
+            self.fitted.table(
+                f"All trees together, {self.scored_on}", self.sample, display.decimals
+            ),
         ]
         if self.whole:
             tables.append(

@@ -140,7 +140,9 @@ class Searcher:
         size = self.grower.batch_size()
         judge = partial(_judge, self.grower, self.scorer, self.rules, criterion)
         batches = plan.batches(self.tokens, size, rng)
-        return Ranking(self.scorer, list(run_jobs(judge, batches, math.ceil(len(plan) / size), progress)))
+        return Ranking(
+            self.scorer, list(run_jobs(judge, batches, math.ceil(len(plan) / size), progress))
+        )
 
 
 def _judge(

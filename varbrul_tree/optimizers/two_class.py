@@ -117,8 +117,14 @@ def _leaders(ranking: Ranking, whole: BestTree) -> Table:
 def _held_out_leaders(ranking: Ranking, tokens: Tokens) -> Table:
     places, columns = ("best", "second", "third"), accuracy_columns(tokens.sample)
     if len(order := held_out_order(ranking)):
-        rows = [[p, *accuracy_cells(ranking.held_out[d])] for p, d in zip(places, order, strict=False)]
-        return Table("Held-out ranking: each tree on the tokens it was not grown on", ["tree", *columns], rows)
+        rows = [
+            [p, *accuracy_cells(ranking.held_out[d])] for p, d in zip(places, order, strict=False)
+        ]
+        return Table(
+            "Held-out ranking: each tree on the tokens it was not grown on",
+            ["tree", *columns],
+            rows,
+        )
     known = np.flatnonzero(~np.isnan(ranking.held_out).all(0))
     return Table(
         "Held-out accuracy of the leading trees",

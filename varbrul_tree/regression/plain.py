@@ -33,7 +33,9 @@ def newton(x: Floats, response: Response) -> tuple[Solution, Bools]:
         slope = (hits * rest - (count - hits) * mean) @ x
         step = np.linalg.lstsq(information, slope, rcond=1e-15)[0]
         change, length = x @ step, 1.0
-        while (new := bernoulli_deviance(log_odds + length * change, hits, count)) > deviance + 1e-7:
+        while (
+            new := bernoulli_deviance(log_odds + length * change, hits, count)
+        ) > deviance + 1e-7:
             length /= 2
         beta, log_odds, deviance = beta + length * step, log_odds + length * change, new
         if step @ slope < 1e-9:

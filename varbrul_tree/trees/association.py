@@ -96,7 +96,9 @@ class Association:
         by_class = np.reshape(sums, (entries.classes, entries.nodes, -1))
         return np.ascontiguousarray(by_class.transpose(0, 2, 1))
 
-    def _between_many_levels(self, entries: Entries, i: int, means: Floats) -> tuple[Floats, Floats]:
+    def _between_many_levels(
+        self, entries: Entries, i: int, means: Floats
+    ) -> tuple[Floats, Floats]:
         levels = self.predictors[i].size
         widths = np.full(entries.nodes, levels + 1)
         found = tally(entries, self.codes[i].take(entries.pattern), widths)

@@ -112,7 +112,10 @@ class ShownTree(Stored):
 def _conditions(path: list[tuple[Split, bool]]) -> list[str]:
     """The path's conditions, less those that a later one on the same variable implies."""
     latest = {
-        (split.variable, left if split.cutpoint is not None or split.ordered else None): (split, left)
+        (split.variable, left if split.cutpoint is not None or split.ordered else None): (
+            split,
+            left,
+        )
         for split, left in path
     }
     return [

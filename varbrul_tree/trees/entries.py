@@ -70,7 +70,9 @@ def tally(entries: Entries, codes: Ints, widths: Ints) -> Tally:
         slots, slot = len(place), np.arange(len(place))
         slot_of_entry = entries.key // entries.nodes * slots + rank
         totals = entries.totals(slot_of_entry, slots)
-    node = np.repeat(np.arange(entries.nodes), np.diff(np.searchsorted(place, starts), append=len(place)))
+    node = np.repeat(
+        np.arange(entries.nodes), np.diff(np.searchsorted(place, starts), append=len(place))
+    )
     return Tally(node, place - starts[node], totals, slot_of_entry, slot, slots)
 
 

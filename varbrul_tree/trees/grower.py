@@ -82,7 +82,9 @@ class Grower:
         if offered is None:
             offered = np.ones((trees, len(self.predictors)), bool)
         entries = self._entries(rows)
-        layer = _Layer(0, np.arange(trees), entries.totals(entries.key, trees), len(self.predictors))
+        layer = _Layer(
+            0, np.arange(trees), entries.totals(entries.key, trees), len(self.predictors)
+        )
         layers, live = [layer], np.arange(trees)
         for depth in count(1):
             tested = offered[layer.owner[live]].T
@@ -191,7 +193,9 @@ class Grower:
         last_left = np.where(wide, 0, layer.cut)
         for attempt in attempts:
             node = np.flatnonzero(attempt.splits.found & self.nominal[attempt.variable])
-            last_left[live[node]] = np.where(attempt.splits.absent_right[node], -1, lengths[live[node]])
+            last_left[live[node]] = np.where(
+                attempt.splits.absent_right[node], -1, lengths[live[node]]
+            )
         layer.goes_right = position > np.repeat(last_left, lengths)
         layer.occurs = np.zeros(len(position), bool)
         missing = starts + np.where(wide, 2, self.sizes[layer.variable])
@@ -214,7 +218,17 @@ class _Attempt:
 class _Layer:
     """The nodes at one depth, as in `Batch`. They start as leaves."""
 
-    FIELDS = ("owner", "totals", "variable", "left", "cut", "statistic", "p", "goes_right", "occurs")
+    FIELDS = (
+        "owner",
+        "totals",
+        "variable",
+        "left",
+        "cut",
+        "statistic",
+        "p",
+        "goes_right",
+        "occurs",
+    )
 
     def __init__(self, first: int, owner: Ints, totals: Floats, predictors: int) -> None:
         nodes = len(owner)
@@ -241,7 +255,9 @@ def _moved(attempts: list[_Attempt], child_of_code: list[Ints], goes_on: Bools) 
         return parts[0]
     a, b = parts
     amounts = [np.append(x, y) for x, y in zip(a.amounts, b.amounts, strict=True)]
-    return Entries(np.append(a.key, b.key), np.append(a.pattern, b.pattern), amounts, nodes, classes)
+    return Entries(
+        np.append(a.key, b.key), np.append(a.pattern, b.pattern), amounts, nodes, classes
+    )
 
 
 def _drawn(rng: np.random.Generator, shape: tuple[int, ...], per_node: int) -> Bools:

@@ -36,7 +36,9 @@ class Coupling:
         self.pair_starts = np.cumsum(partners) - partners
         self.partners = partners
         first_in_row = self.row_starts[self.row[self.sparse]]
-        self.partner = np.arange(partners.sum()) + np.repeat(first_in_row - self.pair_starts, partners)
+        self.partner = np.arange(partners.sum()) + np.repeat(
+            first_in_row - self.pair_starts, partners
+        )
         self.pair_place = np.repeat(self.column[self.sparse] * width, partners)
         self.pair_place += self.column[self.partner]
 

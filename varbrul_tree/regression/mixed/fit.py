@@ -71,7 +71,10 @@ def _logistic(
     unit = np.sqrt(len(x))
     laplace = Laplace(design, x * unit, response.total, response.count)
     found = minimise(
-        laplace, np.append(theta, beta / unit), design.is_diagonal, lambda: 2 * laplace.information()
+        laplace,
+        np.append(theta, beta / unit),
+        design.is_diagonal,
+        lambda: 2 * laplace.information(),
     )
     evaluations, thetas = laplace.evaluations, len(theta)
     gradient = laplace(found.point)[1]

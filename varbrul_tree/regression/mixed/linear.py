@@ -10,7 +10,13 @@ class Profiled:
     """The ML or REML criterion as a function of theta. Its attributes describe the last point."""
 
     def __init__(
-        self, design: RandomDesign, x: Floats, mean: Floats, count: Floats, within: float, reml: bool
+        self,
+        design: RandomDesign,
+        x: Floats,
+        mean: Floats,
+        count: Floats,
+        within: float,
+        reml: bool,
     ) -> None:
         self.design, self.x, self.mean, self.count = design, x, mean, count
         self.within, self.reml = within, reml

@@ -48,10 +48,7 @@ def differenced(criterion: Criterion, point: Floats, gradient: Floats, count: in
     """The first `count` columns of the Hessian."""
     steps = 1e-4 * np.maximum(1, np.abs(point))
     return np.column_stack(
-        [
-            (criterion(point + step)[1] - gradient) / step.sum()
-            for step in np.diag(steps)[:count]
-        ]
+        [(criterion(point + step)[1] - gradient) / step.sum() for step in np.diag(steps)[:count]]
     )
 
 
@@ -85,7 +82,9 @@ def _descend(
         change, bent = new_gradient - gradient, hessian @ step
         age += 1
         if change @ step > 1e-3 * (step @ bent):
-            hessian += np.outer(change, change) / (change @ step) - np.outer(bent, bent) / (step @ bent)
+            hessian += np.outer(change, change) / (change @ step) - np.outer(bent, bent) / (
+                step @ bent
+            )
         else:
             age = RENEW_EVERY
         point, value, gradient = point + step, new_value, new_gradient

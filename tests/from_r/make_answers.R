@@ -1,0 +1,83 @@
+# R's answers on the bundled examples, for the tests. From the top of the checkout:
+#   Rscript tests/from_r/make_answers.R
+# It needs party, lme4 and jsonlite, and also writes two small R data files.
+
+suppressMessages({ library(party); library(lme4) })
+read <- function(name) {
+  read.csv(file.path("varbrul_tree/data/examples", paste0(name, ".csv")), stringsAsFactors = TRUE)
+}
+d <- read("interviews")
+d$y <- as.numeric(d$deletion == "deleted")
+store <- read("department_store")
+letters <- read("letters")
+
+tree <- function(response) {
+  predictors <- c("following", "morphology", "style", "sex", "birth_year")
+  grown <- ctree(reformulate(predictors, response), d)
+  leaves <- lapply(split(seq_len(nrow(d)), where(grown)), function(rows) c(length(rows), sum(rows)))
+  list(predictors = predictors, leaves = unname(leaves),
+       root_statistic = grown@tree$criterion$statistic[[grown@tree$psplit$variableID]])
+}
+
+tight <- list(rhobeg = 0.05, rhoend = 1e-9, maxfun = 1e5)
+logistic <- function(f) {
+  glmer(f, d, binomial, control = glmerControl("bobyqa", optCtrl = tight, tolPwrss = 1e-13,
+                                               nAGQ0initStep = FALSE))
+}
+plain <- function() list(
+  glm = glm(y ~ following + style + birth_year + following:style, binomial, d, epsilon = 1e-13),
+  lm = lm(duration ~ following + style + birth_year + style:birth_year, d)
+)
+treatment <- lapply(plain(), function(m) {
+  list(beta = unname(coef(m)), p = unname(coef(summary(m))[, 4]))
+})
+options(contrasts = c("contr.sum", "contr.poly"))
+models <- lapply(c(plain(), list(
+  glmer = logistic(y ~ following + style + (1 | speaker) + (1 | word)),
+  glmer_slope = logistic(y ~ following + style + (1 + style | speaker)),
+  lmer = lmer(duration ~ following + style + birth_year + (1 | speaker), d, REML = FALSE,
+              control = lmerControl("bobyqa", optCtrl = tight))
+)), function(m) {
+  spread <- if (inherits(m, "merMod")) VarCorr(m)[sort(names(VarCorr(m)))] else list()
+  list(deviance = -2 * as.numeric(logLik(m)), beta = unname(coef(summary(m))[, 1]),
+       se = unname(coef(summary(m))[, 2]), fitted = unname(fitted(m)[1:5]),
+       sd = I(as.numeric(unlist(lapply(spread, attr, "stddev")))))
+})
+
+figures <- function(test) unname(c(test$statistic, test$parameter, test$p.value))
+x <- model.matrix(~ following + morphology + birth_year, d)[, -1]
+simple <- list(
+  chi_squared = figures(chisq.test(store$store, store$r)),
+  yates = figures(chisq.test(store$emphasis, store$r)),
+  welch = figures(t.test(duration ~ style, d)),
+  one_sample = figures(t.test(d$duration, mu = 210)),
+  correlation = cor(d$duration, d$birth_year),
+  correlation_ratio = sqrt(summary(lm(duration ~ following, d))$r.squared),
+  following_gvif = det(cor(x[, 1:2])) * det(cor(x[, -(1:2)])) / det(cor(x))
+)
+
+letters$new <- letters$form == "new"
+letters$t <- letters$year - 1525
+curve <- function(f) glm(f, binomial, letters, epsilon = 1e-13)
+line <- curve(new ~ clause + year)
+change <- list(
+  slope = coef(line)[["year"]], slope_se = coef(summary(line))["year", 2],
+  quadratic_drop = deviance(line) - deviance(curve(new ~ clause + t + I(t^2))),
+  quadratic_term = coef(curve(new ~ clause + t + I(t^2)))[["I(t^2)"]],
+  rate_drop = deviance(line) - deviance(curve(new ~ clause * t)),
+  sd = attr(VarCorr(glmer(new ~ clause + scale(t) + (1 | author), letters, binomial))$author, "stddev")[[1]]
+)
+
+jsonlite::write_json(
+  list(made_with = lapply(c(R = "base", party = "party", lme4 = "lme4"), packageDescription, fields = "Version"),
+       trees = sapply(c("deletion", "variant", "duration"), tree, simplify = FALSE),
+       models = models, treatment = treatment, simple = simple, change = change),
+  "tests/from_r/answers.json", auto_unbox = TRUE, pretty = TRUE, digits = I(12)
+)
+
+kinds <- data.frame(
+  code = c("null", "NA", NA, "\u00e9"), class = ordered(c("low", "high", "low", NA), c("low", "high")),
+  count = c(1L, 2L, NA, 4L), flag = c(TRUE, FALSE, NA, TRUE)
+)
+saveRDS(store, "tests/from_r/store.rds")
+save(kinds, store, file = "tests/from_r/two_frames.rda")

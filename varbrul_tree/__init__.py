@@ -1,0 +1,35 @@
+"""Regression and trees for variationist sociolinguistics."""
+
+from varbrul_tree.data.adjust.arithmetic import bin_numbers, calculate, transform
+from varbrul_tree.data.adjust.combine import append, join
+from varbrul_tree.data.adjust.levels import lump, mark_missing, mark_not_applicable, recode, reorder
+from varbrul_tree.data.adjust.rows import counts_to_tokens, exclude, excluded_tokens, retain
+from varbrul_tree.data.adjust.structure import (
+    count_levels,
+    cross,
+    drop_columns,
+    rename_column,
+    set_kind,
+    split_column,
+)
+from varbrul_tree.data.describe.coding import coding_check
+from varbrul_tree.data.describe.overview import describe, distribution, list_tokens
+from varbrul_tree.data.describe.rates import crosstab, marginals, speaker_rates
+from varbrul_tree.data.describe.simple_tests import associations, chi_squared, t_test
+from varbrul_tree.data.files.read import example, load, load_example, read
+from varbrul_tree.data.files.write import save_data
+from varbrul_tree.data.variables import Variables
+from varbrul_tree.errors import UserError
+from varbrul_tree.evaluation.compare import compare
+from varbrul_tree.evaluation.groups import compare_groups
+from varbrul_tree.evaluation.predict import add_predictions
+from varbrul_tree.optimizers.prindt import prindt, prindt_all
+from varbrul_tree.regression.check import check_model
+from varbrul_tree.regression.model import one_level, regress
+from varbrul_tree.regression.nested import compare_nested, interaction_tests
+from varbrul_tree.regression.stepwise import stepwise
+from varbrul_tree.result import Display, details
+from varbrul_tree.session.project import load_model
+from varbrul_tree.trees.ctree import ctree
+
+__version__ = "0.1.0"

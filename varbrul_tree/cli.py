@@ -1,0 +1,75 @@
+"""The command line: it starts the menus, the demo or a replay."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from varbrul_tree import __version__
+from varbrul_tree.errors import UserError
+from varbrul_tree.menus.desk import Desk
+from varbrul_tree.menus.keyboard import Piped, Terminal
+from varbrul_tree.menus.main import run_menus
+from varbrul_tree.menus.unattended import demo, replay
+from varbrul_tree.session.autosave import state_folder
+
+USAGE = """varbrul-tree [FILE]
+       varbrul-tree demo
+       varbrul-tree replay BOOK [--data FILE] [--report OUT]"""
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # for IPA where the locale has none
+    if isinstance(sys.stdin, io.TextIOWrapper) and not sys.stdin.isatty():
+        sys.stdin.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        try:
+            _run(list(sys.argv[1:] if arguments is None else arguments))
+        finally:
+            sys.stdout.flush()
+    except UserError as error:
+        print(f"varbrul-tree: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:  # the reader has seen enough; keep the final flush quiet too
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 0
+
+
+def _run(arguments: list[str]) -> None:
+    parser = argparse.ArgumentParser(
+        "varbrul-tree",
+        USAGE,
+        "Regression and trees for variationist sociolinguistics. 'demo' shows the main job on "
+        "bundled examples; 'replay' runs a lab book again.",
+    )
+    parser.add_argument("--version", action="version", version=f"varbrul_tree {__version__}")
+    if arguments[:1] == ["demo"]:
+        parser.parse_args(arguments[1:])
+        demo()
+    elif arguments[:1] == ["replay"]:
+        parser.add_argument("book", metavar="BOOK", help="a lab book or a project")
+        parser.add_argument(
+            "--data", metavar="FILE", help="a token file to use in place of the first"
+        )
+        parser.add_argument("--report", metavar="OUT", help="write a report: .html, .docx or .md")
+        parser.add_argument(
+            "--overwrite", action="store_true", help="replace the report if it exists"
+        )
+        parser.add_argument(
+            "--with-tokens", action="store_true", help="let the report quote single tokens"
+        )
+        replay(**vars(parser.parse_args(arguments[1:])))
+    else:
+        parser.add_argument(
+            "file", metavar="FILE", nargs="?", help="a token file, project or lab book"
+        )
+        path = parser.parse_args(arguments).file
+        keyboard = (
+            Terminal() if sys.stdin and sys.stdin.isatty() else Piped(sys.stdin or io.StringIO())
+        )
+        run_menus(Desk(keyboard, state_folder()), path)

@@ -1,0 +1,1 @@
+"""Changes to a token table. Each returns a new table, and an account of what it did."""

@@ -1,0 +1,97 @@
+"""Rename, merge, lump, reorder and mark a column's levels."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from varbrul_tree.data import columns
+from varbrul_tree.data.adjust.adjusted import Adjusted, replaced, with_column
+from varbrul_tree.data.columns import DOES_NOT_APPLY, as_codes, coded, codes_of
+from varbrul_tree.data.numbers import decimal_mark, number_with
+from varbrul_tree.errors import require
+from varbrul_tree.words import counted, listed
+
+
+def _renamed(values: pd.Series, names: Mapping[str, str | None]) -> pd.Categorical:
+    held = as_codes(values)
+    return coded(
+        codes_of(held), [names.get(level, level) for level in held.categories], bool(held.ordered)
+    )
+
+
+def recode(
+    data: pd.DataFrame, column: str, levels: Mapping[str, str], into: str | None = None
+) -> Adjusted:
+    """Give levels new names. Levels that get the same name merge."""
+    names = {columns.label(old): columns.clean(columns.label(new)) for old, new in levels.items()}
+    require(names and all(names.values()), "Each level to recode needs a new name.")
+    columns.require_levels(data, column, names)
+    changed, where = replaced(data, column, into, _renamed(data[column], names))
+    groups = (
+        f"{listed(old for old in names if names[old] == new)} to {new}"
+        for new in dict.fromkeys(names.values())
+    )
+    what = f"Recoded {column}{where}: {'; '.join(groups)}"
+    return Adjusted(data, changed, what, recoded={} if where else {column: names})
+
+
+def lump(
+    data: pd.DataFrame, column: str, keep: int, other: str = "other", into: str | None = None
+) -> Adjusted:
+    """Keep the commonest levels, and any that tie with the last of them; merge the rest."""
+    counts = pd.Series(as_codes(columns.column(data, column))).value_counts()
+    counts = counts[(counts > 0) & (counts.index != DOES_NOT_APPLY)]
+    require(
+        0 < keep < len(counts),
+        f"{column} has {counted(len(counts), 'level')}; keep fewer, but at least one.",
+    )
+    rare = counts.index[counts < counts.iloc[keep - 1]].tolist()
+    require(rare, f"The rarest levels of {column} tie with those to be kept; keep fewer.")
+    require(
+        other in rare or other not in counts.index,
+        f"{other} is a level that is kept; choose another name.",
+    )
+    done = recode(data, column, dict.fromkeys(rare, other), into)
+    kept = len(counts) - len(rare)
+    notes = [f"{kept} levels are kept, since some tie."] if kept > keep else []
+    return Adjusted(data, done.data, done.what, notes, recoded=done.recoded)
+
+
+def reorder(data: pd.DataFrame, column: str, first: Sequence[str]) -> Adjusted:
+    """Put these levels first. The very first is the baseline of treatment contrasts."""
+    columns.require_levels(data, column, first)
+    held = as_codes(data[column])
+    order = list(dict.fromkeys([*first, *held.categories]))
+    values = coded(columns.recoded(data[column], order), order, bool(held.ordered))
+    what = f"The levels of {column} now run {listed(columns.levels_in(values), 20)}"
+    return Adjusted(data, with_column(data, column, values), what)
+
+
+def mark_missing(data: pd.DataFrame, column: str, levels: Sequence[str]) -> Adjusted:
+    """Empty the cells with these codes. If only numbers remain, the column becomes numbers."""
+    marked, values = columns.has_level(data, column, levels), data[column]
+    if columns.is_numeric(values):
+        changed = with_column(data, column, values.mask(marked).array)
+    else:
+        changed = with_column(data, column, _renamed(values, dict.fromkeys(levels)))
+        left = [level for level in columns.levels_of(changed, column) if level != DOES_NOT_APPLY]
+        mark = decimal_mark(left)
+        many = len(left) > columns.MOST_VALUES_OF_A_CODE
+        numbers = [number_with(mark, level) for level in left] if mark else [None]
+        if None not in numbers and (many or np.any(np.array(numbers, float) % 1)):
+            changed[column] = columns.plain_numbers(columns.as_numbers(changed[column]))
+    what = f"Marked {listed(levels)} in {column} as missing ({counted(int(marked.sum()), 'cell')})"
+    return Adjusted(data, changed, what)
+
+
+def mark_not_applicable(data: pd.DataFrame, column: str, levels: Sequence[str | None]) -> Adjusted:
+    """Recode as Goldvarb's slash: the token stays, and this group adds nothing to it."""
+    marked, held = columns.has_level(data, column, levels), as_codes(data[column])
+    names = [None if level in levels else level for level in held.categories]
+    values = coded(
+        np.where(marked, len(names), codes_of(held)), [*names, DOES_NOT_APPLY], bool(held.ordered)
+    )
+    named = listed(level or "missing" for level in levels)
+    what = f"Marked {named} in {column} as not applying ({counted(int(marked.sum()), 'cell')})"
+    return Adjusted(data, with_column(data, column, values), what)

@@ -1,0 +1,97 @@
+"""Change, drop, join up and take apart whole columns."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from varbrul_tree.data import columns
+from varbrul_tree.data.adjust.adjusted import Adjusted, new_name, with_column
+from varbrul_tree.data.columns import DOES_NOT_APPLY, as_codes, codes_of
+from varbrul_tree.errors import require
+from varbrul_tree.words import counted, listed
+
+KINDS = ("codes", "ordered", "continuous")
+
+
+def set_kind(data: pd.DataFrame, column: str, kind: str, decimal: str | None = None) -> Adjusted:
+    """Make a column codes, ordered or continuous. `decimal` settles whether 1,234 is a fraction."""
+    require(kind in KINDS, f"A column's kind is one of {listed(KINDS)}.")
+    require(decimal in (None, ".", ","), "The decimal mark is a point or a comma.")
+    values, what = columns.column(data, column), f"{column} is now {kind}"
+    if kind == "continuous":
+        numbers = columns.declared_continuous(columns.as_numbers(values, decimal))
+        return Adjusted(data, with_column(data, column, numbers), what)
+    held = as_codes(values).as_ordered() if kind == "ordered" else as_codes(values).as_unordered()
+    order = [f"The order is {listed(columns.levels_in(held), 20)}."] * (kind == "ordered")
+    return Adjusted(data, with_column(data, column, held), what, order)
+
+
+def rename_column(data: pd.DataFrame, column: str, name: str) -> Adjusted:
+    columns.column(data, column)
+    names = {column: new_name(data, name)}
+    return Adjusted(
+        data, data.rename(columns=names), f"Renamed {column} to {names[column]}", renamed=names
+    )
+
+
+def drop_columns(data: pd.DataFrame, names: Sequence[str]) -> Adjusted:
+    for name in names:
+        columns.column(data, name)
+    require(set(names) < set(data.columns), "At least one column must stay.")
+    return Adjusted(data, data.drop(columns=list(names)), f"Dropped {listed(names)}")
+
+
+def cross(data: pd.DataFrame, first: str, second: str, name: str | None = None) -> Adjusted:
+    """An interaction group, with a level for each pair that occurs."""
+    require(first != second, "Choose two different columns.")
+    a, b = (as_codes(columns.column(data, each)) for each in (first, second))
+    between = next(
+        m
+        for m in (":", "|", " & ", " :: ")
+        if not any(m in level for level in a.categories) or m == " :: "
+    )
+    name, values = new_name(data, name or f"{first}_{second}"), columns.crossed(a, b, between)
+    what = (
+        f"Crossed {first} and {second} as {name}, with {counted(len(values.categories), 'level')}"
+    )
+    return Adjusted(data, with_column(data, name, values), what)
+
+
+def split_column(data: pd.DataFrame, column: str, separator: str, names: Sequence[str]) -> Adjusted:
+    """Split each code at a separator, into as many new columns as there are names."""
+    require(separator and names, "Splitting needs a separator and a name for each part.")
+    held = as_codes(columns.column(data, column))
+    require(
+        any(separator in level for level in held.categories),
+        f"No code of {column} holds '{separator}'.",
+    )
+    count = max(len(names), 2)
+    parts = [
+        [level] * count if level == DOES_NOT_APPLY else level.split(separator, count - 1)
+        for level in held.categories
+    ]
+    changed = data
+    for i, name in enumerate(names):
+        pieces = pd.Series([columns.clean(p[i]) if i < len(p) else "" for p in parts], dtype=object)
+        levels = as_codes(pieces)
+        codes = np.append(codes_of(levels), -1)[held.codes]
+        changed = with_column(
+            changed, new_name(changed, name), columns.coded(codes, levels.categories.tolist())
+        )
+    short = int(np.array([*(len(p) < len(names) for p in parts), False])[held.codes].sum())
+    notes = (
+        [f"{counted(short, 'token')} had fewer parts; the later ones are missing."] if short else []
+    )
+    return Adjusted(data, changed, f"Split {column} at '{separator}' into {listed(names)}", notes)
+
+
+def count_levels(data: pd.DataFrame, column: str, name: str | None = None) -> Adjusted:
+    """For each token, how many tokens have its level: a word's frequency, for instance."""
+    codes, name = (
+        codes_of(as_codes(columns.column(data, column))),
+        new_name(data, name or f"{column}_count"),
+    )
+    counts = np.where(codes < 0, np.nan, np.bincount(codes + 1)[codes + 1])
+    changed = with_column(data, name, columns.declared_continuous(counts))
+    return Adjusted(data, changed, f"Counted the tokens of each level of {column}, as {name}")

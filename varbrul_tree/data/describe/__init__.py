@@ -1,0 +1,1 @@
+"""Looking at tokens before any model: overviews, crosstabs and simple tests."""

@@ -1,0 +1,127 @@
+"""The coding check: what looks like a slip of the hand. It only reports."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from varbrul_tree.arrays import Ints
+from varbrul_tree.data import columns
+from varbrul_tree.data.columns import as_codes, codes_of, label, rows_named
+from varbrul_tree.data.speakers import likely_speaker
+from varbrul_tree.result import STANDARD, Display, Result
+from varbrul_tree.table import Table
+from varbrul_tree.words import listed
+
+MOST_PER_FINDING = 50
+MOST_LEVELS_OF_A_CODING = 60
+"""A column with more holds words or contexts, whose rare levels are no surprise."""
+
+STRAY = "Words among numbers"
+SECOND_HEADER = "A second header row"
+TWO_VALUES = "A speaker with two values"
+CASE = "Codes that differ only by case"
+SINGLE = "Levels with one token"
+CONSTANT = "Constant columns"
+
+
+@dataclass(frozen=True)
+class CodingCheck(Result):
+    findings: tuple[tuple[str, str, str], ...]
+    """The kind, the column, and the particulars."""
+
+    def _by_kind(self) -> Iterator[tuple[str, list[tuple[str, str]]]]:
+        for kind in (STRAY, SECOND_HEADER, TWO_VALUES, CASE, SINGLE, CONSTANT):
+            if found := [(name, text) for k, name, text in self.findings if k == kind]:
+                yield kind, found
+
+    def in_brief(self) -> Table:
+        notes = [
+            f"{kind}: {'; '.join(f'{name}: {text}' for name, text in found[:4])}."
+            if kind in (STRAY, SECOND_HEADER)
+            else f"{kind}: in {listed(dict.fromkeys(name for name, _ in found))}."
+            for kind, found in self._by_kind()
+        ]
+        if not notes:
+            return Table(notes=["Coding check: nothing stands out."])
+        return Table(
+            "Coding check (in full, with row numbers, under 'describe data')",
+            notes=notes,
+            private=True,
+        )
+
+    def tables(self, display: Display = STANDARD) -> list[Table]:
+        tables = [
+            Table(kind, ["column", "found"], found, private=True) for kind, found in self._by_kind()
+        ]
+        return tables or [self.in_brief()]
+
+
+def coding_check(data: pd.DataFrame) -> CodingCheck:
+    findings, own_names, speaker = [], np.zeros(len(data), np.intp), likely_speaker(data)
+    speakers = None if speaker is None else as_codes(data[speaker])
+    for name in map(str, data.columns):
+        values = data[name]
+        found = [] if speakers is None or name == speaker else list(_two_values(values, speakers))
+        if not columns.looks_continuous(values):
+            held = as_codes(values)
+            found += _odd_levels(values, held)
+            if name in held.categories:
+                own_names += held == name
+        findings += [(kind, name, text) for kind, text in found]
+    if (repeated := 2 * own_names > data.shape[1]).any():
+        findings.append((SECOND_HEADER, "all", rows_named(data.index[repeated])))
+    return CodingCheck(tuple(findings))
+
+
+def _odd_levels(values: pd.Series, held: pd.Categorical) -> Iterator[tuple[str, str]]:
+    codes = codes_of(held)
+    counts = np.bincount(codes + 1, minlength=len(held.categories) + 1)[1:]
+    levels = {level: i for i, level in enumerate(held.categories.tolist()) if counts[i]}
+
+    def placed(level: str) -> str:
+        return f"{level} ({rows_named(values.index[codes == levels[level]])})"
+
+    if len(levels) < 2:
+        yield CONSTANT, f"always {next(iter(levels))}" if levels else "always empty"
+    for word in columns.stray_words(values)[:MOST_PER_FINDING]:
+        yield STRAY, placed(word)
+    if 2 * len(levels) > len(codes) > 2 * MOST_LEVELS_OF_A_CODING:
+        return  # running text
+    spellings = defaultdict(list)
+    for level in levels:
+        spellings[level.casefold()].append(level)
+    for group in [group for group in spellings.values() if len(group) > 1][:MOST_PER_FINDING]:
+        yield CASE, " and ".join(map(placed, group))
+    if 1 < len(levels) <= MOST_LEVELS_OF_A_CODING:
+        yield from ((SINGLE, placed(level)) for level, i in levels.items() if counts[i] == 1)
+
+
+def _two_values(values: pd.Series, speakers: pd.Categorical) -> Iterator[tuple[str, str]]:
+    """Speakers who break the rule, in a column that is otherwise a property of the speaker."""
+    value, distinct = pd.factorize(values)
+    speaker, people = codes_of(speakers), len(speakers.categories)
+    if not 1 < len(distinct) <= 2 * people:
+        return
+    known = (value >= 0) & (speaker >= 0)
+    pairs: Ints = pd.unique((speaker * len(distinct) + value)[known])
+    owner = pairs // len(distinct)
+    held = np.bincount(owner, minlength=people)
+    settled = np.bincount(pairs[held[owner] == 1] % len(distinct), minlength=1)
+    mixed = np.flatnonzero(held > 1)
+    # Most speakers lack a rare variant too, but they all lack it in the same way.
+    if len(mixed) > max(1, people // 10) or settled.sum() - settled.max() < 2:
+        return
+    for person in mixed[:MOST_PER_FINDING]:
+        theirs = known & (speaker == person)
+        usual, *others = pd.Series(value[theirs]).value_counts().index
+        odd = (
+            f"{label(distinct[v])} in {rows_named(values.index[theirs & (value == v)])}"
+            for v in others[:3]
+        )
+        yield (
+            TWO_VALUES,
+            f"{speakers.categories[person]} has {label(distinct[usual])}, but {listed(odd)}",
+        )

@@ -1,0 +1,169 @@
+"""Counts, proportions and means: crosstabs, marginals and rates by speaker."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from varbrul_tree.arrays import Floats, Ints, ratio, sum_by
+from varbrul_tree.data import columns
+from varbrul_tree.data.columns import codes_of
+from varbrul_tree.data.describe.overview import with_missing
+from varbrul_tree.data.tokens import model_frame
+from varbrul_tree.data.variables import Variables
+from varbrul_tree.errors import require
+from varbrul_tree.result import Listing, listing
+from varbrul_tree.table import Cell, Table
+from varbrul_tree.words import counted
+
+MOST_CELLS = 50_000
+MOST_COLUMNS = 200
+
+
+@dataclass(frozen=True)
+class Measures:
+    """The tokens that have a response, and for each thing that is averaged, their values."""
+
+    data: pd.DataFrame
+    values: dict[str, Floats]
+    continuous: bool
+    notes: list[str]
+
+    @classmethod
+    def of(cls, data: pd.DataFrame, variables: Variables) -> "Measures":
+        name = variables.response
+        alone = Variables(name, variables.application, continuous=variables.continuous).resolved(
+            data
+        )
+        response = model_frame(data, alone)[name]
+        known = response.notna().to_numpy()
+        require(known.any(), f"No token has a value of {name}.")
+        lost = int((~known).sum())
+        notes = [f"Left out: {counted(lost, 'token')} with no {name}."] if lost else []
+        data, response = data[known], response[known]
+        if alone.is_continuous(name):
+            return cls(data, {f"mean {name}": response.to_numpy()}, True, notes)
+        if variables.application:
+            columns.require_levels(data, name, variables.application)
+            return cls(
+                data,
+                {alone.counting(): response.isin(variables.application).to_numpy(float)},
+                False,
+                notes,
+            )
+        variants = columns.levels_in(columns.as_codes(response))
+        require(len(variants) <= 50, f"{name} has over 50 variants; choose an application value.")
+        return cls(
+            data, {f"{name} = {v}": (response == v).to_numpy(float) for v in variants}, False, notes
+        )
+
+    def by(self, name: str) -> tuple[list[str], Ints, list[list[Cell]]]:
+        """A column's levels, its codes, and per level the tokens and each measure's figures."""
+        held = with_missing(columns.column(self.data, name))
+        codes, size = codes_of(held), len(held.categories)
+        require(size <= MOST_CELLS, f"{name} has too many levels to list.")
+        tokens = np.append(sum_by(codes, None, size), len(codes))
+        figures: list[Sequence[Cell]] = [tokens.astype(int).tolist()]
+        for values in self.values.values():
+            total = np.append(sum_by(codes, values, size), values.sum())
+            figures += [] if self.continuous else [total.astype(int).tolist()]
+            figures.append((total / tokens).tolist())
+        return [*held.categories, "total"], codes, [list(row) for row in zip(*figures, strict=True)]
+
+    def headings(self) -> list[str]:
+        pairs = ([name] if self.continuous else [name, "share"] for name in self.values)
+        return ["tokens", *(heading for pair in pairs for heading in pair)]
+
+
+def crosstab(
+    data: pd.DataFrame,
+    column: str,
+    row: str | None = None,
+    page: str | None = None,
+    variables: Variables | None = None,
+) -> Listing:
+    """Counts of tokens; or, with `variables`, the response's proportions or means."""
+    named = [name for name in (column, row, page) if name is not None]
+    require(len(set(named)) == len(named), "A crosstab's variables must all be different.")
+    require(len(data), "There are no tokens.")
+    measures = None if variables is None else Measures.of(data, variables)
+    data = data if measures is None else measures.data
+    levels, place = [], np.zeros(len(data), np.intp)
+    for name in (page, row, column):
+        held = with_missing(columns.column(data, name) if name else pd.Series(np.zeros(len(data))))
+        levels.append(held.categories.tolist() if name else [])
+        place = place * len(held.categories) + held.codes
+    shape = [max(len(names), 1) for names in levels]
+    require(
+        math.prod(shape) <= MOST_CELLS and max(shape[0], shape[2]) <= MOST_COLUMNS,
+        f"This crosstab would have {' by '.join(f'{n:,}' for n in shape[::-1] if n > 1)} cells. "
+        "Put the variable with most levels in the rows, or bin it first.",
+    )
+
+    def totalled(values: Floats | None) -> Floats:
+        cells = sum_by(place, values, math.prod(shape)).reshape(shape)
+        for axis in range(3):
+            total = cells.sum(axis, keepdims=True)
+            cells = np.concatenate([cells, total], axis) if levels[axis] else total
+        return cells
+
+    counts = totalled(None)
+    layers = {"Tokens": counts.astype(int)}
+    if measures:
+        what = "M" if measures.continuous else "Proportion of "
+        layers = {
+            what + name[measures.continuous :]: ratio(totalled(values), counts, np.nan)
+            for name, values in measures.values.items()
+        }
+    pages = [f", where {page} = {level}" for level in levels[0]] + [
+        f", over all of {page}" if page else ""
+    ]
+    tables = [
+        Table(
+            f"{what}, by {f'{row} and ' if row else ''}{column}{where}",
+            [row or "", *levels[2], "total"],
+            [
+                [name, *line]
+                for name, line in zip([*levels[1], "total"], cells[i].tolist(), strict=True)
+            ],
+        )
+        for i, where in enumerate(pages)
+        for what, cells in layers.items()
+    ]
+    return listing(*tables, Table(notes=measures.notes if measures else ()))
+
+
+def marginals(data: pd.DataFrame, variables: Variables) -> Listing:
+    """Goldvarb's first table: the response by each level of every categorical predictor."""
+    measures, resolved = Measures.of(data, variables), variables.resolved(data)
+    factors = [name for name in resolved.predictors if not resolved.is_continuous(name)]
+    require(factors, "Marginals need at least one categorical predictor; choose some.")
+    rows: list[list[Cell]] = []
+    for name in factors:
+        levels, _, figures = measures.by(name)
+        for level, cells in zip(levels[:-1], figures, strict=False):
+            knockout = not measures.continuous and {0, 1} & set(cells[2::2]) and level != "/"
+            rows.append([name, level, *cells, "knockout" if knockout else ""])
+    rows.append(["total", "", *figures[-1], ""])
+    title = f"Marginals for {variables.counting()}"
+    return listing(
+        Table(title, ["group", "level", *measures.headings(), ""], rows, measures.notes, labels=2)
+    )
+
+
+def speaker_rates(data: pd.DataFrame, variables: Variables, speaker: str) -> Listing:
+    """The response for each speaker, from the highest rate down."""
+    measures = Measures.of(data, variables)
+    levels, _, figures = measures.by(speaker)
+    rows: list[list[Cell]] = [[level, *cells] for level, cells in zip(levels, figures, strict=True)]
+    rate = 2 if measures.continuous else 3
+    rows[:-1] = sorted(rows[:-1], key=lambda row: -np.array(row[rate], float))
+    notes = list(measures.notes)
+    if variables.application:
+        invariant = sum(row[rate] in (0, 1) for row in rows[:-1])
+        notes.append(f"{invariant} of {len(rows) - 1} do not vary.")
+    return listing(
+        Table(f"{variables.counting()} by {speaker}", [speaker, *measures.headings()], rows, notes)
+    )

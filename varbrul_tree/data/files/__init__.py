@@ -1,0 +1,1 @@
+"""Token files in and out."""

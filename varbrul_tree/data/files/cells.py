@@ -1,0 +1,172 @@
+"""The cell rules: from a grid of text to a table of codes and numbers."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from varbrul_tree.arrays import Floats, Ints
+from varbrul_tree.data import columns
+from varbrul_tree.data.columns import DOES_NOT_APPLY, MOST_VALUES_OF_A_CODE
+from varbrul_tree.data.files import limits
+from varbrul_tree.data.files.grid import Grid
+from varbrul_tree.data.numbers import decimal_mark, loose_number, number_with
+from varbrul_tree.errors import UserError, require
+from varbrul_tree.words import counted, listed
+
+
+@dataclass(frozen=True)
+class Rules:
+    missing: Sequence[str] = ("NA",)
+    header: int | None = None
+    """The header's row number; 0 if there is none. By default it is looked for."""
+    codes: Sequence[str] = ()
+    """Columns to keep as typed, although they hold numbers."""
+    separator: str = ""
+    """A semicolon or a tab tells that a comma in a number marks its decimals."""
+    unguard: Callable[[str], str] = str
+
+
+@dataclass
+class Sheet:
+    """A table as it was read, with what the user should know of the reading."""
+
+    data: pd.DataFrame
+    how: str = ""
+    notes: list[str] = field(default_factory=list)
+
+
+def sheet_of(grid: Grid, rules: Rules) -> Sheet:
+    header, notes = _header_index(grid, rules.header), []
+    if header > 0:
+        notes.append(
+            f"Skipped {counted(header, 'title line')} above the header in row {grid.numbers[header]}."
+        )
+    body, index = grid.cells[header + 1 :], pd.Index(grid.numbers[header + 1 :], name="row")
+    require(len(body), "The file has a header, but no tokens under it.")
+    names = [""] * body.shape[1] if header < 0 else _names(grid, header, rules)
+
+    used = [i for i, has_cells in enumerate(body.any(0)) if has_cells or names[i]]
+    if (
+        not names[used[0]]
+        and header >= 0
+        and len(used) > 1
+        and _counts_rows(grid, body[:, used[0]])
+    ):
+        used.pop(0)
+    limits.require_shape(len(body), len(used))
+    given = [names[i] or f"column{i + 1}" for i in used]
+    if header >= 0 and (
+        unnamed := [name for name, i in zip(given, used, strict=True) if not names[i]]
+    ):
+        notes.append(f"Columns without a name are called {listed(unnamed)}.")
+    unique = unique_names(given, notes)
+    for name in rules.codes:
+        require(name in unique, f"There is no column {name} to keep as codes.")
+
+    typed, marked = {}, []
+    for name, i in zip(unique, used, strict=True):
+        codes, places = pd.factorize(body[:, i])
+        texts = [grid.texts[place] for place in places.tolist()]
+        gone = [k for k, text in enumerate(texts) if text and text in rules.missing]
+        if gone:
+            marked.append(f"{name} {int(np.isin(codes, gone).sum()):,}")
+        typed[name] = _column(name, codes, texts, rules, notes)
+    if marked:
+        notes.append(f"Cells with {listed(rules.missing)}, read as missing: {listed(marked, 30)}.")
+    return Sheet(pd.DataFrame(typed, index=index), notes=notes)
+
+
+def unique_names(names: Sequence[str], notes: list[str]) -> list[str]:
+    unique: dict[str, None] = {}
+    for name in names:
+        new, copy = name, 1
+        while new in unique or (copy > 1 and new in names):
+            copy += 1
+            new = f"{name}_{copy}"
+        if new != name:
+            notes.append(f"The name {name} is repeated; the later column is called {new}.")
+        unique[new] = None
+    return list(unique)
+
+
+def _header_index(grid: Grid, number: int | None) -> int:
+    if number is None:
+        return grid.find_header()
+    require(
+        number == 0 or number in grid.numbers, f"Row {number} is empty, so it is not the header."
+    )
+    return int(np.searchsorted(grid.numbers, number)) if number else -1
+
+
+def _names(grid: Grid, header: int, rules: Rules) -> list[str]:
+    names = [" ".join(rules.unguard(name).splitlines()) for name in grid.row(header)]
+    body, length = grid.cells[header + 1 :], int(grid.lengths[header])
+    too_long = np.flatnonzero(body[:, length:].any(1))
+    one_more = (grid.lengths[header + 1 :] == length + 1).all()
+    if one_more and len(too_long) and len(pd.unique(body[:, 0])) == len(body):
+        return ["", *names[:-1]]  # R's write.table gives its row names no heading
+    if len(too_long):
+        at = header + 1 + too_long[0]
+        raise UserError(
+            f"Row {grid.numbers[at]} has {grid.lengths[at]} cells, but the header in row "
+            f"{grid.numbers[header]} names {length}. A cell that holds the separator needs quotes."
+        )
+    return names
+
+
+def _counts_rows(grid: Grid, cells: Ints) -> bool:
+    return len(pd.unique(cells)) == len(cells) and all(
+        grid.texts[c].isdecimal() for c in cells.tolist()
+    )
+
+
+def _column(
+    name: str, codes: Ints, texts: list[str], rules: Rules, notes: list[str]
+) -> pd.Categorical | Floats | Ints:
+    absent = {"", *rules.missing}
+    present = [text for text in texts if text not in absent and text != DOES_NOT_APPLY]
+    numbers = None if name in rules.codes else _numbers(name, present, rules.separator, notes)
+    if numbers:
+        few = len(numbers) <= MOST_VALUES_OF_A_CODE and not any(n % 1 for n in numbers.values())
+        if not (few and DOES_NOT_APPLY in texts):  # Goldvarb's codes may be digits
+            return columns.plain_numbers(
+                np.array([numbers.get(text) for text in texts], float)[codes]
+            )
+    names = [None if text in absent else rules.unguard(text) for text in texts]
+    levels = columns.sorted_levels(filter(None, set(names)))
+    return columns.coded(columns.positions(names, levels)[codes], levels)
+
+
+def _numbers(
+    name: str, texts: list[str], separator: str, notes: list[str]
+) -> dict[str, float] | None:
+    """Each text's number, if all are numbers."""
+    if any(loose_number(text) is None for text in texts[:20]):
+        return None
+    mark, commas = decimal_mark(texts), [text for text in texts if "," in text]
+    if commas and separator not in (";", "\t") and len(texts) <= MOST_VALUES_OF_A_CODE:
+        return None  # such as the double coding "1,2"
+    hundreds = mark is None and any(text.isdecimal() and len(text) == 3 for text in texts)
+    if mark is None and not any("." in text for text in texts):
+        mark = "," if separator == ";" or (separator == "\t" and not hundreds) else None
+    numbers = {}
+    for text in texts:
+        if (number := number_with(mark, text) if mark else loose_number(text)) is None:
+            return None
+        numbers[text] = number
+    if mark is None:
+        notes.append(
+            f"{name} is kept as codes, since in numbers such as {commas[0]} the marks could stand "
+            "for decimals or thousands. Change its kind to continuous, and say which."
+        )
+        return None
+    for text, number in numbers.items():
+        if number % 1 and text.endswith("0") and text[:-1] in numbers:
+            notes.append(
+                f"In {name}, {text[:-1]} and {text} were read as one number. If they are codes, "
+                "load the file with options and keep the column as codes."
+            )
+            break
+    return numbers

@@ -1,0 +1,97 @@
+"""A sheet's cells as they stand, and the place of the header among its rows."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain, count, islice
+
+import numpy as np
+from numpy.typing import NDArray
+
+from varbrul_tree.arrays import Ints
+from varbrul_tree.data.columns import clean
+from varbrul_tree.data.files import limits
+from varbrul_tree.data.numbers import loose_number
+from varbrul_tree.errors import UserError, require
+
+MOST_TITLE_LINES = 100
+ROWS_COMPARED = 1_000
+
+
+class NoHeader(UserError):
+    """The first full row looks like a token."""
+
+
+@dataclass(frozen=True)
+class Grid:
+    """The rows that hold anything."""
+
+    cells: NDArray[np.int32]
+    """Rows by columns: places in `texts`, where 0 is the empty cell."""
+    texts: list[str]
+    numbers: Ints
+    """Each row's number in the spreadsheet."""
+    lengths: Ints
+    """How many cells each row was written with."""
+
+    @classmethod
+    def of(cls, rows: Iterable[Sequence[str]], first: int = 1) -> "Grid":
+        seen: defaultdict[str, int] = defaultdict(count().__next__)
+        seen[""]
+        lengths: list[int] = []
+        parts, rows, widest = [np.zeros(0, np.int32)], iter(rows), 0
+        while chunk := list(islice(rows, 500)):
+            lengths += map(len, chunk)
+            longest = max(chunk, key=len)
+            widest = max(widest, len(longest))
+            limits.require_shape(len(lengths) - MOST_TITLE_LINES, sum(map(bool, longest)) - 1)
+            limits.require_cells(len(lengths) * widest)
+            parts.append(np.fromiter(map(seen.__getitem__, chain.from_iterable(chunk)), np.int32))
+        tidy: defaultdict[str, int] = defaultdict(count().__next__)
+        merged = np.fromiter((tidy[clean(text)] for text in seen), np.int32)
+        sizes, cells = np.array(lengths, np.intp), np.zeros((len(lengths), widest), np.int32)
+        cells[np.arange(widest) < sizes[:, None]] = merged[np.concatenate(parts)]
+        filled = np.flatnonzero(cells.any(1))
+        require(len(filled), "The file is empty.")
+        return cls(cells[filled], list(tidy), filled + first, sizes[filled])
+
+    def row(self, index: int) -> list[str]:
+        return [self.texts[cell] for cell in self.cells[index]]
+
+    def find_header(self) -> int:
+        """The fullest row above the first one that looks like a token."""
+        sample = self.cells[:ROWS_COMPARED]
+        filled = np.count_nonzero(sample, axis=1)
+        half = np.median(filled[-max(1, len(filled) // 2) :]) / 2
+        candidates = []
+        for index in range(min(len(sample), MOST_TITLE_LINES)):
+            if filled[index] > half:
+                if self._looks_like_a_token(sample, index):
+                    break
+                candidates.append(index)
+        if not candidates:
+            raise NoHeader(
+                f"Row {self.numbers[index]} looks like a token, and no row above it names the "
+                "columns. Add a header row, or say which row it is."
+            )
+
+        def merit(index: int) -> tuple[int, bool]:
+            # A column of row numbers has no name; and a gap sets a title off from its table.
+            unnamed = sample[index, 0] == 0 and sample[:, 0].any()
+            return filled[index] + unnamed, self.numbers[index] + 1 in self.numbers[
+                index : index + 2
+            ]
+
+        if len(candidates) > 3:  # no value recurs, so most of these are tokens
+            return next(i for i in candidates if merit(i)[0] >= filled[candidates].max() - 1)
+        return max(candidates, key=merit)
+
+    def _looks_like_a_token(self, sample: NDArray[np.int32], index: int) -> bool:
+        """Most of its cells are numbers, or recur in their columns."""
+        row = sample[index]
+        same = sample == row
+        recurs = same[~same.all(1)].any(0)
+        signs = [
+            recurs[i] or loose_number(self.texts[row[i]]) is not None for i in np.flatnonzero(row)
+        ]
+        return 2 * sum(signs) > len(signs)

@@ -1,0 +1,46 @@
+"""How much held-out scores would vary with other speakers: a paired bootstrap over units."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.random import Generator
+
+from varbrul_tree.arrays import Floats, Ints, ratio, sum_by
+from varbrul_tree.data.tokens import Tokens
+
+RESAMPLES = 2_000
+MOST_UNITS = 2_000
+"""More units are pooled at random into this many, whose sums vary in the same way."""
+
+
+def resampled_scores(
+    tokens: Tokens, decided: Sequence[Floats], unit: Ints, rng: Generator
+) -> Floats:
+    """Models by resamples. All models meet the same resamples."""
+    units = min(int(unit.max()) + 1, MOST_UNITS)
+    unit = rng.permutation(unit.max() + 1)[unit] % units
+    times = rng.multinomial(units, np.full(units, 1 / units), RESAMPLES).astype(float)
+
+    def totals(values: Floats) -> Floats:
+        return times @ sum_by(unit, values, units)
+
+    if not tokens.sample.classes:
+        y = tokens.values - tokens.values.mean()
+        spread = totals(y**2) - totals(y) ** 2 / totals(np.ones(len(y)))
+        spread[spread < 1e-12 * (y @ y)] = 0
+        scores = np.array(
+            [1 - ratio(totals((tokens.values - d) ** 2), spread, np.nan) for d in decided]
+        )
+    else:
+        members = [(tokens.codes == c) * 1.0 for c in np.unique(tokens.codes)]
+        sizes = np.array([totals(member) for member in members])
+        right = (np.array([totals(m * (d == tokens.codes)) for m in members]) for d in decided)
+        scores = np.array([ratio(hits, sizes, np.nan).mean(0) for hits in right])
+    return np.asarray(
+        scores[:, ~np.isnan(scores).any(0)]
+    )  # a resample that lacks a class has no score
+
+
+def interval(values: Floats) -> tuple[float, float]:
+    low, high = np.percentile(values, [2.5, 97.5]) if len(values) else (np.nan, np.nan)
+    return float(low), float(high)

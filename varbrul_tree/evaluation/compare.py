@@ -1,0 +1,120 @@
+"""Regression and trees on the same tokens and the same folds."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from varbrul_tree.data.columns import codes_of
+from varbrul_tree.data.files.cells import unique_names
+from varbrul_tree.data.tokens import Sample, Tokens, select_tokens
+from varbrul_tree.data.variables import Variables
+from varbrul_tree.errors import require
+from varbrul_tree.evaluation.bootstrap import resampled_scores
+from varbrul_tree.evaluation.comparison import Comparison, Contestant
+from varbrul_tree.evaluation.folds import Validated, cross_validate, folds_of_tokens, folds_of_units
+from varbrul_tree.evaluation.references import AnyResponse, Baseline
+from varbrul_tree.model import Agreement, Model, Recipe
+from varbrul_tree.optimizers.prindt import search_for
+from varbrul_tree.progress import Progress, silent
+from varbrul_tree.regression.model import Regression
+from varbrul_tree.scores import concordance
+from varbrul_tree.trees.ctree import Ctree
+from varbrul_tree.words import counted
+
+
+def compare(
+    data: pd.DataFrame,
+    variables: Variables,
+    *,
+    hold_out: str | bool | None = True,
+    also: Sequence[Model | Recipe] = (),
+    folds: int = 10,
+    repetitions: int = 999,
+    split_groups: bool = False,
+    seed: int = 1,
+    progress: Progress = silent,
+) -> Comparison:
+    """Score each kind of model on the tokens it was fitted to, and on held-out ones.
+
+    `hold_out` names the speaker's column: by default the first grouping factor, and with None
+    the folds are of tokens. Models or recipes in `also` join in, refitted in each fold.
+    """
+    require(
+        folds >= 2 and seed >= 0, "A comparison needs at least two folds, and a seed from 0 up."
+    )
+    speaker = next(iter(variables.random), None) if hold_out is True else hold_out or None
+    require(speaker != variables.response, "The response cannot be what is held out.")
+    further = [each.recipe if isinstance(each, Model) else each for each in also]
+    needed = [*filter(None, [speaker]), *(name for recipe in further for name in recipe.columns())]
+    tokens = select_tokens(data, variables, also=needed)
+    sample, rng = tokens.sample, np.random.default_rng(seed)
+    require(
+        sample.variables.predictors, " ".join([*sample.remarks, "A comparison needs a predictor."])
+    )
+
+    unit = np.arange(len(tokens))
+    if speaker:
+        unit = codes_of(tokens.factor(speaker).remove_unused_categories())
+        require(unit.max(), f"{speaker} has one level only, so none can be held out.")
+    folds = min(folds, int(unit.max()) + 1)
+    fold = folds_of_units(unit, folds, rng) if speaker else folds_of_tokens(tokens, folds, rng)
+
+    recipes = _recipes(sample, further, repetitions, split_groups, seed)
+    names = unique_names([recipe.name(sample) for recipe in recipes], [])
+    validated, notes = {}, []
+    for name, found in zip(names, cross_validate(tokens, recipes, fold, progress), strict=True):
+        if found.whole.failure:
+            notes.append(f"{name} is left out. {found.whole.failure}")
+            continue
+        validated[name] = found
+        if found.failures:
+            where = counted(len(found.failures), "fold")
+            notes.append(f"In {where} the baseline stands in for {name}. {found.failures[0]}")
+    resampled = resampled_scores(
+        tokens, [found.held_out.decided for found in validated.values()], unit, rng
+    )
+    rows = [
+        replace(_contestant(name, found, tokens), resampled=scores)
+        for (name, found), scores in zip(validated.items(), resampled, strict=True)
+    ]
+    return Comparison(sample, tuple(rows), speaker, int(unit.max()) + 1, folds, seed, tuple(notes))
+
+
+def _recipes(
+    sample: Sample, further: list[Recipe], repetitions: int, split_groups: bool, seed: int
+) -> list[Recipe]:
+    recipes: list[Recipe] = [
+        Baseline(int(np.argmax(sample.shares or [0]))),
+        AnyResponse(mixed=False),
+        *([AnyResponse(mixed=True)] if sample.variables.random else []),
+        Ctree(split_groups=split_groups),
+        search_for(sample)(repetitions=repetitions, split_groups=split_groups, seed=seed),
+        *(
+            recipe
+            for recipe in further
+            if not (isinstance(recipe, Regression) and recipe.terms is None)
+        ),
+    ]
+    return list(dict.fromkeys(recipe.for_prediction() for recipe in recipes))
+
+
+def _contestant(name: str, found: Validated, tokens: Tokens) -> Contestant:
+    both = found.whole.predictions, found.held_out
+    fitted, held_out = (Agreement.of(tokens, predictions.decided) for predictions in both)
+    area = at_half = None
+    if tokens.sample.classes:
+        members = {c: (tokens.codes == c) * 1.0 for c in np.unique(tokens.codes)}
+        areas = [
+            concordance(found.held_out.margins[:, c], hit, 1 - hit) for c, hit in members.items()
+        ]
+        area = float(np.mean(areas))
+        if not (found.whole.undersampled or isinstance(found.recipe, Baseline)):
+            first, second = (
+                Agreement.of(tokens, predictions.likeliest).score for predictions in both
+            )
+            at_half = first, second
+    return Contestant(
+        name, found.recipe, found.whole.size, fitted, held_out, np.zeros(0), area, at_half
+    )

@@ -1,0 +1,149 @@
+"""The side-by-side table, and its verdict."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from varbrul_tree import scores
+from varbrul_tree.arrays import Floats
+from varbrul_tree.data.tokens import Sample
+from varbrul_tree.evaluation.bootstrap import interval
+from varbrul_tree.model import Agreement, Recipe
+from varbrul_tree.result import STANDARD, Display, Result
+from varbrul_tree.table import Cell, Table, cell_text, sentences
+
+FEW_UNITS = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Contestant:
+    name: str
+    recipe: Recipe
+    size: str
+    fitted: Agreement
+    held_out: Agreement
+    resampled: Floats
+    concordance: float | None
+    at_half: tuple[float, float] | None
+    """Fitted and held out, predicting the likeliest variant."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison(Result):
+    sample: Sample
+    rows: tuple[Contestant, ...]
+    """The baseline first."""
+    hold_out: str | None
+    units: int
+    folds: int
+    seed: int
+    notes: tuple[str, ...]
+
+    def method(self) -> str:
+        held = "tokens, stratified by response, so each speaker is also in the training tokens"
+        if self.hold_out:
+            held = f"whole levels of {self.hold_out} ({self.units:,} in all)"
+        return f"{self.folds} folds of {held}; seed {self.seed}"
+
+    def to_frame(self) -> pd.DataFrame:
+        frame = []
+        for row in self.rows:
+            low, high = interval(row.resampled)
+            figures = {
+                "fitted": row.fitted.score,
+                "held_out": row.held_out.score,
+                "low": low,
+                "high": high,
+            }
+            frame.append({**figures, **self._further(row), "size": row.size})
+            if self.sample.classes:
+                frame[-1]["fitted_at_0.5"], frame[-1]["held_out_at_0.5"] = row.at_half or (
+                    np.nan,
+                    np.nan,
+                )
+        return pd.DataFrame(frame, index=pd.Index([row.name for row in self.rows], name="model"))
+
+    def _further(self, row: Contestant) -> dict[str, float | None]:
+        if (counts := row.held_out.counts) is None:
+            return {"mean absolute error": row.held_out.mean_absolute_error}
+        each = zip(self.sample.classes, scores.class_accuracies(counts).tolist(), strict=True)
+        by_class = {f"{name} right": right for name, right in each}
+        return {"accuracy": scores.accuracy(counts), **by_class, "AUC": row.concordance}
+
+    def tables(self, display: Display = STANDARD) -> list[Table]:
+        def span(row: Contestant) -> str:
+            return " to ".join(cell_text(end, display.decimals) for end in interval(row.resampled))
+
+        sample = self.sample
+        main: list[list[Cell]] = [
+            [r.name, r.fitted.score, r.held_out.score, span(r), r.size] for r in self.rows
+        ]
+        further = [[row.name, *self._further(row).values()] for row in self.rows]
+        cutoff = "Undersampled trees use their own threshold; the other models predict a variant above its base rate."
+        tables = [
+            Table(
+                f"Models side by side, for {sample.variables.counting()}",
+                notes=[*sample.account(), f"Held out: {self.method()}.", *self.notes],
+            ),
+            Table(
+                sample.score_name.capitalize(),
+                ["model", "fitted", "held out", "95% interval", "size"],
+                main,
+                [cutoff] if sample.classes else [],
+            ),
+            Table("Held out, in more detail", ["model", *self._further(self.rows[0])], further),
+        ]
+        if halves := [[row.name, *row.at_half] for row in self.rows if row.at_half]:
+            rule = "a cut-off of 0.5" if len(sample.classes) == 2 else "the likeliest variant"
+            title = f"Balanced accuracy with {rule}, as papers often report it"
+            tables.append(Table(title, ["model", "fitted", "held out"], halves))
+        return [*tables, sentences(*self.verdict(display.decimals))]
+
+    def details(self, display: Display = STANDARD) -> list[Table]:
+        tables = [
+            Table(
+                "What was refitted in each fold",
+                notes=[f"{r.name}: {r.recipe.describe()}." for r in self.rows],
+            )
+        ]
+        return tables + [
+            r.held_out.table(f"{r.name}, held out", self.sample, display.decimals)
+            for r in self.rows
+        ]
+
+    def lead(self, first: str, second: str) -> tuple[float, float, float]:
+        """One model's held-out score minus another's, with its 95% interval."""
+        a, b = ({row.name: row for row in self.rows}[name] for name in (first, second))
+        return a.held_out.score - b.held_out.score, *interval(a.resampled - b.resampled)
+
+    def verdict(self, decimals: int = 3) -> list[str]:
+        def judged(first: Contestant, second: Contestant) -> str:
+            gap, low, high = (cell_text(x, decimals) for x in self.lead(first.name, second.name))
+            clear = "clear" if self.lead(first.name, second.name)[1] > 0 else "not clear"
+            return f"{clear} ({gap}; 95% interval {low} to {high})"
+
+        baseline = self.rows[0]
+        leader, *others = sorted(self.rows, key=lambda row: -round(row.held_out.score, 10))
+        if leader is baseline:
+            return ["Verdict: no model beats the baseline on held-out data."]
+        lines = [
+            f"Verdict: {leader.name} leads on held-out data. Its lead over {others[0].name} is "
+            f"{judged(leader, others[0])}."
+        ]
+        rivals = [
+            r for r in others if r is not baseline and r.recipe.is_tree != leader.recipe.is_tree
+        ]
+        if rivals and rivals[0] is not others[0]:
+            family = "regression" if leader.recipe.is_tree else "tree"
+            lines.append(
+                f"Its lead over the best {family}, {rivals[0].name}, is {judged(leader, rivals[0])}."
+            )
+        if others[0] is not baseline and not self.lead(leader.name, baseline.name)[1] > 0:
+            lines.append(f"Even its lead over the baseline is {judged(leader, baseline)}.")
+        if self.units < FEW_UNITS:
+            lines.append(f"With only {self.units} held-out units, these intervals are rough.")
+        return lines
+
+    def __repr__(self) -> str:
+        return self.text()

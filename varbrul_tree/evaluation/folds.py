@@ -1,0 +1,108 @@
+"""Refit recipes without each fold in turn, and pool what they predict for it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from numpy.random import Generator
+
+from varbrul_tree.arrays import Floats, Ints, logit
+from varbrul_tree.data.tokens import Tokens
+from varbrul_tree.errors import UserError
+from varbrul_tree.model import Model, Recipe
+from varbrul_tree.parallel import run_jobs
+from varbrul_tree.progress import Progress
+
+EVERY_TOKEN = -1
+
+
+def folds_of_units(unit: Ints, folds: int, rng: Generator) -> Ints:
+    return rng.permutation(unit.max() + 1)[unit] % folds
+
+
+def folds_of_tokens(tokens: Tokens, folds: int, rng: Generator) -> Ints:
+    """Stratified: dealt out in turn along the response."""
+    response = tokens.codes if tokens.sample.classes else tokens.values
+    order = np.lexsort((rng.random(len(tokens)), response))
+    hands = np.argsort(rng.random((len(tokens) // folds + 1, folds)), axis=1)
+    dealt = (
+        np.arange(len(tokens)) % folds if tokens.sample.classes else hands.ravel()[: len(tokens)]
+    )
+    return np.asarray(dealt[np.argsort(order)])
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """Per token. For a continuous response, only `decided` holds anything."""
+
+    decided: Floats
+    likeliest: Floats
+    """The class at a cut-off of 0.5."""
+    margins: Floats
+    """Each class's log-odds minus its cut-off's, which can be pooled across folds."""
+
+    @classmethod
+    def of(cls, model: Model, tokens: Tokens) -> "Predictions":
+        expected = model.expected(tokens.frame)
+        if not tokens.sample.classes:
+            return cls(expected, expected, expected)
+        margins = logit(expected) - logit(model.cutoffs())
+        decided = model.decide(expected)
+        if model.sample.application is not None:
+            expected[:, model.sample.application] -= 1e-9
+        return cls(decided.astype(float), expected.argmax(1).astype(float), margins)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What one recipe gave in one fold."""
+
+    predictions: Predictions
+    size: str
+    undersampled: bool
+    failure: str = ""
+
+
+@dataclass(frozen=True)
+class Validated:
+    recipe: Recipe
+    whole: Outcome
+    held_out: Predictions
+    failures: list[str]
+    """Why it could not be fitted in some folds, where the baseline then stands in."""
+
+
+def cross_validate(
+    tokens: Tokens, recipes: Sequence[Recipe], fold: Ints, progress: Progress
+) -> list[Validated]:
+    """The first recipe is the baseline."""
+    numbers = [EVERY_TOKEN, *np.unique(fold).tolist()]
+    work = partial(_one_fold, tokens, recipes, fold)
+    by_fold = list(run_jobs(work, numbers, len(numbers), progress))
+    in_place = np.argsort(np.argsort(fold, kind="stable"))
+    validated = []
+    for recipe, (whole, *parts) in zip(recipes, zip(*by_fold, strict=True), strict=True):
+        pooled = (
+            np.concatenate([getattr(part.predictions, name) for part in parts])[in_place]
+            for name in ("decided", "likeliest", "margins")
+        )
+        failures = [part.failure for part in parts if part.failure]
+        validated.append(Validated(recipe, whole, Predictions(*pooled), failures))
+    return validated
+
+
+def _one_fold(tokens: Tokens, recipes: Sequence[Recipe], fold: Ints, number: int) -> list[Outcome]:
+    training = tokens.subset(fold != number)
+    scored = training if number == EVERY_TOKEN else tokens.subset(fold == number)
+    outcomes: list[Outcome] = []
+    for recipe in recipes:
+        try:
+            model = recipe.fit(training)
+        except UserError as error:
+            outcomes.append(Outcome(outcomes[0].predictions, "", False, str(error)))
+        else:
+            outcomes.append(
+                Outcome(Predictions.of(model, scored), model.size(), model.undersampled)
+            )
+    return outcomes

@@ -1,0 +1,1 @@
+"""Numbered menus: they ask questions, and turn the answers into steps."""

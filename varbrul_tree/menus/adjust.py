@@ -1,0 +1,326 @@
+"""The adjust menu."""
+
+from collections.abc import Callable
+from typing import Any
+
+from varbrul_tree.data import columns
+from varbrul_tree.data.adjust.arithmetic import OPERATIONS, TRANSFORMATIONS
+from varbrul_tree.data.adjust.structure import KINDS
+from varbrul_tree.data.describe.overview import MISSING
+from varbrul_tree.data.numbers import decimal_mark
+from varbrul_tree.menus.choices import numbered
+from varbrul_tree.menus.desk import Desk
+from varbrul_tree.menus.files import other_table
+from varbrul_tree.menus.menu import Entry, Menu
+from varbrul_tree.trees.ctree import TreeModel
+from varbrul_tree.words import listed
+
+
+def _column(desk: Desk, question: str = "Which column?") -> str:
+    return desk.ask.one(question, "Give the column's number or its name.", desk.columns())
+
+
+def _numbers(desk: Desk) -> str:
+    return desk.ask.one(
+        "Which column?", "Only columns of numbers are listed.", desk.numeric_columns()
+    )
+
+
+def _name(desk: Desk, default: str | None = None) -> str:
+    return desk.ask.text("What is the new column called?", "It is added after the others.", default)
+
+
+def ask_levels(desk: Desk, column: str, question: str, help: str) -> list[str | None]:
+    """Some levels of a column, where None stands for its missing cells."""
+    levels = desk.levels(column)
+    if desk.data[column].isna().any():
+        levels[len(levels) + 1] = MISSING
+    return [
+        None if level == MISSING else level for level in desk.ask.several(question, help, levels)
+    ]
+
+
+def _into(desk: Desk) -> dict[str, str]:
+    name = desk.ask.text(
+        "Put the result in a new column called?",
+        "Name one to keep the old codes too.",
+        enter="change this column",
+    )
+    return {"into": name} if name else {}
+
+
+def _selecting(action: str) -> Callable[[Desk], None]:
+    def select(desk: Desk) -> None:
+        column, ask = _column(desk, f"{action.capitalize()} tokens by which column?"), desk.ask
+        help = "Excluded tokens can be listed under 'describe data', and brought back with undo."
+        if (
+            not columns.looks_continuous(desk.data[column])
+            or ask.option("By range or by value?", help, ["range", "value"]) == 2
+        ):
+            desk.run(
+                action,
+                column=column,
+                levels=ask_levels(desk, column, f"{action.capitalize()} which levels?", help),
+            )
+            return
+        ends = {
+            end: found[0]
+            for end, word in (("low", "from"), ("high", "up to"))
+            if (
+                found := ask.numbers(
+                    f"{action.capitalize()} {word} which value?",
+                    "The range includes its ends.",
+                    "no limit",
+                    most=1,
+                )
+            )
+        }
+        desk.run(action, column=column, **ends)
+
+    return select
+
+
+def _recode(desk: Desk) -> None:
+    column, names = _column(desk), dict[str, str]()
+    help = "Levels that get the same name merge. Choose one level to rename it; or name an existing level to merge into it."
+    while left := {k: level for k, level in desk.levels(column).items() if level not in names}:
+        levels = desk.ask.several(
+            "Recode which levels together?", help, left, "no more" if names else None
+        )
+        if not levels:
+            break
+        names |= dict.fromkeys(
+            levels,
+            desk.ask.text(f"What is the new name of {listed(levels)}?", help, "+".join(levels)),
+        )
+    desk.run("recode", column=column, levels=names, **_into(desk))
+
+
+def _lump(desk: Desk) -> None:
+    column, help = (
+        _column(desk),
+        "The commonest levels stay as they are, and all the others become one.",
+    )
+    keep = desk.ask.whole("Keep how many levels?", help, low=1)
+    desk.run(
+        "lump",
+        column=column,
+        keep=keep,
+        other=desk.ask.text("What is the rest called?", help, "other"),
+        **_into(desk),
+    )
+
+
+def _reorder(desk: Desk) -> None:
+    column = _column(desk)
+    help = "Those that you leave out follow in their present order. The first is the baseline of treatment contrasts."
+    desk.run(
+        "reorder",
+        column=column,
+        first=desk.ask.several("Which levels come first, in order?", help, desk.levels(column)),
+    )
+
+
+def _mark_missing(desk: Desk) -> None:
+    column, help = (
+        _column(desk),
+        "A regression that uses this column leaves such tokens out, and says so.",
+    )
+    desk.run(
+        "mark_missing",
+        column=column,
+        levels=desk.ask.several("Which codes mean missing?", help, desk.levels(column)),
+    )
+
+
+def _mark_not_applicable(desk: Desk) -> None:
+    column, help = (
+        _column(desk),
+        "Such tokens stay in a model, and this factor group adds nothing to them.",
+    )
+    desk.run(
+        "mark_not_applicable",
+        column=column,
+        levels=ask_levels(desk, column, "Which codes mean 'does not apply'?", help),
+    )
+
+
+def _kind(desk: Desk) -> None:
+    column, extra = _column(desk), {}
+    help = "Codes have no order. Ordered codes are cut in their order by a tree. Continuous values are measurements."
+    kind = desk.ask.one(f"What kind is {column}?", help, numbered(KINDS))
+    if (
+        kind == "continuous"
+        and not columns.is_numeric(desk.data[column])
+        and not decimal_mark(columns.levels_of(desk.data, column))
+    ):
+        mark = desk.ask.one(
+            "Which mark stands before decimals?",
+            "The other groups thousands.",
+            {1: "point", 2: "comma"},
+        )
+        extra = {"decimal": "." if mark == "point" else ","}
+    desk.run("set_kind", column=column, kind=kind, **extra)
+
+
+def _rename(desk: Desk) -> None:
+    column = _column(desk)
+    desk.run(
+        "rename_column",
+        column=column,
+        name=desk.ask.text("What is its new name?", "The chosen variables follow."),
+    )
+
+
+def _drop(desk: Desk) -> None:
+    help = "The file itself is never changed."
+    desk.run("drop_columns", names=desk.ask.several("Drop which columns?", help, desk.columns()))
+
+
+def _cross(desk: Desk) -> None:
+    first = _column(desk, "First factor?")
+    second = desk.ask.one(
+        "Second factor?", "The new group has a level for each pair.", desk.columns([first])
+    )
+    desk.run("cross", first=first, second=second, name=_name(desk, f"{first}_{second}"))
+
+
+def _split(desk: Desk) -> None:
+    column = _column(desk)
+    separator = desk.ask.text(
+        "Split at which characters?", 'For a space, type " " with the quotes.'
+    )
+    names: list[str] = []
+    help = "Each part becomes a column. With one name, only the first part is kept; the last of several takes the rest."
+    while name := desk.ask.text(
+        f"What is part {len(names) + 1} called?", help, enter="no more" if names else None
+    ):
+        names.append(name)
+    desk.run("split_column", column=column, separator=separator, names=names)
+
+
+def _count(desk: Desk) -> None:
+    column = _column(desk)
+    desk.run("count_levels", column=column, name=_name(desk, f"{column}_count"))
+
+
+def _bin(desk: Desk) -> None:
+    column, model = _numbers(desk), desk.state.model and desk.state.fitted().model
+    splits = model.tree.splits if isinstance(model, TreeModel) else []
+    found = sorted({s.cutpoint for s in splits if s.variable == column and s.cutpoint is not None})
+    ways = ["by width", "at cut points"] + [
+        f"at the tree's cut points: {listed(map(columns.label, found))}"
+    ] * bool(found)
+    help = "A width of 10 turns years into decades. A value that equals a cut point goes into the bin below it."
+    way = desk.ask.option("Bin it how?", help, ways)
+    how: dict[str, Any] = {"cuts": found}
+    if way == 1:
+        how = {"width": desk.ask.number("How wide?", help, 10)}
+    elif way == 2:
+        how = {"cuts": desk.ask.numbers("Which cut points, on one line?", help)}
+    desk.run("bin_numbers", column=column, name=_name(desk, f"{column}_bin"), **how)
+
+
+def _transform(desk: Desk) -> None:
+    column = _numbers(desk)
+    help = (
+        "Centring subtracts the mean. Scaling also divides by the SD. The log is the natural one."
+    )
+    how = desk.ask.one("Do what?", help, numbered(TRANSFORMATIONS))
+    desk.run("transform", column=column, how=how, name=_name(desk, f"{column}_{how}"))
+
+
+def _calculate(desk: Desk) -> None:
+    help = "Each side is a column or a number: 2010 minus year of birth gives an age."
+
+    def side(question: str) -> str | float:
+        return desk.ask.optional(
+            question, help, desk.numeric_columns(), "a number"
+        ) or desk.ask.number("Which number?", help)
+
+    left = side("Left side?")
+    operation = desk.ask.one("Which operation?", help, numbered(OPERATIONS))
+    desk.run(
+        "calculate", left=left, operation=operation, right=side("Right side?"), name=_name(desk)
+    )
+
+
+def _join(desk: Desk) -> None:
+    column = _column(desk, "Which column here names the speaker (or word)?")
+    other = other_table(desk, "Which is the speaker sheet?")
+    theirs, help = (
+        desk.columns(data=desk.state.dataset(other).data),
+        "The sheet needs one row for each.",
+    )
+    question = "Which of its columns has the same labels?"
+    key = (
+        (desk.ask.optional(question, help, theirs, column) or column)
+        if column in theirs.values()
+        else desk.ask.one(question, help, theirs)
+    )
+    desk.run("join", {"other": ("table", other)}, column=column, other_column=key)
+
+
+def _append(desk: Desk) -> None:
+    desk.state.dataset()
+    other = other_table(desk, "Which tokens are to be added?")
+    name = desk.ask.text(
+        "Which column is to say where each token came from?", "It is added, if it is new.", "source"
+    )
+    desk.run("append", {"other": ("table", other)}, first=desk.state.table, second=other, name=name)
+
+
+def _counts(desk: Desk) -> None:
+    help = "Choose one column of counts, or one for each variant. Each row is repeated as often as it counts."
+    counts = desk.ask.several("Which columns hold counts?", help, desk.numeric_columns())
+    desk.run(
+        "counts_to_tokens",
+        counts=counts,
+        **({"name": _name(desk, "variant")} if len(counts) > 1 else {}),
+    )
+
+
+ADJUST = Menu(
+    "ADJUST DATA",
+    [
+        Entry(1, "exclude", "Leave out tokens by level or range.", _selecting("exclude"), "Tokens"),
+        Entry(2, "retain", "Keep only some tokens.", _selecting("retain"), "Tokens"),
+        Entry(
+            3, "counts to tokens", "Turn a table of counts into a row per token.", _counts, "Tokens"
+        ),
+        Entry(
+            4,
+            "recode, merge or rename",
+            "Give levels new names; equal names merge.",
+            _recode,
+            "Levels",
+        ),
+        Entry(
+            5, "lump the rare", "Keep the commonest variants, and merge the rest.", _lump, "Levels"
+        ),
+        Entry(6, "reorder, set baseline", "Change the order of the levels.", _reorder, "Levels"),
+        Entry(7, "mark as missing", "Treat some codes as empty cells.", _mark_missing, "Levels"),
+        Entry(8, "mark 'does not apply'", "Goldvarb's slash.", _mark_not_applicable, "Levels"),
+        Entry(10, "change kind", "Codes, ordered or continuous.", _kind, "Columns"),
+        Entry(11, "rename column", "Give a column a new name.", _rename, "Columns"),
+        Entry(12, "drop columns", "Take columns out of the table.", _drop, "Columns"),
+        Entry(13, "cross two factors", "Make an interaction group.", _cross, "Columns"),
+        Entry(14, "split a column", "Take codes such as t--glottal apart.", _split, "Columns"),
+        Entry(15, "count per level", "A column such as word frequency.", _count, "Columns"),
+        Entry(16, "bin a number", "Years into decades, or at cut points.", _bin, "Numbers"),
+        Entry(
+            17, "centre, scale, log", "Transform a number into a new column.", _transform, "Numbers"
+        ),
+        Entry(18, "calculate", "Add, subtract, multiply or divide.", _calculate, "Numbers"),
+        Entry(
+            19,
+            "join a speaker sheet",
+            "Add each speaker's properties to their tokens.",
+            _join,
+            "Other files",
+        ),
+        Entry(
+            20, "append tokens", "Add a second token file under this one.", _append, "Other files"
+        ),
+    ],
+)

@@ -1,0 +1,93 @@
+"""What every menu works with: the session, the questions, and the way that a step is run."""
+
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from varbrul_tree.data import columns
+from varbrul_tree.errors import UserError
+from varbrul_tree.menus import screen
+from varbrul_tree.menus.choices import numbered
+from varbrul_tree.menus.keyboard import Keyboard
+from varbrul_tree.menus.questions import Questions
+from varbrul_tree.result import Result
+from varbrul_tree.session.autosave import Autosave
+from varbrul_tree.session.session import Session
+from varbrul_tree.session.settings import Settings, stored_settings
+from varbrul_tree.session.state import Dataset, State
+from varbrul_tree.session.step import Reference
+
+
+class Desk:
+    def __init__(self, keyboard: Keyboard, folder: Path) -> None:
+        self.ask, self.piped = Questions(keyboard), keyboard.piped
+        self.session, self.autosave = Session(), Autosave(folder, keyboard.piped)
+        self.resumable = [] if self.piped else self.autosave.earlier()
+        self.autosave_failed = False
+        if not self.piped and (settings := stored_settings(folder)):
+            self.run("settings", **settings)
+
+    @property
+    def state(self) -> State:
+        return self.session.state
+
+    @property
+    def settings(self) -> Settings:
+        return self.state.settings
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.state.dataset()
+
+    @property
+    def data(self) -> pd.DataFrame:
+        return self.dataset.data
+
+    def run(
+        self, action: str, inputs: Mapping[str, Reference | None] | None = None, /, **arguments: Any
+    ) -> Any:
+        """Make a step, apply it, and show its result."""
+        with screen.progress_bar() as progress:
+            result: Result = self.session.apply(
+                self.session.step(action, inputs, **arguments), progress
+            )
+        self.keep()
+        screen.show(result, self.settings)
+        return result
+
+    def keep(self) -> None:
+        try:
+            self.autosave.write(self.session.book())
+        except UserError as error:
+            if not self.autosave_failed:
+                screen.say(f"The lab book is not being kept, so save a project yourself. {error}")
+            self.autosave_failed = True
+
+    def take_up(self, session: Session) -> None:
+        """Go on with other work. What was being done keeps its own lab book, and can be resumed."""
+        self.session, self.autosave = session, Autosave(self.autosave.folder, self.piped)
+        self.keep()
+        self.resumable = [] if self.piped else self.autosave.earlier()
+
+    def columns(
+        self, other_than: Collection[str | None] = (), data: pd.DataFrame | None = None
+    ) -> dict[int, str]:
+        """A column keeps its number, whichever others are on offer."""
+        names = numbered(map(str, (self.data if data is None else data).columns))
+        return {number: name for number, name in names.items() if name not in other_than}
+
+    def only(self, names: Collection[str]) -> dict[int, str]:
+        return {number: name for number, name in self.columns().items() if name in names}
+
+    def numeric_columns(self) -> dict[int, str]:
+        found = self.only(
+            [name for name in self.columns().values() if columns.is_numeric(self.data[name])]
+        )
+        if not found:
+            raise UserError("No column holds numbers; change a column's kind in the adjust menu.")
+        return found
+
+    def levels(self, column: str, data: pd.DataFrame | None = None) -> dict[int, str]:
+        return numbered(columns.levels_of(self.data if data is None else data, column))

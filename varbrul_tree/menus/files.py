@@ -1,0 +1,226 @@
+"""Loading and saving: token files, examples, projects and lab books."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from varbrul_tree.data.files.read import EXAMPLES, Loaded, SeveralTables
+from varbrul_tree.errors import require
+from varbrul_tree.menus import screen
+from varbrul_tree.menus.choices import numbered
+from varbrul_tree.menus.desk import Desk
+from varbrul_tree.menus.menu import Entry, Menu
+from varbrul_tree.session import book, project
+from varbrul_tree.session.book import Book
+from varbrul_tree.session.session import Session, changed_files
+from varbrul_tree.words import counted, listed
+
+TOKEN_FILES = (
+    ".csv",
+    ".tsv",
+    ".txt",
+    ".tab",
+    ".xlsx",
+    ".xls",
+    ".ods",
+    ".rds",
+    ".rda",
+    ".rdata",
+    ".tkn",
+    ".tok",
+)
+PATH_HELP = (
+    "Type a file's number or its path (Tab completes it), or drag the file into this window."
+)
+
+
+def open_file(desk: Desk, path: str, **options: Any) -> None:
+    """A token file, a project or a lab book, by its ending."""
+    suffix = Path(path).suffix.lower()
+    if suffix == project.SUFFIX:
+        with screen.progress_bar() as progress:
+            _take_up(desk, Session.from_project(path, progress))
+    elif suffix == book.SUFFIX:
+        reopen(desk, Book.read(path))
+    else:
+        _load(desk, "load", os.path.abspath(os.path.expanduser(path)), options)
+
+
+def _load(desk: Desk, action: str, path: str, options: dict[str, Any]) -> str:
+    try:
+        loaded: Loaded = desk.run(action, path=path, **options)
+    except SeveralTables as several:
+        help = "The file has several sheets or data frames. The others can be loaded afterwards."
+        sheet = desk.ask.one("Which one holds the tokens?", help, numbered(several.names))
+        loaded = desk.run(action, path=path, sheet=sheet, **options)
+    table = str(desk.session.entries[-1].step.output)
+    for column, words in loaded.stray_words().items():
+        if desk.ask.yes(
+            f"{column} holds numbers, but also {listed(words)}. Treat those cells as missing?",
+            "While a column has words in it, it is read as codes and cannot be continuous. The "
+            "tokens stay, and each model says how many it left out for want of a value.",
+            default=True,
+        ):
+            desk.run("mark_missing", {"data": ("table", table)}, column=column, levels=words)
+    return table
+
+
+def other_table(desk: Desk, question: str) -> str:
+    """The name of a second table: one that is loaded already, or a file to load beside."""
+    if others := [name for name in desk.state.tables if name != desk.state.table]:
+        help = "These tables are loaded already."
+        if name := desk.ask.optional(question, help, numbered(others), "load a file"):
+            return name
+    return _load(desk, "load_other", desk.ask.file_to_open(question, PATH_HELP, TOKEN_FILES), {})
+
+
+def reopen(desk: Desk, recorded: Book) -> None:
+    changed = [] if recorded.project else changed_files(recorded.steps)
+    if changed and not desk.ask.yes(
+        f"{listed(changed)} has changed since this work was done. Redo the steps on it as it is now?",
+        "The numbers may then differ from those you saw.",
+    ):
+        return
+    with screen.progress_bar() as progress:
+        _take_up(desk, Session.reopened(recorded, progress=progress))
+
+
+def _take_up(desk: Desk, session: Session) -> None:
+    desk.take_up(session)
+    screen.say(
+        "",
+        f"Opened {counted(len(session.entries), 'step')}, with {counted(len(session.state.models), 'model')}.",
+    )
+
+
+def resume(desk: Desk) -> None:
+    def described(recorded: Book) -> str:
+        table = next((step.output for step in recorded.steps if step.output), "no data")
+        return f"{recorded.steps[-1].time}, {table}, {counted(len(recorded.steps), 'step')}"
+
+    require(desk.resumable, "There is no earlier work to resume.")
+    help = "Every step is recorded as you work. Resuming reads the data again and redoes the steps."
+    picked = desk.ask.option("Resume which work?", help, [*map(described, desk.resumable)])
+    reopen(desk, desk.resumable[picked - 1])
+
+
+def _load_file(desk: Desk) -> None:
+    open_file(
+        desk,
+        desk.ask.file_to_open(
+            "Which file?", PATH_HELP, (*TOKEN_FILES, project.SUFFIX, book.SUFFIX)
+        ),
+    )
+
+
+def _load_with_options(desk: Desk) -> None:
+    ask, options = desk.ask, dict[str, Any]()
+    path = ask.file_to_open("Which file?", PATH_HELP, TOKEN_FILES)
+    if ask.yes(
+        "Keep NA as a code?", "As in R, a cell with exactly NA is missing unless you say so."
+    ):
+        options["missing"] = []
+    help = "UTF-8, UTF-16 and Windows-1252 are recognised. Others include mac_roman, cp1250 and shift_jis."
+    if encoding := ask.text("Which encoding?", help, enter="recognise it"):
+        options["encoding"] = encoding
+    help = "The spreadsheet row that names the columns; 0 if there is none."
+    for row in ask.numbers("Which row is the header?", help, "find it", low=0, whole=True, most=1):
+        options["header"] = row
+    help = "Name a column whose digits are labels, such as speakers 1.1 and 1.10, to keep them as typed."
+    while name := ask.text("Keep which column as codes?", help, enter="no more"):
+        options.setdefault("codes", []).append(name)
+    open_file(desk, path, **options)
+
+
+def _load_example(desk: Desk) -> None:
+    help = " ".join(f"{name}: {about}." for name, about in EXAMPLES.items())
+    desk.run("load_example", name=desk.ask.one("Which example?", help, numbered(EXAMPLES)))
+
+
+def save_data(desk: Desk, table: str | None = None) -> None:
+    desk.state.dataset(table := table or desk.state.table)
+    help = "End the name in .xlsx, .csv or .tsv. Codes such as -ing stay text when a spreadsheet opens it."
+    path, overwrite = desk.ask.file_to_write(
+        "Save the data as?", help, f"{table}_adjusted.xlsx", (".xlsx", ".csv", ".tsv")
+    )
+    desk.run("save_data", {"data": ("table", table)}, path=path, overwrite=overwrite)
+
+
+def _save_for_r(desk: Desk) -> None:
+    desk.state.dataset()
+    help = "Every code is written exactly as it is. A spreadsheet would take -ing for a formula."
+    path, overwrite = desk.ask.file_to_write(
+        "Save the data as?", help, f"{desk.state.table}_for_r.csv", (".csv", ".tsv")
+    )
+    desk.run("save_data", path=path, verbatim=True, overwrite=overwrite)
+
+
+def save_project(desk: Desk) -> None:
+    desk.state.dataset()
+    help = (
+        "A project holds the data as loaded, every step and every model. It opens on any computer."
+    )
+    default = f"{desk.state.table}{project.SUFFIX}"
+    path, overwrite = desk.ask.file_to_write(
+        "Save the project as?", help, default, (project.SUFFIX,)
+    )
+    desk.session.save_project(path, overwrite)
+    screen.say(f"Saved the project in {path}")
+
+
+def _open_project(desk: Desk) -> None:
+    open_file(
+        desk,
+        desk.ask.file_to_open(
+            "Which project or lab book?", PATH_HELP, (project.SUFFIX, book.SUFFIX)
+        ),
+    )
+
+
+def _switch_table(desk: Desk) -> None:
+    help = "Each table keeps its own adjustments and variables."
+    desk.run("use_table", table=desk.ask.one("Which table?", help, numbered(desk.state.tables)))
+
+
+FILES = Menu(
+    "LOAD/SAVE DATA",
+    [
+        Entry(
+            1,
+            "load a file",
+            "Text, a workbook, R data or a Goldvarb token file.",
+            _load_file,
+            leaves=True,
+        ),
+        Entry(2, "load an example", "Data that come with the program.", _load_example, leaves=True),
+        Entry(
+            3,
+            "load with options",
+            "Keep NA as a code; name the encoding or the header.",
+            _load_with_options,
+            leaves=True,
+        ),
+        Entry(
+            4, "save data", "The table as it now is, as xlsx, CSV or TSV.", save_data, leaves=True
+        ),
+        Entry(
+            5,
+            "save data for R",
+            "A verbatim CSV, not meant for spreadsheets.",
+            _save_for_r,
+            leaves=True,
+        ),
+        Entry(6, "save project", "Data, steps and models in one file.", save_project, leaves=True),
+        Entry(
+            7, "open project", "Go on with a saved project or lab book.", _open_project, leaves=True
+        ),
+        Entry(
+            8,
+            "switch table",
+            "Work on another of the loaded tables.",
+            _switch_table,
+            leaves=True,
+            shown=lambda desk: len(desk.state.tables) > 1,
+        ),
+    ],
+)

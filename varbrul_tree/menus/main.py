@@ -1,0 +1,75 @@
+"""The main menu."""
+
+from varbrul_tree.menus import screen
+from varbrul_tree.menus.adjust import ADJUST
+from varbrul_tree.menus.describe import DESCRIBE, crosstab
+from varbrul_tree.menus.desk import Desk
+from varbrul_tree.menus.files import FILES, open_file, resume
+from varbrul_tree.menus.lab_book import LAB_BOOK
+from varbrul_tree.menus.last_result import LAST_RESULT
+from varbrul_tree.menus.menu import Entry, Menu
+from varbrul_tree.menus.modeling import MODELING
+from varbrul_tree.menus.settings import SETTINGS, remember
+from varbrul_tree.menus.variables import choose_variables
+
+
+def _undo(desk: Desk) -> None:
+    step = desk.session.undo()
+    desk.keep()
+    if step.action == "settings":
+        remember(desk, list(step.arguments))
+    screen.say("", f"Undone: {step.action.replace('_', ' ')}, of {step.time}.")
+
+
+MAIN = Menu(
+    "MAIN MENU",
+    [
+        Entry(1, "load/save data", "Token files, examples and projects.", FILES),
+        Entry(2, "adjust data", "Exclude, recode, bin, join and more.", ADJUST),
+        Entry(
+            3,
+            "choose variables",
+            "The response, predictors and grouping factors.",
+            choose_variables,
+        ),
+        Entry(4, "crosstabs", "Counts, proportions or means, by up to three variables.", crosstab),
+        Entry(5, "modeling", "Regression, trees, and comparing them.", MODELING),
+        Entry(7, "settings", "Weights, thresholds, contrasts and more.", SETTINGS),
+        Entry(
+            8,
+            "restore data",
+            "Go back to the data as they were loaded.",
+            lambda desk: desk.run("restore", table=desk.state.table),
+        ),
+        Entry(9, "reset", "Start from nothing. It can be undone.", lambda desk: desk.run("reset")),
+        Entry(
+            10,
+            "describe data",
+            "Distributions, marginals, simple tests, lists of tokens.",
+            DESCRIBE,
+        ),
+        Entry(
+            11,
+            "lab book and report",
+            "The record of your steps, and a document made from it.",
+            LAB_BOOK,
+        ),
+        Entry(12, "undo", "Take back the last step that changed anything.", _undo),
+        Entry(
+            13,
+            "resume earlier work",
+            "Go on from where an earlier run ended.",
+            resume,
+            shown=lambda desk: desk.resumable,
+        ),
+        *LAST_RESULT,
+    ],
+    back=None,
+)
+
+
+def run_menus(desk: Desk, path: str | None) -> None:
+    screen.say("varbrul_tree. Answer with a number or a name; ? explains; Ctrl-C goes back.")
+    if path:
+        MAIN.attempt(desk, lambda: open_file(desk, path))
+    MAIN.loop(desk)

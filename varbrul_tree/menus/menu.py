@@ -1,0 +1,160 @@
+"""A menu is a table of entries. Its loop is the one place where errors are caught."""
+
+import sys
+import traceback
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import groupby
+
+from varbrul_tree.atomic import write_file
+from varbrul_tree.errors import UserError
+from varbrul_tree.menus import screen
+from varbrul_tree.menus.choices import pick_one
+from varbrul_tree.menus.desk import Desk
+from varbrul_tree.menus.questions import Cancelled
+from varbrul_tree.session.autosave import make_private
+from varbrul_tree.words import counted
+
+BACK, EXIT = 9, 0
+
+
+class ToMainMenu(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Entry:
+    key: int
+    label: str
+    help: str
+    action: Callable[[Desk], object]
+    heading: str = ""
+    leaves: bool = False
+    """Whether the menu closes once it is done."""
+    shown: Callable[[Desk], object] = lambda desk: True
+    obstacle: Callable[[Desk], str | None] = lambda desk: None
+    """Why it cannot be picked just now."""
+
+
+@dataclass(frozen=True)
+class Menu:
+    title: str
+    entries: Sequence[Entry] | Callable[[Desk], Sequence[Entry]]
+    back: str | None = "main menu"
+    """What 9 is called; None in the main menu, where it means something else."""
+
+    def __call__(self, desk: Desk) -> None:
+        self.loop(desk)
+        if self.back == "main menu":
+            raise ToMainMenu
+
+    def loop(self, desk: Desk) -> None:
+        def turn() -> bool:
+            if entry := self._picked(desk):
+                entry.action(desk)
+            return entry is None or entry.leaves
+
+        while not self.attempt(desk, turn):
+            pass
+
+    def attempt(self, desk: Desk, work: Callable[[], object]) -> object:
+        """What the work returns; None, after saying why, if it did not get done."""
+        try:
+            return work()
+        except ToMainMenu:
+            if self.back:
+                raise
+        except Cancelled:
+            screen.say("Nothing was changed.")
+        except KeyboardInterrupt:
+            screen.say("", "Stopped. The work so far is kept; 0 exits.")
+            _end_if_piped(desk, 130)
+        except EOFError:
+            screen.say("The input ended in the middle of a question.")
+            _end_if_piped(desk)
+        except UserError as error:
+            screen.say(str(error))
+            _end_if_piped(desk)
+        except BrokenPipeError:
+            raise
+        except Exception as error:
+            screen.say(unforeseen(error, desk))
+            _end_if_piped(desk)
+        return None
+
+    def _picked(self, desk: Desk) -> Entry | None:
+        """None is the way back."""
+        every = self.entries(desk) if callable(self.entries) else self.entries
+        entries = {entry.key: entry for entry in every}
+        labels = {key: entry.label for key, entry in entries.items()}
+        labels |= ({BACK: self.back} if self.back else {}) | {EXIT: "exit"}
+        self._show(desk, [entry for entry in every if entry.shown(desk)])
+        while True:
+            try:
+                line = desk.ask.keyboard.read(list(labels.values())).strip()
+            except EOFError:
+                sys.exit(0)
+            if not line.startswith("?"):
+                break
+            asked = [pick_one(line[1:].strip(), labels)] if line[1:] else list(entries)
+            for entry in filter(None, map(entries.get, asked)):
+                screen.say(f"{entry.key} {entry.label}: {entry.help}", indent="    ")
+        if not line:
+            return Entry(-1, "", "", lambda desk: None)
+        if (key := pick_one(line, labels)) == EXIT:
+            sys.exit(0)
+        if key in entries and (obstacle := entries[key].obstacle(desk)):
+            raise UserError(f"{entries[key].label}: {obstacle}.")
+        return entries.get(key)
+
+    def _show(self, desk: Desk, entries: list[Entry]) -> None:
+        state = desk.state
+        screen.say("", f"== {self.title} ==")
+        if state.table:
+            data, variables = desk.data, desk.dataset.variables
+            screen.say(
+                f"Data: {state.table}, {counted(len(data), 'token')}, {counted(data.shape[1], 'column')}",
+                f"Variables: {variables.summary() if variables else 'none chosen'}",
+                indent="  ",
+            )
+        else:
+            screen.say("Data: none loaded")
+        if state.model:
+            screen.say(f"Model: {state.describe_model(state.model)}", indent="  ")
+        for heading, group in groupby(entries, lambda entry: entry.heading):
+            obstacles = {entry: entry.obstacle(desk) for entry in group}
+            if heading:
+                screen.say(f"{heading}:")
+            screen.in_columns(
+                [
+                    f"{e.key:>2} {e.label}" if not why else f" - {e.label} [{why}]"
+                    for e, why in obstacles.items()
+                ]
+            )
+        screen.in_columns([f" {BACK} {self.back}"] * bool(self.back) + [f" {EXIT} exit", " ? help"])
+
+
+def _end_if_piped(desk: Desk, status: int = 1) -> None:
+    """The lines that follow were written for a run in which this worked."""
+    if desk.piped:
+        sys.stdout.flush()
+        print("varbrul-tree: stopped, since the rest of the input would not fit.", file=sys.stderr)
+        sys.exit(status)
+
+
+def unforeseen(error: Exception, desk: Desk) -> str:
+    if isinstance(error, MemoryError):
+        return "There is not enough memory for that. The work so far is kept."
+    said = f"Something went wrong that should not have ({type(error).__name__}). The work so far is kept."
+    path = desk.autosave.path.with_suffix(".error.txt")
+    with suppress(UserError):
+        make_private(path.parent)
+        write_file(
+            path,
+            traceback.format_exc().encode(errors="backslashreplace"),
+            overwrite=True,
+            private=True,
+        )
+        return f"{said} Please send us the details, which are in {path}"
+    return said

@@ -1,0 +1,271 @@
+"""The one layer that asks: every question can explain itself, and asks again after a slip."""
+
+import os
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TypeVar
+from urllib.parse import unquote
+
+from varbrul_tree.data.columns import clean, label
+from varbrul_tree.data.numbers import decimal_mark, loose_number
+from varbrul_tree.errors import UserError, require
+from varbrul_tree.menus import screen
+from varbrul_tree.menus.choices import Choices, numbered, pick_one, pick_several
+from varbrul_tree.menus.keyboard import Keyboard
+from varbrul_tree.words import listed
+
+Answer = TypeVar("Answer")
+
+MOST_SHOWN = 150
+
+
+class Cancelled(Exception):
+    """The user chose to do nothing."""
+
+
+class Questions:
+    """`enter` says what an empty line means. Without it, an answer is needed."""
+
+    def __init__(self, keyboard: Keyboard) -> None:
+        self.keyboard = keyboard
+
+    def _put(self, question: str, choices: Choices | None, enter: str | None) -> None:
+        screen.say("", question + (f" (Enter: {enter})" if enter else ""))
+        if choices:
+            screen.in_columns([f"{k} {name}" for k, name in list(choices.items())[:MOST_SHOWN]])
+        if choices and len(choices) > MOST_SHOWN:
+            screen.say(f"  ... and {len(choices) - MOST_SHOWN:,} more, which can be named.")
+
+    def ask(
+        self,
+        question: str,
+        help: str,
+        parse: Callable[[str], Answer],
+        *,
+        choices: Choices | None = None,
+        enter: str | None = None,
+        paths: bool = False,
+        again: bool = False,
+    ) -> Answer:
+        """`again` takes a further answer to a question that is already on the screen."""
+        while True:
+            if not again:
+                self._put(question, choices, enter)
+            again = False
+            line = self.keyboard.read(list((choices or {}).values()), paths).strip()
+            if line == "?":
+                screen.say(help)
+                continue
+            try:
+                require(
+                    line or enter,
+                    "This question needs an answer; ? explains it, and Ctrl-C leaves it.",
+                )
+                return parse(line)
+            except UserError as error:
+                if self.keyboard.piped:
+                    raise
+                screen.say(str(error))
+
+    def number_of(
+        self, question: str, help: str, choices: Choices, enter: str | None = None
+    ) -> int | None:
+        require(choices, "There is nothing to choose from.")
+        picked = self.ask(
+            question,
+            help,
+            lambda line: pick_one(line, choices) if line else None,
+            choices=choices,
+            enter=enter,
+        )
+        if picked is not None:
+            screen.say(f"  chosen: {choices[picked]}")
+        return picked
+
+    def one(self, question: str, help: str, choices: Choices) -> str:
+        return choices[self.number_of(question, help, choices) or 0]
+
+    def optional(
+        self, question: str, help: str, choices: Choices, enter: str = "none"
+    ) -> str | None:
+        picked = self.ask(
+            question,
+            help,
+            lambda line: choices[pick_one(line, choices)] if line else None,
+            choices=choices,
+            enter=enter,
+        )
+        screen.say(f"  chosen: {picked or enter}")
+        return picked
+
+    def option(self, question: str, help: str, options: Sequence[str], default: int = 1) -> int:
+        """The number of one of a few fixed options."""
+        return self.number_of(question, help, numbered(options), options[default - 1]) or default
+
+    def yes(self, question: str, help: str, default: bool = False) -> bool:
+        picked = self.number_of(question, help, {1: "yes", 0: "no"}, "yes" if default else "no")
+        return default if picked is None else bool(picked)
+
+    def several(
+        self,
+        question: str,
+        help: str,
+        choices: Choices,
+        enter: str | None = None,
+        *,
+        most: int | None = None,
+        default: Sequence[str] = (),
+    ) -> list[str]:
+        """Answers until an empty line, or until no more can be chosen. Choice 0 means none."""
+        require(choices or enter, "There is nothing to choose from.")
+        chosen: list[int] = []
+        limit = len(choices.keys() - {0}) if most is None else most
+
+        def parse(line: str) -> list[int]:
+            picked = pick_several(line, choices)
+            together = list(dict.fromkeys(chosen + picked))
+            require(together == [0] or 0 not in together, "0 means none, so it must stand alone.")
+            require(together == [0] or len(together) <= limit, f"Choose at most {limit}.")
+            require(picked or not line, "That names no choice.")
+            return picked
+
+        how = f"{question} One or more, then an empty line." if limit > 1 else question
+        while picked := self.ask(
+            how, help, parse, choices=choices, enter="done" if chosen else enter, again=bool(chosen)
+        ):
+            chosen = list(dict.fromkeys(chosen + picked))
+            if len(chosen) >= limit or chosen == [0]:
+                break
+        names = [choices[k] for k in chosen if k] if chosen else list(default)
+        screen.say(f"  chosen: {listed(names, 30) or ('none' if chosen else enter)}")
+        return names
+
+    def text(
+        self, question: str, help: str, default: str | None = None, enter: str | None = None
+    ) -> str:
+        def parse(line: str) -> str:
+            quoted = re.fullmatch('"([^"]*)"', line)
+            return (quoted[1] if quoted else clean(line)) or default or ""
+
+        return self.ask(question, help, parse, enter=enter or default)
+
+    def numbers(
+        self,
+        question: str,
+        help: str,
+        enter: str | None = None,
+        *,
+        low: float = -1e300,
+        high: float = 1e300,
+        whole: bool = False,
+        most: int = 100,
+    ) -> list[float]:
+        def parse(line: str) -> list[float]:
+            found = []
+            for word in filter(None, re.split(r",?\s+|;", line)):
+                percent = word.endswith("%") and high == 1
+                text = word.removesuffix("%") if percent else word
+                mark = "." if whole else decimal_mark([text])
+                require(
+                    mark,
+                    f"'{word}' could be a fraction or thousands; use a decimal point, or no mark.",
+                )
+                number = loose_number(text, mark)
+                if number is None:
+                    raise UserError(f"'{word[:30]}' is not a number.")
+                number /= 100 if percent else 1
+                require(not (whole and number % 1), f"{word} is not a whole number.")
+                require(number >= low, f"{word} is too small: the least is {label(low)}.")
+                require(number <= high, f"{word} is too large: the most is {label(high)}.")
+                found.append(int(number) if whole else number)
+            require(len(found) <= most, f"Give at most {most}." if most > 1 else "Give one number.")
+            require(found or not line, "Give a number.")
+            return found
+
+        return self.ask(question, help, parse, enter=enter)
+
+    def number(
+        self,
+        question: str,
+        help: str,
+        default: float | None = None,
+        *,
+        low: float = -1e300,
+        high: float = 1e300,
+    ) -> float:
+        enter = None if default is None else label(default)
+        return (self.numbers(question, help, enter, low=low, high=high, most=1) or [default or 0])[
+            0
+        ]
+
+    def whole(
+        self,
+        question: str,
+        help: str,
+        default: int | None = None,
+        *,
+        low: int = 0,
+        high: int = 10**15,
+    ) -> int:
+        enter = None if default is None else str(default)
+        found = self.numbers(question, help, enter, low=low, high=high, whole=True, most=1)
+        return int(found[0]) if found else default or 0
+
+    def file_to_open(self, question: str, help: str, suffixes: Sequence[str]) -> str:
+        """A path that is typed or dragged in, or the number of a file in this folder."""
+        here = numbered(
+            sorted(
+                (p.name for p in Path().glob("*") if p.suffix.lower() in suffixes), key=str.casefold
+            )
+        )
+
+        def parse(line: str) -> str:
+            if not line:
+                raise Cancelled
+            path = here[pick_one(line, here)] if re.fullmatch("[0-9]+", line) else typed_path(line)
+            require(os.path.isfile(path), f"There is no file {path}.")
+            return os.path.abspath(path)
+
+        return self.ask(question, help, parse, choices=here, enter="go back", paths=True)
+
+    def file_to_write(
+        self, question: str, help: str, default: str, suffixes: Sequence[str]
+    ) -> tuple[str, bool]:
+        """A path, and whether the user agreed to replace what is there."""
+
+        def parse(line: str) -> str:
+            path = typed_path(line) if line else default
+            ending = os.path.splitext(path)[1].lower()
+            require(not os.path.isdir(path), f"{path} is a folder; give a file name.")
+            require(
+                ending in suffixes or not ending.lstrip(".").isalpha(),
+                f"The name must end in one of {', '.join(suffixes)}.",
+            )
+            return os.path.abspath(path if ending in suffixes else path + suffixes[0])
+
+        path = self.ask(question, help, parse, enter=default, paths=True)
+        return path, self.may_replace(path)
+
+    def may_replace(self, path: str) -> bool:
+        exists = os.path.lexists(path)
+        if exists and not self.yes(
+            f"{os.path.basename(path)} exists. Replace it?", "Its present content would be lost."
+        ):
+            raise Cancelled
+        return exists
+
+
+def typed_path(line: str) -> str:
+    """Terminals quote a file that is dragged in, or put a backslash before each space."""
+    require("\0" not in line, "That is not a file's name.")
+    if os.path.exists(line):
+        return line
+    line = line.removeprefix("& ")  # PowerShell
+    if len(line) > 1 and line[0] == line[-1] and line[0] in "\"'":
+        line = line[1:-1].replace("'\\''", "'")
+    elif line.startswith("file://"):
+        line = unquote(line.removeprefix("file://"))
+    elif os.sep == "/":
+        line = re.sub(r"\\(.)", r"\1", line)
+    return os.path.expanduser(line)

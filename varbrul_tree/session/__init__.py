@@ -1,0 +1,1 @@
+"""The state of a piece of work, as a list of steps: the lab book, undo and projects."""

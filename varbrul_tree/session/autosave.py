@@ -1,0 +1,67 @@
+"""The lab book that is written after every step, in a folder that only its user can read."""
+
+import os
+import secrets
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+
+from varbrul_tree.atomic import write_file
+from varbrul_tree.errors import UserError
+from varbrul_tree.session.book import SUFFIX, Book
+
+PIPED = "-piped"
+PIPED_BOOKS_KEPT = 20
+BOOKS_OFFERED = 8
+
+
+def state_folder() -> Path:
+    from platformdirs import user_state_path
+
+    return Path(
+        os.environ.get("VARBRUL_TREE_STATE") or user_state_path("varbrul_tree", appauthor=False)
+    )
+
+
+def make_private(folder: Path) -> Path:
+    try:
+        folder.mkdir(0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise UserError(f"The folder {folder} could not be made: {error.strerror}.") from error
+    return folder
+
+
+class Autosave:
+    """Each run has a file of its own, so that two programs never disturb each other."""
+
+    def __init__(self, folder: Path, piped: bool) -> None:
+        stem = f"{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(3)}{PIPED * piped}"
+        self.folder, self.path = folder, folder / f"{stem}{SUFFIX}"
+
+    def write(self, book: Book) -> None:
+        is_first = not self.path.exists()
+        if is_first and not any(step.output for step in book.steps):
+            return
+        make_private(self.folder)
+        write_file(self.path, book.text().encode(), overwrite=True, private=True)
+        for old in (
+            sorted(self.folder.glob(f"*{PIPED}{SUFFIX}"))[:-PIPED_BOOKS_KEPT] if is_first else ()
+        ):
+            with suppress(OSError):
+                old.unlink(missing_ok=True)
+
+    def earlier(self) -> list[Book]:
+        """The latest work of other runs, less any that a later one carries on."""
+        found: list[Book] = []
+        with suppress(OSError):
+            paths = set(self.folder.glob(f"*{SUFFIX}")) - {self.path}
+            for path in sorted(paths, key=lambda p: (p.stem.endswith(PIPED), -p.stat().st_mtime)):
+                with suppress(UserError):
+                    book = Book.read(path)
+                    if book.steps and not any(
+                        b.steps[: len(book.steps)] == book.steps for b in found
+                    ):
+                        found.append(book)
+                if len(found) == BOOKS_OFFERED:
+                    break
+        return found

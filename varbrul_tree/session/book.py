@@ -1,0 +1,156 @@
+"""The lab book: steps as readable text, and back."""
+
+import json
+import os
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from varbrul_tree.atomic import FilePath
+from varbrul_tree.data.files.read import contents
+from varbrul_tree.errors import UserError, require
+from varbrul_tree.session.step import Step
+
+SUFFIX = ".labbook"
+VERSION = 1
+HEADING = "varbrul_tree lab book, format "
+END = "end"
+MOST_BYTES = 50_000_000
+
+_STEP = re.compile(r"(\d{4}-\d\d-\d\d \d\d:\d\d:\d\d) +(\w+)")
+_ARGUMENT = re.compile(r"\s+(\w+) *= *(.+)")
+_INPUT = re.compile(r"\s+(\w+) *<- *(\w+) *(.*)")
+_OUTPUT = re.compile(r'\s+-> *(".*")')
+_CHECKSUM = re.compile(r"\s+sha256 +(\w+)")
+_PROJECT = re.compile(r'project +(".*")')
+
+
+def _json(value: Any) -> str:
+    # Only a line feed ends a line here, and JSON escapes that; the rest just shows more safely.
+    text = json.dumps(value, ensure_ascii=False)
+    return re.sub(
+        "[\x7f-\x9f\u2028\u2029\ud800-\udfff]", lambda found: f"\\u{ord(found[0]):04x}", text
+    )
+
+
+def step_text(step: Step) -> str:
+    lines = [f"{step.time}  {step.action}"]
+    for name, (kind, source) in step.inputs.items():
+        lines.append(f"{name} <- {kind}{'' if source is None else ' ' + _json(source)}")
+    lines += [f"{name} = {_json(value)}" for name, value in step.arguments.items()]
+    lines += [f"sha256 {step.checksum}"] if step.checksum else []
+    lines += [f"-> {_json(step.output)}"] if step.output else []
+    return "\n    ".join(lines)
+
+
+def relative_path(path: str, folder: Path) -> str:
+    try:
+        return Path(os.path.relpath(path, folder)).as_posix()
+    except ValueError:  # on another drive
+        return path
+
+
+@dataclass(frozen=True)
+class Book:
+    """In memory, its paths are absolute. In a file, they are relative to that file's folder."""
+
+    steps: tuple[Step, ...]
+    project: str | None = None
+    """A project file that holds the data and models of some of the steps."""
+
+    def text(self, folder: Path | None = None) -> str:
+        parts = [
+            f"{HEADING}{VERSION}",
+            *([f"project {_json(self.project)}"] if self.project else []),
+        ]
+        for step in self.steps:
+            if folder and "path" in step.arguments:
+                step = with_path(step, relative_path(step.arguments["path"], folder))
+            parts.append(step_text(step))
+        return "\n\n".join([*parts, END]) + "\n"
+
+    @classmethod
+    def parse(cls, text: str, folder: Path) -> "Book":
+        heading, *lines = re.split("\r\n|\r|\n", text.strip())
+        require(
+            heading.startswith(HEADING), "This is not a lab book: its first line does not say so."
+        )
+        version = heading.removeprefix(HEADING).strip()
+        require(version == str(VERSION), f"This lab book has format {version}; upgrade to open it.")
+        require(
+            lines and lines.pop() == END,
+            f"This lab book is cut short: its last line should be '{END}'.",
+        )
+        steps: list[Step] = []
+        project = None
+        for number, line in enumerate(map(str.rstrip, lines), 2):
+            try:
+                if match := _STEP.fullmatch(line):
+                    steps.append(Step(match[2], time=match[1]))
+                elif match := _PROJECT.fullmatch(line):
+                    project = json.loads(match[1])
+                elif line and not line.lstrip().startswith("#"):
+                    steps[-1] = _with_line(steps[-1], line, folder)
+            except (ValueError, IndexError, TypeError, RecursionError) as error:
+                raise UserError(
+                    f"Line {number} of the lab book cannot be read: {line.strip()[:60]}"
+                ) from error
+        return cls(tuple(steps), project)
+
+    @classmethod
+    def read(cls, path: FilePath) -> "Book":
+        raw = contents(path)
+        require(len(raw) <= MOST_BYTES, f"{path} is too large to be a lab book.")
+        try:
+            return cls.parse(raw.decode("utf-8-sig"), Path(path).expanduser().absolute().parent)
+        except UnicodeError as error:
+            raise UserError(f"{path} is not a lab book: it is not UTF-8 text.") from error
+
+
+def with_path(step: Step, path: str) -> Step:
+    return replace(step, arguments={**step.arguments, "path": path})
+
+
+def _with_line(step: Step, line: str, folder: Path) -> Step:
+    if match := _INPUT.fullmatch(line):
+        return replace(
+            step, inputs={**step.inputs, match[1]: (match[2], json.loads(match[3] or "null"))}
+        )
+    if match := _ARGUMENT.fullmatch(line):
+        value = json.loads(match[2])
+        if match[1] == "path":
+            return with_path(step, os.path.normpath(folder / value))
+        return replace(step, arguments={**step.arguments, match[1]: value})
+    if match := _OUTPUT.fullmatch(line):
+        return replace(step, output=json.loads(match[1]))
+    if match := _CHECKSUM.fullmatch(line):
+        return replace(step, checksum=match[1])
+    raise ValueError(line)
+
+
+def on_other_data(steps: Iterable[Step], path: FilePath) -> tuple[Step, ...]:
+    """The same steps, with another file wherever the first table is loaded."""
+    steps = tuple(steps)
+    first = next((step for step in steps if step.action in ("load", "load_example")), None)
+    if first is None:
+        raise UserError("This lab book loads no data, so there are none to replace.")
+
+    def source(step: Step) -> tuple[str, object]:
+        return step.action, step.arguments.get("path", step.arguments.get("name"))
+
+    return tuple(
+        replace(
+            step,
+            action="load",
+            arguments={
+                **(step.arguments if step.action == "load" else {}),
+                "path": os.path.abspath(path),
+            },
+            checksum=None,
+        )
+        if source(step) == source(first)
+        else step
+        for step in steps
+    )

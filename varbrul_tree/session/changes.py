@@ -1,0 +1,79 @@
+"""Steps that compute nothing, and only change the state. Each also says what it did."""
+
+from dataclasses import replace
+from typing import Any
+
+from varbrul_tree.data import columns
+from varbrul_tree.data.adjust.adjusted import Adjusted
+from varbrul_tree.data.variables import Variables
+from varbrul_tree.session.state import Dataset, State
+from varbrul_tree.words import counted
+
+Changed = tuple[State, str]
+
+
+def choose_variables(state: State, table: str, **choice: Any) -> Changed:
+    dataset, variables = state.dataset(table), Variables(**choice)
+    variables = variables.resolved(dataset.data)
+    if variables.application:
+        columns.require_levels(dataset.data, variables.response, variables.application)
+    for name in variables.continuous or ():
+        columns.as_numbers(dataset.data[name])
+    return state.with_table(
+        table, replace(dataset, variables=variables)
+    ), f"Variables: {variables.summary()}."
+
+
+def choose_speaker(state: State, table: str, column: str) -> Changed:
+    dataset = state.dataset(table)
+    if column:
+        columns.column(dataset.data, column)
+    said = f"{column} names the speaker." if column else "No column names the speaker."
+    return state.with_table(table, replace(dataset, speaker=column)), said
+
+
+def settings(state: State, **values: Any) -> Changed:
+    def shown(value: object) -> object:
+        return (
+            "automatic"
+            if value is None
+            else ("no", "yes")[value]
+            if isinstance(value, bool)
+            else value
+        )
+
+    said = ", ".join(f"{name} = {shown(value)}" for name, value in values.items())
+    return replace(state, settings=state.settings.changed(values)), f"Settings: {said}."
+
+
+def use_table(state: State, table: str) -> Changed:
+    tokens = counted(len(state.dataset(table).data), "token")
+    model = next((name for name, f in reversed([*state.models.items()]) if f.table == table), None)
+    return replace(state, table=table, model=model), f"Working on {table}, with {tokens}."
+
+
+def use_model(state: State, model: str) -> Changed:
+    state.fitted(model)
+    return replace(state, model=model), f"The current model is {state.describe_model(model)}."
+
+
+def restore(state: State, table: str) -> Changed:
+    dataset = state.dataset(table)
+    back = Adjusted(dataset.data, dataset.loaded, f"Restored {table} as it was loaded")
+    return state.with_table(table, replace(adjusted(dataset, back), adjustments=())), back.text()
+
+
+def reset(state: State) -> Changed:
+    return State(
+        settings=state.settings
+    ), "Reset: no data, variables or models. Undo brings them back."
+
+
+def adjusted(dataset: Dataset, change: Adjusted) -> Dataset:
+    speaker = change.renamed.get(dataset.speaker or "", dataset.speaker)
+    return replace(
+        dataset,
+        adjustments=(*dataset.adjustments, change),
+        variables=dataset.variables and change.follow(dataset.variables),
+        speaker=speaker if not speaker or speaker in change.data else None,
+    )

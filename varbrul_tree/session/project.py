@@ -1,0 +1,152 @@
+"""A project file: a zip of the lab book, the data as loaded and the models. Nothing in it runs."""
+
+import hashlib
+import io
+import json
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from varbrul_tree.atomic import FilePath, write_file
+from varbrul_tree.data import columns
+from varbrul_tree.data.files import kinds, limits
+from varbrul_tree.data.files.read import Loaded, contents
+from varbrul_tree.errors import UserError, require
+from varbrul_tree.model import Predicting
+from varbrul_tree.result import Result
+from varbrul_tree.session.book import Book
+from varbrul_tree.session.step import Step
+from varbrul_tree.words import listed
+
+SUFFIX = ".vtproject"
+VERSION = 1
+MANIFEST = "manifest.json"
+BOOK = "steps.labbook"
+
+
+def write_project(
+    path: FilePath, steps: Sequence[Step], kept: Mapping[int, Result], overwrite: bool
+) -> None:
+    """`kept` holds the tables and models, by the place of the step that gave them."""
+    parts = {BOOK: Book(tuple(steps)).text(Path(path).absolute().parent).encode()}
+    for place, result in kept.items():
+        if isinstance(result, Loaded):
+            parts |= _table_parts(f"tables/{place}", result)
+        elif isinstance(result, Predicting):
+            parts[f"models/{place}.json"] = result.to_json().encode()
+    limits.require_bytes(sum(map(len, parts.values())), "The project would be")
+    checksums = {name: hashlib.sha256(content).hexdigest() for name, content in parts.items()}
+    manifest = {"format": "varbrul_tree project", "version": VERSION, "sha256": checksums}
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive:
+        for name, content in {MANIFEST: json.dumps(manifest, indent=1).encode(), **parts}.items():
+            archive.writestr(name, content)
+    write_file(path, out.getvalue(), overwrite=overwrite)
+
+
+def _table_parts(stem: str, loaded: Loaded) -> dict[str, bytes]:
+    data, described = loaded.data, []
+    parts = {f"{stem}/rows": data.index.to_numpy().astype("<i8").tobytes()}
+    for i, name in enumerate(data.columns):
+        kind, levels = kinds.stored_kind(data[name]), []
+        if kind in kinds.CODED:
+            held = columns.as_codes(data[name])
+            levels, parts[f"{stem}/{i}"] = (
+                held.categories.tolist(),
+                held.codes.astype("<i4").tobytes(),
+            )
+        else:
+            parts[f"{stem}/{i}"] = columns.as_numbers(data[name]).astype("<f8").tobytes()
+        described.append({"name": name, "kind": kind, "levels": levels})
+    about = {
+        "source": loaded.source,
+        "how": loaded.how,
+        "notes": loaded.notes,
+        "columns": described,
+    }
+    return {f"{stem}.json": json.dumps(about).encode(), **parts}
+
+
+@contextmanager
+def _damage_explained(path: FilePath) -> Iterator[None]:
+    try:
+        yield
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        RuntimeError,
+        OSError,
+        LookupError,
+        ValueError,
+        TypeError,
+    ) as error:
+        raise UserError(f"{path} is not a project file, or it is cut short or damaged.") from error
+
+
+@dataclass(frozen=True)
+class Project:
+    book: Book
+    kept: dict[int, Result]
+
+    @classmethod
+    def read(cls, path: FilePath) -> "Project":
+        raw = contents(path)
+        with _damage_explained(path):
+            archive = zipfile.ZipFile(io.BytesIO(raw))
+            limits.require_bytes(
+                sum(part.file_size for part in archive.infolist()), "Unpacked, the project is"
+            )
+            manifest = json.loads(archive.read(MANIFEST))
+            require(
+                manifest["version"] == VERSION,
+                f"{path} has format {manifest['version']}; upgrade to open it.",
+            )
+            parts = {name: archive.read(name) for name in manifest["sha256"]}
+            for name, content in parts.items():
+                require(
+                    hashlib.sha256(content).hexdigest() == manifest["sha256"][name],
+                    f"{path} has been edited since it was saved ({name}), so it cannot be trusted.",
+                )
+            book = Book.parse(parts[BOOK].decode(), Path(path).expanduser().absolute().parent)
+            kept: dict[int, Result] = {}
+            for place in range(len(book.steps)):
+                if f"tables/{place}.json" in parts:
+                    kept[place] = _table(f"tables/{place}", parts)
+                elif f"models/{place}.json" in parts:
+                    kept[place] = Predicting.from_json(parts[f"models/{place}.json"].decode())
+        return cls(book, kept)
+
+    def models(self) -> dict[str, Predicting]:
+        found = ((self.book.steps[place].output, result) for place, result in self.kept.items())
+        return {str(name): result for name, result in found if isinstance(result, Predicting)}
+
+
+def _table(stem: str, parts: Mapping[str, bytes]) -> Loaded:
+    about, rows = json.loads(parts[f"{stem}.json"]), np.frombuffer(parts[f"{stem}/rows"], "<i8")
+    limits.require_shape(len(rows), len(about["columns"]))
+    typed: dict[str, Any] = {}
+    for i, each in enumerate(about["columns"]):
+        if each["kind"] in kinds.CODED:
+            codes = np.frombuffer(parts[f"{stem}/{i}"], "<i4").astype(np.intp)
+            typed[each["name"]] = columns.coded(codes, each["levels"], each["kind"] == "ordered")
+        else:
+            typed[each["name"]] = kinds.typed(
+                each["kind"], np.frombuffer(parts[f"{stem}/{i}"], "<f8").copy()
+            )
+    data = pd.DataFrame(typed, index=pd.Index(rows.copy(), name="row"))
+    return Loaded(data, about["source"], about["how"], tuple(about["notes"]))
+
+
+def load_model(path: FilePath, name: str) -> Predicting:
+    """One of the models of a project file."""
+    models = Project.read(path).models()
+    require(name in models, f"{path} has no model {name}; it has {listed(models) or 'none'}.")
+    return models[name]

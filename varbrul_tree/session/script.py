@@ -1,0 +1,117 @@
+"""The lab book as a Python script that calls the library directly."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from varbrul_tree.data.variables import Variables
+from varbrul_tree.session.actions import Gives
+from varbrul_tree.session.book import relative_path
+from varbrul_tree.session.session import Entry
+from varbrul_tree.session.state import State
+from varbrul_tree.table import printable
+
+OPENING = '''"""An analysis exported from a varbrul_tree lab book."""
+
+import sys
+from pathlib import Path
+
+import varbrul_tree as vt
+
+sys.stdout.reconfigure(errors="backslashreplace")
+HERE = Path(__file__).parent
+loaded, tables, adjustments, variables, models, fitted_to = {}, {}, {}, {}, {}, {}
+display = vt.Display()
+'''
+_HOLDERS = {
+    "table": "tables",
+    "adjustments": "adjustments",
+    "variables": "variables",
+    "model": "models",
+    "model_table": "fitted_to",
+}
+
+
+def python_script(entries: Sequence[Entry], folder: Path) -> str:
+    """Users' text stands only in string literals and one-line comments."""
+    parts, before = [OPENING], State()
+    for number, entry in enumerate(entries, 1):
+        lines = [f"# {number}. {entry.step.time}, {entry.step.action}", *_lines(entry, folder)]
+        for name, dataset in entry.state.tables.items():
+            known = before.tables[name].variables if name in before.tables else None
+            if dataset.variables and dataset.variables != known:
+                lines.append(f"variables[{name!r}] = {_variables(dataset.variables)}")
+        if (shown := entry.state.settings.display()) != before.settings.display():
+            lines.append(f"display = {_call('vt.Display', {k: repr(v) for k, v in shown.items()})}")
+        parts.append("\n".join(lines) + "\n")
+        before = entry.state
+    return "\n".join(parts)
+
+
+def _lines(entry: Entry, folder: Path) -> Iterator[str]:
+    step, gives, name = entry.step, entry.action.gives, repr(entry.step.output)
+    if gives is Gives.NOTE:
+        yield f"# Note: {printable(step.arguments['text'])}"
+    elif step.action == "restore":
+        name = repr(step.arguments["table"])
+        yield f"tables[{name}], adjustments[{name}] = loaded[{name}], []"
+    if gives in (Gives.NOTE, Gives.STATE):
+        return
+    given = {parameter: _supplied(*reference) for parameter, reference in step.inputs.items()}
+    for parameter, value in step.arguments.items():
+        given[parameter] = (
+            f"HERE / {relative_path(value, folder)!r}" if parameter == "path" else repr(value)
+        )
+    call = (
+        given["model"]
+        if step.action == "show_model"
+        else _call(f"vt.{entry.action.function.__name__}", given)
+    )
+    if gives is Gives.FILE:
+        yield from (
+            f"# {line}" for line in call.split("\n")
+        )  # so that running it overwrites nothing
+        return
+    held = "result" if entry.action.has_findings else "step"
+    yield f"{held} = {call}"
+    if gives in (Gives.TABLE, Gives.OTHER_TABLE):
+        yield f"loaded[{name}] = tables[{name}] = {held}.data"
+        yield f"adjustments[{name}] = []"
+    elif gives is Gives.ADJUSTMENT:
+        yield f"tables[{name}] = step.data"
+        yield f"adjustments[{name}].append(step)"
+    elif gives is Gives.MODEL:
+        yield f"models[{name}], fitted_to[{name}] = result, {given.get('data')}"
+    yield f'print({held}.text(display), end="\\n\\n")'
+
+
+def _supplied(kind: str, name: Any) -> str:
+    if isinstance(name, list):
+        return f"[{', '.join(_supplied(kind, each) for each in name)}]"
+    return (
+        f"{_HOLDERS[kind]}[{name!r}]"
+        if kind in _HOLDERS
+        else "result"
+        if kind == "last"
+        else "display"
+    )
+
+
+def _variables(variables: Variables) -> str:
+    given = {
+        name: value for name, value in asdict(variables).items() if value or name == "continuous"
+    }
+    return _call(
+        "vt.Variables", {k: repr(list(v) if isinstance(v, tuple) else v) for k, v in given.items()}
+    )
+
+
+def _call(function: str, arguments: dict[str, str]) -> str:
+    pairs = [f"{name}={value}" for name, value in arguments.items()]
+    line = f"{function}({', '.join(pairs)})"
+    return (
+        line
+        if len(line) < 85
+        else "".join([f"{function}(\n", *(f"    {pair},\n" for pair in pairs), ")"])
+    )

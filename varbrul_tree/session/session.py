@@ -1,0 +1,221 @@
+"""A session applies steps and remembers them. Undo, replay and saving all rest on that list."""
+
+import hashlib
+import inspect
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from varbrul_tree.atomic import FilePath, write_file
+from varbrul_tree.data.files.read import contents
+from varbrul_tree.errors import UserError, require
+from varbrul_tree.progress import Progress, silent
+from varbrul_tree.result import Result, listing
+from varbrul_tree.session import changes
+from varbrul_tree.session.actions import Action, Gives, action_of
+from varbrul_tree.session.book import Book
+from varbrul_tree.session.project import Project, write_project
+from varbrul_tree.session.state import Dataset, Fitted, State
+from varbrul_tree.session.step import Reference, Step
+from varbrul_tree.table import sentences
+
+
+@dataclass(eq=False)
+class Entry:
+    step: Step
+    state: State
+    """As the step left it."""
+    outcome: Result | Callable[[Progress], Result]
+    """The result or, for one that nothing has needed since the work was reopened, its making."""
+
+    @property
+    def action(self) -> Action:
+        return action_of(self.step.action)
+
+    def result(self, progress: Progress = silent) -> Result:
+        if not isinstance(self.outcome, Result):
+            self.outcome = self.outcome(progress)
+        return self.outcome
+
+
+class Session:
+    def __init__(self) -> None:
+        self.entries: list[Entry] = []
+        self.project: str | None = None
+        """The project file that holds its data, if it was opened from one."""
+
+    @property
+    def state(self) -> State:
+        return self.entries[-1].state if self.entries else State()
+
+    def book(self) -> Book:
+        return Book(tuple(entry.step for entry in self.entries), self.project)
+
+    def last(self) -> Entry | None:
+        """The latest step with findings, since any reset."""
+        for entry in reversed(self.entries):
+            if entry.action.has_findings or entry.step.action == "reset":
+                return entry if entry.action.has_findings else None
+        return None
+
+    def step(
+        self, action: str, inputs: Mapping[str, Reference | None] | None = None, /, **arguments: Any
+    ) -> Step:
+        """A step on the current table and model, unless `inputs` say otherwise."""
+        state, known = self.state, action_of(action)
+        wired: dict[str, Reference | None] = dict(inputs or {})
+        for parameter, kind in known.takes.items():
+            if parameter not in wired:
+                name = state.model if kind.startswith("model") else state.table
+                wired[parameter] = kind, None if kind in ("last", "display") else name
+        given = {parameter: reference for parameter, reference in wired.items() if reference}
+        output = None
+        if known.gives is Gives.ADJUSTMENT:
+            output = given["data"][1]
+        elif known.gives is Gives.MODEL:
+            taken = {entry.step.output for entry in self.entries}
+            output = next(name for i in count(1) if (name := f"model{i}") not in taken)
+        elif known.gives in (Gives.TABLE, Gives.OTHER_TABLE):
+            stem = arguments.get("name") or Path(arguments["path"]).stem
+            names = (stem if i == 1 else f"{stem}_{i}" for i in count(1))
+            output = next(name for name in names if name not in state.tables)
+        # Through JSON, so that a step runs now exactly as it will when it is read back.
+        return Step(action, json.loads(json.dumps(arguments)), given, output)
+
+    def apply(self, step: Step, progress: Progress = silent, known: Result | None = None) -> Result:
+        """Run a step, unless its result is `known`. If it fails, nothing has changed."""
+        action, state = action_of(step.action), self.state
+        if action.gives is Gives.STATE:
+            state, said = action.function(state, **step.arguments)
+            result: Result = listing(sentences(said))
+        else:
+            result = self._making(step)(progress) if known is None else known
+            state = _after(state, step, action.gives, result)
+        if known is None and "path" in step.arguments and action.gives is not Gives.FILE:
+            step = replace(step, checksum=checksum(step.arguments["path"]))
+        self.entries.append(Entry(step, state, result))
+        return result
+
+    def _making(self, step: Step) -> Callable[[Progress], Result]:
+        function, state, last = action_of(step.action).function, self.state, self.last()
+
+        def supplied(reference: Reference) -> Any:
+            if reference[0] != "last":
+                return state.supply(reference)
+            if last is None:
+                raise UserError("There is no result yet.")
+            return last.result()
+
+        def make(progress: Progress) -> Result:
+            given = {parameter: supplied(reference) for parameter, reference in step.inputs.items()}
+            if "progress" in inspect.signature(function).parameters:
+                given["progress"] = progress
+            result: Result = function(**step.arguments, **given)
+            return result
+
+        return make
+
+    def undo(self) -> Step:
+        """Take back the last step that changed anything, and what was shown after it. Notes stay."""
+        changing = [place for place, entry in enumerate(self.entries) if entry.action.changes_state]
+        require(changing, "There is nothing to undo.")
+        self.entries, (undone, *later) = self.entries[: changing[-1]], self.entries[changing[-1] :]
+        self.entries += [
+            replace(e, state=self.state) for e in later if e.action.gives is Gives.NOTE
+        ]
+        return undone.step
+
+    def follow(
+        self,
+        steps: Sequence[Step],
+        kept: Mapping[int, Result] | None = None,
+        *,
+        lazily: bool = False,
+        progress: Progress = silent,
+    ) -> Iterator[Entry]:
+        """Apply recorded steps in turn. `lazily`, only those that change something are run."""
+        for place, step in enumerate(steps):
+            try:
+                action = action_of(step.action)
+                if action.gives is Gives.FILE:
+                    said = f"Not repeated: saving {Path(step.arguments['path']).name}."
+                    self.entries.append(Entry(step, self.state, listing(sentences(said))))
+                elif lazily and not action.changes_state:
+                    self.entries.append(Entry(step, self.state, self._making(step)))
+                else:
+                    self.apply(step, progress, (kept or {}).get(place))
+            except UserError as error:
+                raise UserError(
+                    f"Step {place + 1} ({step.action}) does not fit. {error}"
+                ) from error
+            except (TypeError, ValueError, LookupError, AttributeError) as error:  # edited by hand
+                raise UserError(
+                    f"Step {place + 1} ({step.action}) is not written as it must be: {error}."
+                ) from error
+            yield self.entries[-1]
+
+    @classmethod
+    def reopened(
+        cls, book: Book, project: Project | None = None, progress: Progress = silent
+    ) -> "Session":
+        """The work as a lab book left it. What its project holds is not read or fitted again."""
+        if project is None and book.project and Path(book.project).is_file():
+            project = Project.read(book.project)
+        kept = {
+            place: result
+            for place, result in (project.kept.items() if project else ())
+            if project and book.steps[: place + 1] == project.book.steps[: place + 1]
+        }
+        session = cls()
+        session.project = book.project
+        list(session.follow(book.steps, kept, lazily=True, progress=progress))
+        return session
+
+    @classmethod
+    def from_project(cls, path: FilePath, progress: Progress = silent) -> "Session":
+        project = Project.read(path)
+        book = replace(project.book, project=str(Path(path).expanduser().absolute()))
+        return cls.reopened(book, project, progress)
+
+    def save_project(self, path: FilePath, overwrite: bool = False) -> None:
+        require(self.state.tables or self.entries, "There is nothing to save yet.")
+        keeping = (Gives.TABLE, Gives.OTHER_TABLE, Gives.MODEL)
+        kept = {
+            place: e.result() for place, e in enumerate(self.entries) if e.action.gives in keeping
+        }
+        write_project(path, self.book().steps, kept, overwrite)
+
+    def save_book(self, path: FilePath, overwrite: bool = False) -> None:
+        text = Book(self.book().steps).text(Path(path).expanduser().absolute().parent)
+        write_file(path, text.encode(), overwrite=overwrite)
+
+
+def checksum(path: FilePath) -> str:
+    return hashlib.sha256(contents(path)).hexdigest()
+
+
+def changed_files(steps: Sequence[Step]) -> list[str]:
+    """The files that are there, but are no longer what these steps read."""
+    read = {(str(step.arguments.get("path")), step.checksum) for step in steps if step.checksum}
+    return sorted({path for path, then in read if Path(path).is_file() and checksum(path) != then})
+
+
+def _after(state: State, step: Step, gives: Gives, result: Any) -> State:
+    name = str(step.output)
+    match gives:
+        case Gives.TABLE:
+            return replace(state.with_table(name, Dataset(result.data)), table=name, model=None)
+        case Gives.OTHER_TABLE:
+            return state.with_table(name, Dataset(result.data))
+        case Gives.ADJUSTMENT:
+            return state.with_table(
+                name, changes.adjusted(state.dataset(step.inputs["data"][1]), result)
+            )
+        case Gives.MODEL:
+            table = step.inputs["data"][1] if "data" in step.inputs else None
+            fitted = Fitted(result, table, state.dataset(table) if table else None)
+            return replace(state, models={**state.models, name: fitted}, model=name)
+    return state

@@ -1,0 +1,107 @@
+"""What a session holds after some step. A state never changes, so undo just goes back to one."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import pandas as pd
+
+from varbrul_tree.data.adjust.adjusted import Adjusted
+from varbrul_tree.data.variables import Variables
+from varbrul_tree.errors import UserError
+from varbrul_tree.model import Model, Predicting
+from varbrul_tree.session.settings import Settings
+from varbrul_tree.session.step import Reference
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    loaded: pd.DataFrame
+    adjustments: tuple[Adjusted, ...] = ()
+    variables: Variables | None = None
+    speaker: str | None = None
+    """The column that names the speaker: None until asked, and empty if there is none."""
+
+    @property
+    def data(self) -> pd.DataFrame:
+        return self.adjustments[-1].data if self.adjustments else self.loaded
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    model: Predicting
+    table: str | None = None
+    """None for a model from another project."""
+    source: Dataset | None = None
+    """That table as it stood when the model was fitted."""
+
+
+@dataclass(frozen=True, eq=False)
+class State:
+    tables: Mapping[str, Dataset] = field(default_factory=dict)
+    models: Mapping[str, Fitted] = field(default_factory=dict)
+    table: str | None = None
+    model: str | None = None
+    settings: Settings = field(default_factory=Settings)
+
+    def dataset(self, name: str | None = None) -> Dataset:
+        if (name := name or self.table) not in self.tables:
+            raise UserError(
+                f"There is no table {name}."
+                if name
+                else "There are no data yet; load some with 1 in the main menu."
+            )
+        return self.tables[str(name)]
+
+    def fitted(self, name: str | None = None) -> Fitted:
+        if (name := name or self.model) not in self.models:
+            raise UserError(
+                f"There is no model {name}."
+                if name
+                else "There is no model yet; fit one in the modeling menu."
+            )
+        return self.models[str(name)]
+
+    def with_table(self, name: str, dataset: Dataset) -> "State":
+        return replace(self, tables={**self.tables, name: dataset})
+
+    def supply(self, reference: Reference) -> Any:
+        kind, name = reference
+        if isinstance(name, list):
+            return [self.supply((kind, each)) for each in name]
+        match kind:
+            case "table":
+                return self.dataset(name).data
+            case "adjustments":
+                return self.dataset(name).adjustments
+            case "variables" if variables := self.dataset(name).variables:
+                return variables
+            case "model":
+                return self.fitted(name).model
+            case "model_table" if source := self.fitted(name).source:
+                return source.data
+            case "model_table":
+                raise UserError(f"{name} came from another project; open that to use its data.")
+            case "display":
+                return self.settings
+        raise UserError(f"{name} has no {kind} yet.")
+
+    def is_stale(self, name: str) -> bool:
+        """Whether the tokens or columns that a model was fitted to have changed since."""
+        fitted = self.models[name]
+        if fitted.source is None or fitted.table not in self.tables:
+            return False
+        then, now = fitted.source.data, self.tables[fitted.table].data
+        if then is now:
+            return False
+        used = list(then.columns)
+        if isinstance(model := fitted.model, Model):
+            used = [
+                c for c in (*model.sample.variables.columns, *model.recipe.columns()) if c in then
+            ]
+        return not (set(used) <= set(now.columns) and then[used].equals(now[used]))
+
+    def describe_model(self, name: str) -> str:
+        mark = " [the data have changed since it was fitted]" if self.is_stale(name) else ""
+        origin = " [from another project]" if self.models[name].source is None else ""
+        return f"{name}, {self.models[name].model.title()}{mark}{origin}"

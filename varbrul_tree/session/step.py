@@ -1,0 +1,27 @@
+"""A step: a named call with plain arguments."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+Reference = tuple[str, Any]
+"""A kind of thing that a session holds, and its name (or a list of names)."""
+
+
+def now() -> str:
+    return datetime.now().strftime("%Y-%m-%d %H:%M:%S")
+
+
+@dataclass(frozen=True)
+class Step:
+    action: str
+    arguments: Mapping[str, Any] = field(default_factory=dict)
+    """Only what JSON can hold: names of columns and levels, never menu numbers."""
+    inputs: Mapping[str, Reference] = field(default_factory=dict)
+    """For each parameter that the session supplies, where from."""
+    output: str | None = None
+    """The name of the table or model that it makes or changes."""
+    checksum: str | None = None
+    """The SHA-256 of the file that it read."""
+    time: str = field(default_factory=now)
