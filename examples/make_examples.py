@@ -87,8 +87,11 @@ def interviews() -> pd.DataFrame:
     )
 
 
-def letters(seed: int = 1) -> pd.DataFrame:
-    """A simulated change that is a straight line in log-odds, with an SD of 0.55 by author."""
+def letters(seed: int = 35) -> pd.DataFrame:
+    """A simulated change that is a straight line in log-odds, with an SD of 0.55 by author.
+
+    The seed is one of the three in ten on which chi-squared wrongly finds a curve.
+    """
     rng, authors, tokens = np.random.default_rng(seed), 30, 944
     author = np.sort(rng.choice(authors, tokens, p=rng.dirichlet(np.full(authors, 2.0))))
     year = np.sort(rng.integers(1450, 1600, authors))[author]

@@ -1,5 +1,6 @@
 """Regression and trees for variationist sociolinguistics."""
 
+from varbrul_tree.change.analysis import change_over_time
 from varbrul_tree.data.adjust.arithmetic import bin_numbers, calculate, transform
 from varbrul_tree.data.adjust.combine import append, join
 from varbrul_tree.data.adjust.levels import lump, mark_missing, mark_not_applicable, recode, reorder
@@ -22,8 +23,10 @@ from varbrul_tree.data.variables import Variables
 from varbrul_tree.errors import UserError
 from varbrul_tree.evaluation.compare import compare
 from varbrul_tree.evaluation.groups import compare_groups
+from varbrul_tree.evaluation.mupdar import mupdar
 from varbrul_tree.evaluation.predict import add_predictions
-from varbrul_tree.optimizers.prindt import prindt, prindt_all
+from varbrul_tree.optimizers.methods import optimise, prindt_method, tree_count
+from varbrul_tree.optimizers.prindt import prindt
 from varbrul_tree.regression.check import check_model
 from varbrul_tree.regression.model import one_level, regress
 from varbrul_tree.regression.nested import compare_nested, interaction_tests
@@ -31,5 +34,7 @@ from varbrul_tree.regression.stepwise import stepwise
 from varbrul_tree.result import Display, details
 from varbrul_tree.session.project import load_model
 from varbrul_tree.trees.ctree import ctree
+from varbrul_tree.trees.forest import forest
+from varbrul_tree.trees.leaves import leaf_profile
 
 __version__ = "0.1.0"

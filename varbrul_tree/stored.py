@@ -1,5 +1,6 @@
 """Frozen dataclasses to JSON and back. Reading builds only our own types and runs no code."""
 
+import base64
 import dataclasses
 import json
 import math
@@ -10,7 +11,7 @@ import numpy as np
 from varbrul_tree.errors import UserError
 
 _TYPES: dict[str, type] = {}
-_DTYPES = {"b": np.bool_, "i": np.intp, "f": np.float64}
+_DTYPES = {"b": "?", "i": "<i8", "f": "<f8"}
 
 
 class Stored:
@@ -48,8 +49,9 @@ def _plain(value: Any) -> Any:
         fields = {f.name: _plain(getattr(value, f.name)) for f in dataclasses.fields(value)}
         return {"type": type(value).__name__, "fields": fields}
     if isinstance(value, np.ndarray):
-        flat = [_plain(item) for item in value.ravel().tolist()]
-        return {"array": value.dtype.kind, "shape": value.shape, "values": flat}
+        kind = value.dtype.kind
+        raw = base64.b64encode(value.astype(_DTYPES[kind]).tobytes()).decode()
+        return {"array": kind, "shape": value.shape, "base64": raw}
     if isinstance(value, np.generic):
         return _plain(value.item())
     if isinstance(value, float) and not math.isfinite(value):
@@ -67,8 +69,8 @@ def _built(value: Any) -> Any:
             return tuple(map(_built, value))
         case {"type": name, "fields": fields}:
             return _TYPES[name](**{key: _built(item) for key, item in fields.items()})
-        case {"array": kind, "shape": shape, "values": values}:
-            return np.array(_built(values), _DTYPES[kind]).reshape(shape)
+        case {"array": kind, "shape": shape, "base64": raw}:
+            return np.frombuffer(bytearray(base64.b64decode(raw)), _DTYPES[kind]).reshape(shape)
         case {"float": text}:
             return float(text)
         case dict():

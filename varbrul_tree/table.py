@@ -106,7 +106,7 @@ def printable(text: str) -> str:
 
 
 def wrapped(text: str, width: int, indent: str = "") -> list[str]:
-    room = max(width, len(indent) + 20)
+    room = max(width, len(indent) + 20) if indent else width
     return textwrap.wrap(
         printable(text),
         room,

@@ -23,7 +23,7 @@ class ToMainMenu(Exception):
     pass
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Entry:
     key: int
     label: str

@@ -120,13 +120,15 @@ def chosen_variables(desk: Desk) -> Variables:
     return variables
 
 
-def ask_speaker(desk: Desk, question: str, help: str, none: str | None = "none") -> str | None:
+def ask_speaker(
+    desk: Desk, question: str, help: str, none: str | None = "none", table: str | None = None
+) -> str | None:
     """A column of speakers, with the likeliest on Enter. `none` names choice 0, if there is one."""
-    variables = desk.dataset.variables
-    response = [variables.response] if variables else []
-    likely = desk.dataset.speaker or likely_speaker(desk.data, response)
-    likely = likely or next(iter(variables.random if variables else ()), None)
-    choices = ({0: none} if none else {}) | desk.columns(response)
+    dataset = desk.state.dataset(table)
+    response = [dataset.variables.response] if dataset.variables else []
+    likely = dataset.speaker or likely_speaker(dataset.data, response)
+    likely = likely or next(iter(dataset.variables.random if dataset.variables else ()), None)
+    choices = ({0: none} if none else {}) | desk.columns(response, dataset.data)
     picked = desk.ask.number_of(question, help, choices, likely or none)
     return likely if picked is None else choices[picked] if picked else None
 

@@ -41,7 +41,10 @@ class BestTree(TreeModel):
     other_trees: tuple[ShownTree, ...] = ()
     all_scores: dict[str, Floats] = field(default_factory=dict)
     """The scores of all the trees that were grown, by what they were scored on."""
+    importance: dict[str, float] = field(default_factory=dict)
     acceptable: bool = True
+    accepted: int = 0
+    """How many of its search's trees were, where an enclosing search needs to know."""
 
     undersampled: ClassVar[bool] = True
 
@@ -53,6 +56,10 @@ class BestTree(TreeModel):
 
     def decide(self, probabilities: Floats) -> Ints:
         return classify(probabilities, int(np.argmax(self.sample.shares)), self.threshold)
+
+    def forbidden(self) -> Self:
+        cautions = "It has a forbidden split.", *self.shown.cautions
+        return replace(self, shown=replace(self.shown, cautions=cautions), acceptable=False)
 
     def tables(self, display: Display = STANDARD) -> list[Table]:
         decimals = display.decimals
@@ -101,7 +108,9 @@ class Search(TreeRecipe):
     ) -> Model:
         tokens = self.offered(self.select(data, variables))
         check_rules(self.forbidden, data, tokens.variables.continuous or ())
-        require(self.trees(tokens) <= MOST_TREES, f"A search grows at most {MOST_TREES:,} trees.")
+        require(
+            self.tree_count(tokens) <= MOST_TREES, f"A search grows at most {MOST_TREES:,} trees."
+        )
         return self.find(
             tokens, None if validation is None else tokens_like(tokens.sample, validation), progress
         )
@@ -114,8 +123,12 @@ class Search(TreeRecipe):
 
     def inner(self, kind: type[Inner], rng: np.random.Generator, **parameters: Any) -> Inner:
         """A search within this one: the same shared parameters, and a branch of its stream."""
-        shared = {f.name: getattr(self, f.name) for f in fields(Search)}
-        branch = {"seed": int(rng.integers(2**62)), "report": False, "split_groups": False}
+        shared: dict[str, Any] = {f.name: getattr(self, f.name) for f in fields(Search)}
+        branch: dict[str, Any] = {
+            "seed": int(rng.integers(2**62)),
+            "report": False,
+            "split_groups": False,
+        }
         return kind(**(shared | branch | parameters))
 
     def searcher(self, tokens: Tokens, validation: Tokens | None = None) -> Searcher:
@@ -150,10 +163,15 @@ class Search(TreeRecipe):
         """The tree on all tokens, which is shown even if it has a forbidden split."""
         ranking = searcher.search(WHOLE, self.rng())
         model = self.best_tree(ranking.tree(0), searcher.tokens, validation, "Tree on all tokens")
-        if ranking.accepted[0]:
-            return model
-        shown = replace(model.shown, cautions=("It has a forbidden split.", *model.shown.cautions))
-        return replace(model, shown=shown, acceptable=False)
+        return model if ranking.accepted[0] else model.forbidden()
+
+
+def with_standing(best: BestTree, ranking: Ranking, *findings: Table) -> BestTree:
+    """The best tree, with what was found, and with how it stands among the others."""
+    leaders = [ranking.tree(draw) for draw in ranking.order[:LEADING_TREES]]
+    standing = stability(leaders), optimism(len(ranking.order), len(ranking))
+    scores = ranking.scores.reshape(len(ranking), -1)[:, 0]
+    return replace(best, findings=(*findings, *standing), all_scores={best.scored_on: scores})
 
 
 def optimism(accepted: int, grown: int) -> Table:
@@ -161,10 +179,6 @@ def optimism(accepted: int, grown: int) -> Table:
         f"{accepted:,} of {grown:,} trees accepted. The best of many scores is optimistic: the "
         "side-by-side comparison tells how a search does on new speakers."
     )
-
-
-def leading_trees(ranking: Ranking) -> list[Tree]:
-    return [ranking.tree(draw) for draw in ranking.order[:LEADING_TREES]]
 
 
 def stability(trees: Sequence[Tree]) -> Table:

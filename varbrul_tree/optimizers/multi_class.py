@@ -99,7 +99,7 @@ class MultiClass(Search):
             f"trees grown on equal classes ({self.conditions()})"
         )
 
-    def trees(self, tokens: Tokens) -> int:
+    def tree_count(self, tokens: Tokens) -> int:
         return self.repetitions * len(tokens.sample.classes)
 
     def find(self, tokens: Tokens, validation: Tokens | None, progress: Progress) -> BestTrees:

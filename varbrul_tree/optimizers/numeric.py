@@ -7,7 +7,7 @@ from itertools import product
 from varbrul_tree.data.tokens import Sample, Tokens
 from varbrul_tree.errors import require
 from varbrul_tree.optimizers import plans
-from varbrul_tree.optimizers.best_tree import BestTree, Search, leading_trees, optimism, stability
+from varbrul_tree.optimizers.best_tree import BestTree, Search, with_standing
 from varbrul_tree.progress import Progress
 from varbrul_tree.table import Cell, Table, sentences
 from varbrul_tree.words import listed, percentages
@@ -33,7 +33,7 @@ class Numeric(Search):
     def pairs(self) -> list[tuple[float, float]]:
         return list(product(self.token_shares, self.predictor_shares))
 
-    def trees(self, tokens: Tokens) -> int:
+    def tree_count(self, tokens: Tokens) -> int:
         return self.repetitions * len(self.pairs())
 
     def find(self, tokens: Tokens, validation: Tokens | None, progress: Progress) -> BestTree:
@@ -44,7 +44,7 @@ class Numeric(Search):
         ranking = searcher.search(plan, self.rng(), progress=progress)
         best = self.best_tree(ranking.tree(ranking.best), tokens, validation)
         if not self.report:
-            return best
+            return replace(best, accepted=len(ranking.order))
 
         second = [
             self.best_tree(ranking.tree(draw), tokens, validation, "Second-best tree")
@@ -67,13 +67,7 @@ class Numeric(Search):
         )
         per_pair = len(ranking.order) / len(pairs)
         return replace(
-            best,
-            findings=(
-                leaders,
-                stability(leading_trees(ranking)),
-                optimism(len(ranking.order), len(ranking)),
-            ),
+            with_standing(best, ranking, leaders),
             more=(sentences(f"On average {per_pair:g} trees were accepted per pair of shares."),),
             other_trees=tuple(model.shown for model in [*second, whole]),
-            all_scores={best.scored_on: ranking.scores},
         )

@@ -8,8 +8,11 @@ import numpy as np
 from numpy.random import Generator
 
 from varbrul_tree.arrays import Bools, Ints
+from varbrul_tree.data.columns import codes_of
 from varbrul_tree.data.tokens import Tokens
 from varbrul_tree.errors import UserError, require
+
+ATTEMPTS = 10
 
 
 @dataclass(frozen=True)
@@ -132,6 +135,49 @@ def classes(tokens: Tokens, large: float, small: float, strata: Ints | None = No
     group = tokens.codes if strata is None else (strata + 1) * 2 + tokens.codes
     counts = [round(shares[i % 2] * size) for i, size in enumerate(np.bincount(group).tolist())]
     return from_each(group, counts)
+
+
+def with_enough(sampler: Sampler, tokens: Tokens, factor: str, least: int) -> Sampler:
+    """Draw again until every level of a factor has at least so many tokens."""
+    levels = codes_of(tokens.factor(factor).remove_unused_categories())
+
+    def sample(draws: Draws, rng: Generator) -> None:
+        waiting = np.arange(len(draws))
+        for _ in range(ATTEMPTS):
+            tried = draws[waiting]
+            sampler(tried, rng)
+            fewest = [
+                np.bincount(levels[rows], minlength=levels.max() + 1).min() for rows in tried.rows
+            ]
+            enough = np.array(fewest) >= least
+            draws.rows[waiting[enough]] = tried.rows[enough]
+            if not len(waiting := waiting[~enough]):
+                return
+        raise UserError(
+            f"In {ATTEMPTS} attempts, no draw had {least} tokens at every level of {factor}. Ask "
+            "for fewer, or draw larger shares."
+        )
+
+    return sample
+
+
+def commoner_level(tokens: Tokens, factor: str) -> Bools:
+    """The tokens at the commoner level of a factor with two."""
+    levels = codes_of(tokens.factor(factor).remove_unused_categories())
+    require(levels.max() == 1, f"{factor} must have exactly two levels; merge some first.")
+    return np.asarray(levels == np.bincount(levels).argmax())
+
+
+def balance(tokens: Tokens, factor: str) -> Sampler:
+    common = commoner_level(tokens, factor)
+    return from_each(common.astype(np.intp), [int((~common).sum())] * 2)
+
+
+def exactly(rows: Bools) -> Sampler:
+    def sample(draws: Draws, rng: Generator) -> None:
+        draws.rows[:] &= rows
+
+    return sample
 
 
 def predictors(count: int) -> Sampler:

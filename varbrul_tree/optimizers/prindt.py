@@ -1,14 +1,14 @@
 """The search that suits a response, and the tree on all tokens that it has to beat."""
 
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from typing import Any, cast
 
 import pandas as pd
 
-from varbrul_tree.data.tokens import Sample, Tokens, select_tokens
+from varbrul_tree.data.tokens import Sample, select_tokens
 from varbrul_tree.data.variables import Variables
 from varbrul_tree.errors import require
-from varbrul_tree.optimizers.best_tree import BestTree, Search
+from varbrul_tree.optimizers.best_tree import BestTree
 from varbrul_tree.optimizers.multi_class import BestTrees, MultiClass
 from varbrul_tree.optimizers.numeric import Numeric
 from varbrul_tree.optimizers.two_class import TwoClass
@@ -36,22 +36,3 @@ def prindt(
     unsuited = parameters.keys() - {field.name for field in fields(kind)}
     require(not unsuited, f"The search for this response takes no {listed(sorted(unsuited))}.")
     return cast(BestTree | BestTrees, kind(**parameters).run(data, variables, progress, validation))
-
-
-@dataclass(frozen=True, kw_only=True)
-class Whole(Search):
-    """PrInDTAll, PrInDTMulevAll and PrInDTregAll."""
-
-    def name(self, sample: Sample) -> str:
-        return "prindt_all"
-
-    def describe(self) -> str:
-        return f"PrInDTAll, one tree on all tokens ({self.conditions()})"
-
-    def find(self, tokens: Tokens, validation: Tokens | None, progress: Progress) -> BestTree:
-        return self.whole(self.searcher(tokens, validation), validation)
-
-
-def prindt_all(data: pd.DataFrame, variables: Variables, **parameters: Any) -> BestTree:
-    """PrInDT's baseline: one tree on all tokens. The parameters are those of `Whole`."""
-    return cast(BestTree, Whole(**parameters).run(data, variables))

@@ -83,15 +83,20 @@ class Trial:
         return self.scorer.accuracies(self.predicted)
 
     @cached_property
-    def held_out(self) -> tuple[Floats, Floats]:
-        """Per class, the tokens outside the draw that are right, and their number."""
-        batch, totals = self.batch, self.scorer.own_totals
-        right_in_draw = [
+    def in_draw(self) -> tuple[Floats, Floats]:
+        """Per class, the tokens of the draw that are right, and their number."""
+        batch = self.batch
+        right = [
             sum_by(batch.owner, counts * (batch.is_leaf & (self.class_of_node == c)), batch.trees)
             for c, counts in enumerate(batch.totals)
         ]
-        right = _correct(self.own_predicted, totals) - np.transpose(right_in_draw)
-        return right, totals.sum(1) - batch.totals[:, : batch.trees].T
+        return np.transpose(right), batch.totals[:, : batch.trees].T
+
+    @cached_property
+    def held_out(self) -> tuple[Floats, Floats]:
+        """The same for the tokens outside the draw."""
+        (right, drawn), totals = self.in_draw, self.scorer.own_totals
+        return _correct(self.own_predicted, totals) - right, totals.sum(1) - drawn
 
     @cached_property
     def r_squared(self) -> Floats:

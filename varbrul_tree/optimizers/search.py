@@ -22,12 +22,12 @@ from varbrul_tree.words import counted
 
 
 class NoTreeAccepted(UserError):
-    """An enclosing search skips the part that raised this."""
+    """An enclosing search skips the part that raised this. It takes the number grown."""
 
-    def __init__(self, grown: int) -> None:
-        super().__init__(
-            f"No tree was accepted, out of {counted(grown, 'tree')} grown: each has a forbidden "
-            "split. Grow more, or forbid less."
+    def __str__(self) -> str:
+        return (
+            f"No tree was accepted, out of {counted(self.args[0], 'tree')} grown: each has a "
+            "forbidden split. Grow more, or forbid less."
         )
 
 

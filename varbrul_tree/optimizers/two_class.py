@@ -1,16 +1,19 @@
 """PrInDT itself: repeated undersampling, so that a rare variant gets predicted."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from varbrul_tree.arrays import Floats, Ints
+from varbrul_tree.data.columns import codes_of
 from varbrul_tree.data.tokens import Sample, Tokens
 from varbrul_tree.errors import require
 from varbrul_tree.optimizers import plans
-from varbrul_tree.optimizers.best_tree import BestTree, Search, leading_trees, optimism, stability
-from varbrul_tree.optimizers.search import Ranking, ranked
-from varbrul_tree.progress import Progress
+from varbrul_tree.optimizers.best_tree import BestTree, Search, with_standing
+from varbrul_tree.optimizers.search import Ranking, Searcher, ranked
+from varbrul_tree.optimizers.verdicts import Verdicts
+from varbrul_tree.progress import Progress, silent
 from varbrul_tree.scores import class_accuracies
 from varbrul_tree.table import Cell, Table
 from varbrul_tree.trees.display import ShownTree
@@ -29,11 +32,52 @@ def evening_share(tokens: Tokens) -> float:
 
 
 @dataclass(frozen=True, kw_only=True)
-class TwoClass(Search):
+class Undersampling(Search):
+    """What the searches that draw shares of two classes have in common."""
+
+    repetitions: int = 99
+    stratify: str | None = None
+    """A factor from each of whose levels the shares are drawn."""
+    least_per_level: int = 0
+    """If above 1, draw as usual instead, until each of those levels has so many tokens."""
+
+    def columns(self) -> tuple[str, ...]:
+        return (self.stratify,) if self.stratify else ()
+
+    def conditions(self) -> str:
+        how = (
+            f"at least {self.least_per_level} tokens per level of"
+            if self.least_per_level > 1
+            else "stratified by"
+        )
+        return f"{how} {self.stratify}; " * bool(self.stratify) + super().conditions()
+
+    def plan(self, tokens: Tokens, shares: Sequence[tuple[float, float]], times: int) -> plans.Plan:
+        """So many draws for each pair of a large and a small share."""
+        require_two_classes(tokens)
+        require(times >= 3, "PrInDT needs at least 3 repetitions.")
+        smaller = tokens.sample.classes[1 - plans.large_class(tokens)]
+        count = round(min(tokens.sample.shares) * len(tokens))
+        require(count >= 3, f"PrInDT needs at least 3 tokens of {smaller}, and there are {count}.")
+        if self.stratify and self.least_per_level > 1:
+            plain = (plans.classes(tokens, *pair) for pair in shares)
+            return plans.grid(
+                (plans.with_enough(s, tokens, self.stratify, self.least_per_level) for s in plain),
+                times,
+            )
+        strata = codes_of(tokens.factor(self.stratify)) if self.stratify else None
+        return plans.grid((plans.classes(tokens, *pair, strata) for pair in shares), times)
+
+
+@dataclass(frozen=True, kw_only=True)
+class TwoClass(Undersampling):
     repetitions: int = 999
     large: float | None = None
     """The share of the larger class in each draw; by default, enough to even the classes."""
     small: float = 1.0
+    element: str | None = None
+    """If the response is constant within speakers, their column, to classify them too."""
+    element_threshold: float = 0.5
 
     def name(self, sample: Sample) -> str:
         return "prindt"
@@ -46,38 +90,37 @@ class TwoClass(Search):
             f"({self.conditions()})"
         )
 
-    def trees(self, tokens: Tokens) -> int:
+    def columns(self) -> tuple[str, ...]:
+        return (*super().columns(), *filter(None, [self.element]))
+
+    def tree_count(self, tokens: Tokens) -> int:
         return self.repetitions
 
-    def plan(self, tokens: Tokens) -> plans.Plan:
+    def rank(self, searcher: Searcher, progress: Progress = silent) -> Ranking:
+        tokens = searcher.tokens
         require_two_classes(tokens)
-        require(self.repetitions >= 3, "PrInDT needs at least 3 repetitions.")
-        smaller = tokens.sample.classes[1 - plans.large_class(tokens)]
-        count = round(min(tokens.sample.shares) * len(tokens))
-        require(count >= 3, f"PrInDT needs at least 3 tokens of {smaller}, and there are {count}.")
         large = self.small * evening_share(tokens) if self.large is None else self.large
-        return plans.grid([plans.classes(tokens, large, self.small)], self.repetitions)
+        plan = self.plan(tokens, [(large, self.small)], self.repetitions)
+        return searcher.search(plan, self.rng(), progress=progress)
 
     def find(self, tokens: Tokens, validation: Tokens | None, progress: Progress) -> BestTree:
-        plan, searcher = self.plan(tokens), self.searcher(tokens, validation)
-        ranking = searcher.search(plan, self.rng(), progress=progress)
+        verdicts = Verdicts(tokens, self.element, self.element_threshold) if self.element else None
+        searcher = self.searcher(tokens, validation)
+        ranking = self.rank(searcher, progress)
         best = self.best_tree(ranking.tree(ranking.best), tokens, validation)
         if not self.report:
             return best
 
-        whole, held_out = self.whole(searcher, validation), ranking.held_out.mean(1)
-        others, all_scores = [whole.shown], {best.scored_on: ranking.scores}
+        whole = self.whole(searcher, validation)
+        by_element = [verdicts.table(model) for model in (best, whole)] if verdicts else []
+        best = with_standing(best, ranking, _leaders(ranking, whole), *by_element)
+        others, all_scores = [whole.shown], best.all_scores
         if len(leaders := held_out_order(ranking)):
             tree = ranking.tree(leaders[0])
             others.append(ShownTree.of("Best tree on its own held-out tokens", tree, tokens))
-            all_scores["on each tree's held-out tokens"] = held_out
+            all_scores = all_scores | {"on each tree's held-out tokens": ranking.held_out.mean(1)}
         return replace(
             best,
-            findings=(
-                _leaders(ranking, whole),
-                stability(leading_trees(ranking)),
-                optimism(len(ranking.order), len(ranking)),
-            ),
             more=(_held_out_leaders(ranking, tokens), _ensembles(ranking, tokens)),
             other_trees=tuple(others),
             all_scores=all_scores,

@@ -5,19 +5,24 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any
 
+from varbrul_tree.change.analysis import change_over_time
 from varbrul_tree.data.adjust import arithmetic, combine, levels, rows, structure
 from varbrul_tree.data.describe import coding, overview, rates, simple_tests
 from varbrul_tree.data.files import read, write
 from varbrul_tree.errors import UserError
 from varbrul_tree.evaluation.compare import compare
 from varbrul_tree.evaluation.groups import compare_groups
+from varbrul_tree.evaluation.mupdar import mupdar
 from varbrul_tree.evaluation.predict import add_predictions
+from varbrul_tree.optimizers.methods import optimise
 from varbrul_tree.optimizers.prindt import prindt
 from varbrul_tree.regression import check, model, nested, stepwise
 from varbrul_tree.result import Listing, details, listing
 from varbrul_tree.session import changes, project
 from varbrul_tree.table import sentences
 from varbrul_tree.trees.ctree import ctree
+from varbrul_tree.trees.forest import forest
+from varbrul_tree.trees.leaves import leaf_profile
 
 
 class Gives(Enum):
@@ -103,10 +108,14 @@ ACTIONS = {
         Gives.RESULT,
         _VARIABLES,
         *(rates.marginals, rates.speaker_rates, check.check_model, compare, compare_groups),
+        *(mupdar, change_over_time),
     ),
-    **_actions(Gives.MODEL, _VARIABLES, model.one_level, stepwise.stepwise, ctree, prindt),
+    **_actions(
+        Gives.MODEL, _VARIABLES, model.one_level, stepwise.stepwise, ctree, prindt, optimise, forest
+    ),
     **_actions(Gives.MODEL, {}, project.load_model),
     **_actions(Gives.RESULT, _MODEL, nested.interaction_tests),
+    **_actions(Gives.RESULT, {"model": "model", **_DATA}, leaf_profile),
     **_actions(Gives.RESULT, {}, nested.compare_nested),
     "show_model": Action(lambda model: model, Gives.RESULT, {"model": "model"}),
     **_actions(Gives.VIEW, _LAST, details),

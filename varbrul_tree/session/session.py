@@ -216,6 +216,7 @@ def _after(state: State, step: Step, gives: Gives, result: Any) -> State:
             )
         case Gives.MODEL:
             table = step.inputs["data"][1] if "data" in step.inputs else None
+            table = table[0] if isinstance(table, list) else table
             fitted = Fitted(result, table, state.dataset(table) if table else None)
             return replace(state, models={**state.models, name: fitted}, model=name)
     return state

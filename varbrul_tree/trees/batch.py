@@ -1,5 +1,6 @@
 """Many trees held as arrays, and the way that patterns travel down them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeVar, cast
 
@@ -76,8 +77,17 @@ class Batch(Stored):
         found = self.descend(roots, np.tile(np.arange(count), self.trees), patterns.codes)
         return cast(Array, per_node.take(found).reshape(self.trees, count))
 
-    def descend(self, node: Ints, pattern: Ints, codes: Ints) -> Ints:
-        """Send each pattern (a column of `codes`) from its node down to a leaf."""
+    def descend(
+        self,
+        node: Ints,
+        pattern: Ints,
+        codes: Ints,
+        detour: Callable[[Ints, Ints], None] | None = None,
+    ) -> Ints:
+        """Send each pattern (a column of `codes`) from its node down to a leaf.
+
+        At each depth, `detour` is given the nodes and their children, and may change the latter.
+        """
         starts, splits = self.list_starts(), ~self.is_leaf
         child = np.repeat(self.left, list_lengths(self.predictors)[self.variable]) + self.goes_right
         row_start, flat_codes = self.variable * codes.shape[1], codes.ravel()
@@ -100,7 +110,9 @@ class Batch(Stored):
                 at = np.flatnonzero(wide.take(node))
                 here, value = node.take(at), code.take(at)
                 code[at] = (value > self.cut.take(here)) * 1 + (value == missing.take(here))
-            node = child.take(starts.take(node) + code)
+            parent, node = node, child.take(starts.take(node) + code)
+            if detour:
+                detour(parent, node)
 
     def tree(self, index: int) -> Tree:
         """One of the trees as a plain value, numbered in preorder."""

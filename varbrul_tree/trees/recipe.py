@@ -45,6 +45,6 @@ class TreeRecipe(Recipe):
     @abstractmethod
     def grow(self, tokens: Tokens, progress: Progress) -> Model: ...
 
-    def trees(self, tokens: Tokens) -> int:
+    def tree_count(self, tokens: Tokens) -> int:
         """How many trees it will grow."""
         return 1

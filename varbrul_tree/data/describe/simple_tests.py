@@ -128,16 +128,27 @@ def associations(
 
 
 def _association(pair: pd.DataFrame, continuous: list[str]) -> float:
-    if min(pair.nunique()) < 2:
+    share, df = dependence(pair, continuous)
+    if not df:
         return np.nan
+    if len(continuous) == 2:
+        return float(np.corrcoef([as_numbers(pair[name]) for name in continuous])[0, 1])
+    return float(np.sqrt(share / (1 if continuous else min(pair.nunique()) - 1)))
+
+
+def dependence(pair: pd.DataFrame, continuous: Sequence[str]) -> tuple[float, int]:
+    """Of two complete columns: chi-squared per token, or the share of variance explained; and
+    the degrees of freedom of its test."""
+    if min(pair.nunique()) < 2:
+        return 0.0, 0
     if not continuous:
         observed, expected = _counts(pair.iloc[:, 0], pair.iloc[:, 1])
         chi = np.sum((observed - expected) ** 2 / expected)
-        return float(np.sqrt(chi / len(pair) / (min(observed.shape) - 1)))
+        return float(chi / len(pair)), (observed.shape[0] - 1) * (observed.shape[1] - 1)
     x, *others = (as_numbers(pair[name]) for name in continuous)
     if others:
-        return float(np.corrcoef(x, others[0])[0, 1])
-    codes, levels = _codes(pair.drop(columns=continuous).iloc[:, 0])
+        return float(np.corrcoef(x, others[0])[0, 1] ** 2), 1
+    codes, levels = _codes(pair.drop(columns=list(continuous)).iloc[:, 0])
     x = x - x.mean()
     between = sum_by(codes, x, len(levels)) ** 2 / sum_by(codes, None, len(levels))
-    return float(np.sqrt(between.sum() / (x @ x)))
+    return float(between.sum() / (x @ x)), len(levels) - 1

@@ -40,7 +40,9 @@ class Workbook:
                 _require_modest(zipfile.ZipFile(io.BytesIO(raw)))
             book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
             names = [s.name for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
-            self.sheets = {name: book.get_sheet_by_name(name) for name in names}
+            self.sheets = {
+                name: book.get_sheet_by_name(name, load_merged_cells=False) for name in names
+            }
 
     def tables(self) -> list[str]:
         """The sheets that hold data."""

@@ -9,10 +9,14 @@ SETTLED = 1e-13
 """The modes are found when a Newton step would lower the penalised deviance by less."""
 
 
-def bernoulli_deviance(log_odds: Floats, hits: Floats, count: Floats) -> float:
-    """-2 log likelihood of the tokens, however they are merged into rows."""
+def bernoulli_deviances(log_odds: Floats, hits: Floats, count: Floats) -> Floats:
+    """-2 log likelihood of the tokens, however they are merged into rows, for each sample."""
     softplus = np.maximum(log_odds, 0) + np.log1p(np.exp(-np.abs(log_odds)))
-    return float(2 * (count @ softplus - hits @ log_odds))
+    return np.asarray(2 * (np.vecdot(count, softplus) - np.vecdot(hits, log_odds)))
+
+
+def bernoulli_deviance(log_odds: Floats, hits: Floats, count: Floats) -> float:
+    return float(bernoulli_deviances(log_odds, hits, count))
 
 
 class Laplace:

@@ -1,0 +1,114 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pytest import approx
+
+import varbrul_tree as vt
+from tests.support import SHARED, coin, example, flat, from_r, needs_shared
+from varbrul_tree.change.refit import refit
+from varbrul_tree.regression.plain import newton
+from varbrul_tree.regression.solution import Response, orthonormal
+
+LETTERS = vt.Variables("form", ["new"], ["clause"], random=["author"])
+BY_AUTHOR = vt.Variables("y", ["yes"], random=["author"])
+
+
+def corpus(rng, sd, authors=36, bend=0.0, tokens=944):
+    author = rng.integers(authors, size=tokens)
+    t = np.linspace(-1, 1, authors)[author]
+    log_odds = 2 * t + bend * t**2 + rng.normal(0, sd, authors)[author]
+    return pd.DataFrame({"author": author, "year": 1500 + 75 * t, "y": coin(rng, log_odds)})
+
+
+def test_the_bundled_letters_show_the_lesson():
+    found, r = vt.change_over_time(example("letters"), LETTERS, time="year"), from_r()["change"]
+    assert found.table("1.").loc["year"].tolist()[:2] == approx(
+        [r["slope"], r["slope_se"]], rel=1e-5
+    )
+    assert found.table("1.").loc["year squared"].iloc[2] == approx(r["quadratic_term"])
+    assert (found.curvature.test.statistic, found.rates["clause"].test.statistic) == approx(
+        (r["quadratic_drop"], r["rate_drop"])
+    )
+    assert found.sd == approx(r["sd"], abs=0.002)
+    assert found.p_quadratic < 0.01 < 0.05 < found.p_simulated
+    assert "enough to explain it" in flat(found)
+    halfway = found.table("The 50% point").loc["main", "linear"]
+    line = vt.regress(
+        example("letters"), replace(LETTERS.fixed_only(), predictors=["clause", "year"])
+    )
+    assert line.predict(pd.DataFrame({"clause": ["main"], "year": [halfway]})).item() == approx(0.5)
+
+
+def test_the_false_positive_rate_is_5_percent_only_without_noise():
+    data = corpus(np.random.default_rng(1), 0.55)
+    assert vt.change_over_time(data, BY_AUTHOR, "year", sd=0).false_positive_rate == approx(
+        0.05, abs=0.015
+    )
+    assert 0.14 < vt.change_over_time(data, BY_AUTHOR, "year", sd=0.55).false_positive_rate < 0.28
+
+
+def test_the_simulated_p_value_keeps_its_level_where_chi_squared_does_not():
+    rng = np.random.default_rng(1)
+    found = [
+        vt.change_over_time(corpus(rng, 0.55), BY_AUTHOR, "year", simulations=99, seed=seed)
+        for seed in range(150)
+    ]
+    assert np.mean([each.p_quadratic < 0.05 for each in found]) > 0.14
+    assert np.mean([each.p_simulated < 0.05 for each in found]) < 0.10
+
+
+def test_a_true_bend_is_detected():
+    found = vt.change_over_time(
+        corpus(np.random.default_rng(1), 0.55, bend=-2.5), BY_AUTHOR, "year", simulations=499
+    )
+    assert found.p_simulated < 0.01
+    assert "really bent" in flat(found)
+    scores = found.table("2.").loc["author"]["log loss"]
+    assert scores.iloc[1] < scores.iloc[0] < np.log(2)
+
+
+def test_few_units_are_warned_of_and_knockouts_are_counted():
+    found = vt.change_over_time(
+        corpus(np.random.default_rng(2), 0, authors=4, tokens=24), BY_AUTHOR, "year", simulations=99
+    )
+    assert "4 units and 4 time points are too few" in flat(found)
+    assert found.degenerate > 0
+    assert "had a knockout or no variation" in flat(found)
+    assert "nan" not in str(found)
+
+
+def test_an_abrupt_change_is_refused_with_the_reason():
+    data = pd.DataFrame({"year": np.arange(40), "y": ["no"] * 20 + ["yes"] * 20})
+    with pytest.raises(vt.UserError, match="do not overlap"):
+        vt.change_over_time(data, BY_AUTHOR.fixed_only(), "year")
+
+
+@given(st.integers(0, 10**6))
+def test_a_batch_of_refits_has_the_deviances_of_single_fits(seed):
+    rng = np.random.default_rng(seed)
+    x, count = orthonormal(np.vander(np.linspace(-1, 1, 7), 3))[0], rng.integers(1, 6, 7)
+    hits = rng.binomial(count, rng.random((20, 1))) * 1.0
+    batch = refit(x, hits, count * 1.0, np.zeros(7))
+    single = [newton(x, Response(True, count * 1.0, row)) for row in hits]
+    assert batch.deviance == approx([solution.deviance for solution, _ in single], abs=1e-5)
+    assert batch.degenerate.tolist() == [runaway.any() for _, runaway in single]
+
+
+@needs_shared
+def test_ellegards_counts_from_the_menus(program):
+    adjust = "2|1|type|affdecl||2|end|1||1575|3|do other|||9"
+    run = program(
+        f"{adjust}|5|14|variant||do|year|type||0|||0", SHARED / "data/languageR/periphrastic_do.csv"
+    )
+    for said in (
+        "5,324 tokens used",
+        "year 0.035777",
+        "by 0.6036 (p = 0.437)",
+        "by 0.9950",
+        "0.995 2 0.608",
+    ):
+        assert said in run

@@ -1,0 +1,51 @@
+import numpy as np
+import pytest
+from pytest import approx
+
+from varbrul_tree.regression.mixed.fit import fit_mixed
+from varbrul_tree.regression.mixed.linear import Profiled
+from varbrul_tree.regression.mixed.logistic import Laplace
+from varbrul_tree.regression.mixed.random_design import RandomDesign, RandomTerm
+from varbrul_tree.regression.plain import newton
+from varbrul_tree.regression.solution import Response, orthonormal
+
+ROWS = 900
+
+
+def problem(slopes):
+    """Words with Zipf's frequencies, so that the coupling has a dense and a sparse part."""
+    rng = np.random.default_rng(4)
+    x = orthonormal(np.column_stack([np.ones(ROWS), rng.normal(size=(ROWS, 2))]))[0]
+    levels = [rng.zipf(1.3, ROWS) % 300, rng.integers(60, size=ROWS), rng.integers(5, size=ROWS)]
+    terms = [
+        RandomTerm(
+            level, level.max() + 1, np.vstack([np.ones(ROWS), rng.normal(size=(count, ROWS))])
+        )
+        for level, count in zip(levels, slopes, strict=False)
+    ]
+    signal = sum(rng.normal(size=term.levels)[term.level] for term in terms)
+    return x, terms, signal + rng.logistic(size=ROWS)
+
+
+@pytest.mark.parametrize("slopes", [[0], [2], [0, 0], [1, 1, 0]])
+@pytest.mark.parametrize("kind", ["logistic", "ml", "reml"])
+def test_the_gradient_is_the_finite_difference(kind, slopes):
+    x, terms, y = problem(slopes)
+    design, ones = RandomDesign(terms), np.ones(ROWS)
+    point = 0.3 + 0.5 * design.is_diagonal
+    criterion = Profiled(design, x, y, ones, 0.0, kind == "reml")
+    if kind == "logistic":
+        criterion, point = Laplace(design, x, (y > 0) * 1.0, ones), np.append(point, [1, -2, 3])
+    steps = 1e-5 * np.eye(len(point))
+    differences = [
+        (criterion(point + step)[0] - criterion(point - step)[0]) / 2e-5 for step in steps
+    ]
+    assert criterion(point)[1] == approx(differences, rel=1e-4, abs=1e-4)
+
+
+def test_a_crossed_fit_needs_few_evaluations():
+    x, terms, y = problem([0, 0])
+    response = Response(True, np.ones(ROWS), (y > 0) * 1.0)
+    solution = fit_mixed(x, response, terms, newton(x, response)[0], errors=False)
+    assert solution.converged
+    assert solution.evaluations <= 25

@@ -1,0 +1,159 @@
+"""Weights, knockouts and the rest of what lies between the engines and the user."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+import scipy.integrate
+from hypothesis import given
+from hypothesis import strategies as st
+from pytest import approx
+
+import varbrul_tree as vt
+from tests.support import DELETION, STORE, coin, example, factors, flat, from_r
+from varbrul_tree.arrays import logistic, logit
+from varbrul_tree.model import Model
+
+
+def counts(*cells, names=("a",)):
+    """Tokens from (levels..., yes, no)."""
+    rows = [(*levels, y) for *levels, yes, no in cells for y in ["yes"] * yes + ["no"] * no]
+    return pd.DataFrame(rows, columns=[*names, "y"])
+
+
+def effects(model, column="log-odds"):
+    return model.to_frame().set_index(["term", "level"])[column]
+
+
+def test_centred_weights_and_treatment_contrasts():
+    model = vt.regress(example("department_store"), replace(STORE, predictors=["emphasis"]))
+    assert effects(model, "centred weight")["emphasis", "emphatic"] == approx(
+        logistic(0.115), abs=2e-4
+    )
+    treatment = model.text(vt.Display(treatment=True))
+    # logit(136 / 458) - logit(94 / 271) = -0.22905. Rbrul doubles a rounded 0.115, and prints -0.230.
+    assert "normal -0.229 458 0.297 0.479" in flat(treatment)
+    assert "uncentred weight" in treatment
+    assert "uncentred" not in model.text(vt.Display(centred=True))
+    assert "weight" not in model.text(vt.Display(weights=False))
+
+
+def test_a_knockout_is_named_and_the_rest_is_centred_without_it():
+    data = counts(("p", 0, 9), ("q", 10, 10), ("r", 30, 10))
+    model = vt.one_level(data, vt.Variables("y", ["yes"], ["a"]))
+    assert effects(model)["a"].tolist() == approx([-np.inf, -np.log(3) / 2, np.log(3) / 2])
+    assert model.deviance == approx(-2 * (20 * np.log(0.5) + 30 * np.log(0.75) + 10 * np.log(0.25)))
+    assert (model.tokens, model.tests[0][1].df) == (69, 2)
+    assert "Knockout: a = p (0% of 9 tokens)" in flat(model)
+    assert "p -unbounded 9" in flat(model)
+    assert model.predict(data).iloc[0] == approx(0)
+
+
+def test_a_knocked_out_cell_prints_no_huge_estimate():
+    data = counts(
+        ("p", "u", 0, 9), ("p", "v", 5, 5), ("q", "u", 5, 5), ("q", "v", 2, 8), names="ab"
+    )
+    model = vt.one_level(data, vt.Variables("y", ["yes"], ["a", "b"], interactions=[("a", "b")]))
+    assert "Knockout: a = p with b = u" in flat(model)
+    assert not (np.abs(effects(model)).between(8, 1e300)).any()
+    assert model.predict(data).round(9).unique() == approx([0, 0.5, 0.2])
+
+
+def test_separation_by_a_number_is_found():
+    data = pd.DataFrame({"x": np.arange(40.0), "y": ["no"] * 20 + ["yes"] * 20})
+    model = vt.regress(data, vt.Variables("y", ["yes"], ["x"]))
+    assert (model.deviance, effects(model)["x", "+1"]) == (0, np.inf)
+    assert model.predict(data).round(9).tolist() == [0] * 20 + [1] * 20
+    assert "separation" in str(model)
+
+
+def test_a_slash_keeps_the_token_and_adds_nothing():
+    data = counts(("p", 30, 10), ("q", 10, 30), ("/", 20, 20))
+    model = vt.regress(data, vt.Variables("y", ["yes"], ["a"]))
+    assert (model.tokens, model.fit.parameters) == (120, 2)
+    assert effects(model).tolist() == approx([0, np.log(3), -np.log(3)])
+    assert "does not apply to 40 tokens" in flat(model)
+
+
+def test_tokens_left_out_are_accounted_for_and_a_constant_predictor_is_dropped():
+    data = example("interviews").assign(mode="spoken")
+    data.loc[data.index[:100], ["speaker", "mode"]] = None, "written"
+    model = vt.regress(data, replace(DELETION, predictors=["style", "mode"]))
+    assert "2,900 of 3,000 tokens used; left out: 100 with no speaker. mode is constant" in flat(
+        model
+    )
+
+
+def test_an_unseen_speaker_is_averaged_over():
+    data = example("interviews")
+    model = vt.regress(data, replace(DELETION, predictors=[], random=["speaker"]))
+    mean, sd = model.fit.beta[0], model.fit.random[0].sds[0]
+    exact = scipy.integrate.quad(lambda z: logistic(mean + sd * z) * np.exp(-z * z / 2), -9, 9)[0]
+    assert model.predict(data.assign(speaker="new")).iloc[0] == approx(exact / np.sqrt(2 * np.pi))
+
+
+@given(st.integers(0, 10**6))
+def test_row_order_units_and_the_application_value_do_not_matter(seed):
+    rng = np.random.default_rng(seed)
+    data = factors(rng, 150, a="pqr", g="abcdefgh").assign(x=rng.normal(size=150))
+    data["y"] = coin(rng, data["x"] + (data["g"] < "e"))
+    variables = vt.Variables("y", ["yes"], ["a", "x"], random=["g"])
+    model = vt.regress(data, variables)
+    other = vt.regress(
+        data.iloc[::-1].assign(x=1950 + 20 * data["x"]), replace(variables, application=["no"])
+    )
+    assert other.deviance == approx(model.deviance, abs=1e-5)
+    assert effects(other)["x", "+1"] == approx(-effects(model)["x", "+1"] / 20, abs=1e-4)
+    assert model.deviance <= vt.regress(data, variables.fixed_only()).deviance + 1e-6
+    weighted = effects(model, "tokens")["a"] @ logit(effects(model, "uncentred weight")["a"])
+    assert weighted == approx(0, abs=1e-8)
+
+
+def test_a_model_survives_json():
+    model = vt.stepwise(example("interviews"), replace(DELETION, slopes={"speaker": ["style"]}))
+    back = Model.from_json(model.to_json())
+    assert back.text() + vt.details(back).text() == model.text() + vt.details(model).text()
+    assert back.predict(example("interviews")).equals(model.predict(example("interviews")))
+
+
+@pytest.mark.parametrize(
+    ("data", "variables", "message"),
+    [
+        (counts(("p", 9, 0), ("q", 9, 0)), vt.Variables("y", ["yes"], ["a"]), "nothing varies"),
+        (counts(("p", 1, 1)), vt.Variables("y", ["yes"], ["a"]), "too few tokens"),
+        (counts(("p", 9, 9)), vt.Variables("y", ["maybe"]), "no level maybe"),
+        (counts(("p", 9, 9), ("q", 9, 9)), vt.Variables("a"), "choose an application value"),
+        (
+            counts(*((f"w{i}", 1, 1) for i in range(600))),
+            vt.Variables("y", ["yes"], ["a"]),
+            "too large",
+        ),
+        (
+            pd.DataFrame({"y": np.arange(20.0), "x": np.arange(20.0)}),
+            vt.Variables("y", predictors=["x"]),
+            "exactly",
+        ),
+    ],
+)
+def test_a_model_that_cannot_be_fitted_says_why(data, variables, message):
+    with pytest.raises(vt.UserError, match=message):
+        vt.regress(data, variables)
+
+
+def test_the_check_before_fitting():
+    data = example("interviews").assign(decade=lambda d: d["birth_year"] // 10)
+    found = flat(
+        vt.check_model(data, vt.Variables("deletion", ["deleted"], ["sex", "decade", "birth_year"]))
+    )
+    assert "speaker looks like the speaker, and is not in the model" in found
+    assert "Overlap (variance inflation above 5): birth_year" in found
+    assert "Nothing stands out" in flat(vt.check_model(data, DELETION))
+    inflation = vt.check_model(
+        data, replace(DELETION, predictors=["following", "morphology", "birth_year"])
+    ).to_frame()
+    assert inflation["GVIF"][0] == approx(from_r()["simple"]["following_gvif"])
+    gaps = counts(("p", "u", 0, 9), ("q", "u", 5, 5), ("q", "v", 2, 8), names="ab")
+    found = flat(vt.check_model(gaps, vt.Variables("y", ["yes"], ["a", "b"])))
+    assert "Knockout: a = p" in found
+    assert "Empty cells: a by b (1 of 4)" in found

@@ -1,0 +1,124 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pytest import approx
+
+import varbrul_tree as vt
+from tests.support import DELETION, STORE, coin, example, factors, flat, needs_shared, shared
+from varbrul_tree.data.tokens import select_tokens
+from varbrul_tree.model import Model
+from varbrul_tree.trees.grower import Controls, Grower
+
+
+def mixed_table(seed, response):
+    """Every kind of predictor, with missing values."""
+    rng, n = np.random.default_rng(seed), 400
+    data = factors(rng, n, a="pqr").assign(
+        word=rng.integers(150, size=n).astype(str), x=rng.normal(size=n)
+    )
+    data["rank"] = pd.Categorical.from_codes(rng.integers(4, size=n), list("wxyz"), ordered=True)
+    signal = 2 * (data["a"] == "p") + data["x"] + data["rank"].cat.codes / 2 + rng.normal(size=n)
+    data = data.mask(rng.random(data.shape) < 0.05)
+    data["y"] = signal if response == "numeric" else np.digitize(signal, [0.5, 2][:response])
+    return data, vt.Variables("y", predictors=["a", "word", "x", "rank"])
+
+
+tables = st.builds(mixed_table, st.integers(0, 10**6), st.sampled_from([1, 2, "numeric"]))
+
+
+@given(tables)
+def test_row_order_does_not_matter_and_every_token_has_one_leaf(table):
+    data, variables = table
+    tree, reversed_tree = (vt.ctree(rows, variables).tree for rows in (data, data[::-1]))
+    assert (tree.leaf_of(data) == reversed_tree.leaf_of(data)).all()
+    assert np.unique(tree.leaf_of(data), return_counts=True)[1].tolist() == [
+        leaf.n for leaf in tree.leaves
+    ]
+    assert min(leaf.n for leaf in tree.leaves) >= 7
+
+
+@given(tables)
+def test_a_tree_in_a_batch_is_the_tree_grown_alone(table):
+    data, variables = table
+    tokens = select_tokens(data, variables, for_trees=True)
+    grower, rows = (
+        Grower(tokens, Controls(alpha=0.3)),
+        np.random.default_rng(0).random((4, len(data))) < 0.6,
+    )
+    batch = grower.grow(rows)
+    looked_up = batch.lookup(np.arange(len(batch.owner)), grower.patterns)[
+        :, grower.patterns.of_row
+    ]
+    for i, drawn in enumerate(rows):
+        alone = vt.ctree(data[drawn], variables, alpha=0.3).tree
+        assert (batch.tree(i).leaf_of(data) == alone.leaf_of(data)).all()
+        assert batch.expected()[looked_up[i]] == approx(alone.expected(data))
+
+
+def test_a_tree_prints_as_a_diagram_and_as_rules():
+    model = vt.ctree(example("department_store"), STORE)
+    assert "store = Klein's: n = 216, 1 0.097" in str(model)
+    assert "IF store is Macy's or Saks AND word is flooR THEN 1 0.539 (n = 243)" in flat(
+        vt.details(model)
+    )
+
+
+def test_splits_on_a_speakers_property_are_marked_and_groups_are_not_offered():
+    model = vt.ctree(example("interviews"), DELETION)
+    assert "*(speaker:" in flat(model)
+    assert "speaker" not in {split.variable for split in model.tree.splits}
+    assert "speaker" in {
+        s.variable for s in vt.ctree(example("interviews"), DELETION, split_groups=True).tree.splits
+    }
+
+
+def planted():
+    rng = np.random.default_rng(3)
+    data = factors(rng, 1200, cause="pq", noise="uvw")
+    data["echo"] = data["cause"].where(rng.random(1200) < 0.85, rng.choice(["p", "q"], 1200))
+    return data.assign(
+        y=coin(rng, 3 * (data["cause"] == "p") - 2.5),
+        z=(data["cause"] == "p") + rng.normal(size=1200),
+    )
+
+
+@pytest.mark.parametrize("response", ["y", "z"])
+def test_a_forest_finds_the_planted_cause_and_conditioning_discounts_its_echo(response):
+    variables = vt.Variables(response, predictors=["noise", "echo", "cause"])
+    plain, conditional = (
+        vt.forest(planted(), variables, trees=400, per_node=1, conditional=c) for c in (False, True)
+    )
+    assert list(plain.importance) == ["cause", "echo", "noise"]
+    assert list(conditional.importance) == ["cause", "echo", "noise"]
+    assert conditional.importance["echo"] < plain.importance["echo"] / 2
+    assert (
+        "loss in out-of-bag AUC (seed 1)" if response == "y" else "squared error (seed 1)"
+    ) in flat(plain)
+    assert Model.from_json(plain.to_json()).predict(planted()).equals(plain.predict(planted()))
+
+
+def test_out_of_bag_scores_are_honest_on_noise():
+    rng = np.random.default_rng(5)
+    data = pd.DataFrame(rng.normal(size=(600, 4)), columns=list("abcd")).assign(
+        y=coin(rng, np.zeros(600))
+    )
+    variables = vt.Variables("y", ["yes"], list("abcd"))
+    model = vt.forest(data, variables, trees=100)
+    assert model.out_of_bag.score == approx(0.5, abs=0.06)
+    assert model.agreement(select_tokens(data, variables)).score > 0.7
+
+
+@needs_shared
+def test_a_forest_ranks_the_dative_predictors_as_party_does():
+    data = shared("languageR/dative.csv")
+    variables = vt.Variables("RealizationOfRecipient", ["PP"])
+    variables = replace(
+        variables, predictors=[n for n in data if n not in ("Speaker", "Verb", variables.response)]
+    )
+    ranking = list(vt.forest(data, variables, per_node=5, measure="accuracy").importance)
+    assert set(ranking[:2]) == {"AccessOfRec", "SemanticClass"}
+    assert "PronomOfRec" in ranking[:5]

@@ -1,0 +1,109 @@
+"""The curves refitted to held-out splits, to bootstrap samples, and to simulated responses."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import Generator
+
+from varbrul_tree.arrays import Floats, logistic, logit
+from varbrul_tree.change.study import Curve, Study
+from varbrul_tree.regression.mixed.random_design import RandomTerm
+from varbrul_tree.regression.simulate import binomial, with_fresh_effects
+
+HELD_OUT = 0.05
+CELLS_AT_ONCE = 40_000
+
+
+@dataclass(frozen=True)
+class Deviances:
+    by_curve: Floats
+    """Curves by samples."""
+    degenerate: int
+
+    def drop(self, curve: int = 1) -> Floats:
+        return np.asarray((self.by_curve[0] - self.by_curve[curve]).clip(0))
+
+
+def _batches(study: Study, times: int) -> Iterator[int]:
+    size = max(1, CELLS_AT_ONCE // len(study.cells))
+    return (min(size, times - start) for start in range(0, times, size))
+
+
+def _deviances(
+    study: Study, curves: Sequence[Curve], samples: Iterator[tuple[Floats, Floats]]
+) -> Deviances:
+    deviances, degenerate = [], 0
+    for hits, count in samples:
+        hits, count = study.pooled(hits), study.pooled(count)
+        fits = [curve.refitted(hits, count, curves[0].log_odds) for curve in curves]
+        deviances.append([fit.deviance for fit in fits])
+        degenerate += int(np.any([fit.degenerate for fit in fits], 0).sum())
+    return Deviances(np.concatenate(deviances, axis=1), degenerate)
+
+
+def simulated(
+    study: Study, curves: Sequence[Curve], sd: float, times: int, rng: Generator
+) -> Deviances:
+    """Responses for the real tokens, from the first curve plus a normal draw per unit."""
+    count, truth = study.cells.response.count, study.by_cell(curves[0].log_odds)
+    units = RandomTerm(study.units, int(study.units.max()) + 1, np.ones((1, len(count))))
+    noise = [(units, np.array([[sd**2]]))]
+    samples = (
+        (binomial(with_fresh_effects(truth, noise, size, rng), count, rng), count[None])
+        for size in _batches(study, times)
+    )
+    return _deviances(study, curves, samples)
+
+
+def bootstrapped(
+    study: Study, curves: Sequence[Curve], by_unit: bool, times: int, rng: Generator
+) -> Deviances:
+    response, units = study.cells.response, int(study.units.max()) + 1
+    outcomes = np.append(response.total, response.count - response.total)
+
+    def sample(size: int) -> tuple[Floats, Floats]:
+        if by_unit:
+            drawn = rng.multinomial(units, np.full(units, 1 / units), size).take(study.units, 1)
+            return drawn * response.total, drawn * response.count
+        hits, misses = np.split(
+            rng.multinomial(int(outcomes.sum()), outcomes / outcomes.sum(), size) * 1.0, 2, axis=1
+        )
+        return hits, hits + misses
+
+    return _deviances(study, curves, map(sample, _batches(study, times)))
+
+
+def held_out_scores(
+    study: Study, curves: Sequence[Curve], by_unit: bool, times: int, rng: Generator
+) -> Floats:
+    """Curves by mean absolute error, Brier score and log loss, over all held-out tokens."""
+    response, units = study.cells.response, int(study.units.max()) + 1
+    outcomes = np.append(response.total, response.count - response.total)
+    errors, tokens = np.zeros((len(curves), 3)), 0.0
+    for size in _batches(study, times):
+        if by_unit:
+            chosen = rng.permuted(
+                np.tile(np.arange(units) < max(1, round(HELD_OUT * units)), (size, 1)), axis=1
+            )
+            held = np.tile(chosen.take(study.units, 1), 2) * outcomes
+        else:
+            held = (
+                rng.multivariate_hypergeometric(
+                    outcomes.astype(np.intp), max(1, round(HELD_OUT * outcomes.sum())), size
+                )
+                * 1.0
+            )
+        hits, misses = map(study.pooled, np.split(held, 2, axis=1))
+        left_hits, left_misses = map(study.pooled, np.split(outcomes - held, 2, axis=1))
+        tokens += held.sum()
+        for row, curve in zip(errors, curves, strict=True):
+            p = logistic(
+                logit(logistic(curve.refitted(left_hits, left_hits + left_misses).log_odds))
+            )
+            row += [
+                np.sum(hits * (1 - p) + misses * p),
+                np.sum(hits * (1 - p) ** 2 + misses * p**2),
+                -np.sum(hits * np.log(p) + misses * np.log1p(-p)),
+            ]
+    return errors / tokens

@@ -1,0 +1,114 @@
+"""Drawing whole speakers (*elements*), from one pool or equally from two categories."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import Generator
+
+from varbrul_tree.arrays import Bools, Ints, sum_by
+from varbrul_tree.data.columns import codes_of, has_level
+from varbrul_tree.data.tokens import Tokens
+from varbrul_tree.errors import require
+from varbrul_tree.optimizers.plans import Draws, Sampler, large_class
+from varbrul_tree.table import Cell, Table
+from varbrul_tree.words import listed
+
+
+def category_of(tokens: Tokens, category: str | None, groups: Sequence[Sequence[str]]) -> Ints:
+    """Each token's category; -1 if it is in neither."""
+    if not category:
+        return np.zeros(len(tokens), np.intp)
+    require(
+        len(groups) == 2 and all(groups) and set(groups[0]).isdisjoint(groups[1]),
+        f"Give two separate lists of levels of {category}.",
+    )
+    members = [tokens.factor(category).isin(levels) for levels in groups]
+    for levels, member in zip(groups, members, strict=True):
+        if not member.any():
+            has_level(tokens.frame, category, levels)  # which says what the levels are
+    return np.select(members, [0, 1], -1)
+
+
+def highest(most: int, span: int) -> list[int]:
+    """The default list of counts."""
+    return list(range(max(1, most - span), most + 1))
+
+
+@dataclass(frozen=True, eq=False)
+class Elements:
+    tokens: Tokens
+    element: str
+    unit: Ints
+    """Per token, its speaker's number among those that can be drawn; -1 for the rest."""
+    pools: list[Ints]
+    """The units of each category."""
+    names: list[str]
+
+    @classmethod
+    def of(cls, tokens: Tokens, element: str, category: Ints, names: Sequence[str]) -> "Elements":
+        speaker = codes_of(tokens.factor(element))
+        keys, number = np.unique((speaker * 2 + category)[category >= 0], return_inverse=True)
+        unit = np.full(len(tokens), -1)
+        unit[category >= 0] = number
+        pools = [np.flatnonzero(keys % 2 == i) for i in range(category.max() + 1)]
+        return cls(tokens, element, unit, pools, list(names) or ["all"])
+
+    @property
+    def fewest(self) -> int:
+        return min(map(len, self.pools))
+
+    def sampler(self, count: int, undersample: bool = False, weighted: bool = False) -> Sampler:
+        require(count >= 1, "At least one speaker must be drawn.")
+        units = int(self.unit.max()) + 1
+        small = (
+            self.tokens.codes != large_class(self.tokens)
+            if undersample or weighted
+            else self.unit < 0
+        )
+        weights = sum_by(self.unit + 1, small * 1.0, units + 1)[1:]
+
+        def sample(draws: Draws, rng: Generator) -> None:
+            keys = rng.random((len(draws), units))
+            if weighted:  # the same as drawing one after another, in proportion to the weights
+                keys = np.where(weights > 0, keys ** (1 / np.maximum(weights, 1)), -keys)
+            chosen = np.zeros((len(draws), units + 1), bool)
+            for pool in self.pools:
+                lowest = np.sort(keys[:, pool], axis=1)[:, -min(count, len(pool)), None]
+                chosen[:, pool] = keys[:, pool] >= lowest
+            draws.rows[:] &= chosen.take(self.unit, 1)
+            if undersample:
+                _even_out(draws.rows, small, rng)
+
+        return sample
+
+    def table(self, rows: Bools, category: str | None) -> Table:
+        """Who is in a draw, with their tokens in it."""
+
+        def counts(name: str, among: Bools) -> list[str]:
+            factor = self.tokens.factor(name)[rows & among]
+            return [f"{level} ({n})" for level, n in factor.value_counts().items() if n]
+
+        lines: list[list[Cell]] = []
+        notes = []
+        for name, pool in zip(self.names, self.pools, strict=True):
+            among = np.isin(self.unit, pool)
+            drawn = counts(self.element, among)
+            lines.append([name, len(drawn), len(pool), int((rows & among).sum())])
+            notes.append(f"From {name}: {listed(drawn, 200)}.")
+            notes += [f"By {category}: {listed(counts(category, among), 50)}."] if category else []
+        return Table(
+            f"Levels of {self.element} behind the best tree",
+            ["category", "drawn", "of", "tokens"],
+            lines,
+            notes,
+        )
+
+
+def _even_out(rows: Bools, small: Bools, rng: Generator) -> None:
+    """Keep as many tokens of the larger class as each draw has of the smaller."""
+    large = np.flatnonzero(~small)
+    keys = np.where(rows[:, large], rng.random((len(rows), len(large))), 2)
+    # A draw without the smaller class keeps one token, so that its tree predicts something.
+    wanted = (rows & small).sum(1).clip(1, len(large))
+    rows[:, large] &= keys <= np.sort(keys, axis=1)[np.arange(len(rows)), wanted - 1, None]

@@ -1,0 +1,306 @@
+"""Outcomes in separate tables, linked by speaker: Mix2SPrInDT and SimMixPrInDT."""
+
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+
+from varbrul_tree.arrays import Floats, sum_by
+from varbrul_tree.data import columns
+from varbrul_tree.data.files.cells import unique_names
+from varbrul_tree.data.tokens import Tokens, select_tokens
+from varbrul_tree.data.variables import Variables
+from varbrul_tree.errors import require
+from varbrul_tree.optimizers import plans
+from varbrul_tree.optimizers.best_tree import MOST_TREES, Search
+from varbrul_tree.optimizers.elements import Elements, category_of
+from varbrul_tree.optimizers.forbidden import Rule, check_rules
+from varbrul_tree.optimizers.nest import Round, rounds_of
+from varbrul_tree.optimizers.numeric import Numeric
+from varbrul_tree.optimizers.outcomes import Composite, Outcomes, OutcomeStage
+from varbrul_tree.optimizers.prindt import search_for
+from varbrul_tree.optimizers.simultaneous import best_of, winners
+from varbrul_tree.progress import Progress, part, silent
+from varbrul_tree.stored import Stored
+
+
+@dataclass(frozen=True, eq=False)
+class BySpeaker(Stored):
+    """An outcome summarised per speaker, as a predictor for the other tables."""
+
+    name: str
+    speakers: tuple[str, ...]
+    values: Floats
+
+    def column(self, speakers: pd.Series) -> Floats:
+        """A speaker whom its table lacks gets the mean of the speakers."""
+        return np.asarray(
+            np.append(self.values, self.values.mean())[columns.recoded(speakers, self.speakers)]
+        )
+
+
+@dataclass(frozen=True)
+class Task:
+    tokens: Tokens
+    element: str
+    summarised: Sequence[str]
+    """For a categorical outcome, the classes whose share is summarised."""
+    shares: Mapping[str, Any]
+
+    def summary(self, name: str, values: Floats) -> BySpeaker:
+        """Of each token's class or value."""
+        if classes := self.tokens.sample.classes:
+            values = np.isin(values, [classes.index(each) for each in self.summarised]) * 1.0
+        factor = self.tokens.factor(self.element).remove_unused_categories()
+        codes = columns.codes_of(factor)
+        return BySpeaker(
+            name, tuple(factor.categories), sum_by(codes, values, 0) / np.bincount(codes)
+        )
+
+    def given(self, summaries: Sequence[BySpeaker]) -> Tokens:
+        frame, variables, names = (
+            self.tokens.frame,
+            self.tokens.variables,
+            [s.name for s in summaries],
+        )
+        frame = frame.assign(**{s.name: s.column(frame[self.element]) for s in summaries})
+        continuous = [*(variables.continuous or ()), *names]
+        variables = replace(
+            variables, predictors=[*variables.predictors, *names], continuous=continuous
+        )
+        return Tokens(frame, replace(self.tokens.sample, variables=variables))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class LinkedOutcomes(Outcomes):
+    elements: tuple[str, ...] = ()
+    summaries: tuple[BySpeaker, ...] = ()
+
+    def prepared(self, data: pd.DataFrame) -> pd.DataFrame:
+        element = next((name for name in self.elements if name in data.columns), self.elements[0])
+        return data.assign(
+            **{each.name: each.column(columns.column(data, element)) for each in self.summaries}
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Linked(Composite):
+    elements: Sequence[str]
+    """Per table, as are the next two: the column that names the speaker."""
+    summarised: Sequence[Sequence[str]] = ()
+    """By default, the application value, or all variants but the commonest."""
+    shares: Sequence[Mapping[str, Any]] = ()
+    """Parameters of the table's search: large and small, or token_shares and predictor_shares."""
+
+    method: ClassVar[str]
+
+    def columns(self) -> tuple[str, ...]:
+        return ()
+
+    def tasks(self, tables: Sequence[pd.DataFrame], variables: Sequence[Variables]) -> list[Task]:
+        count = len(tables)
+        require(count > 1, "This method needs at least two tables.")
+        require(
+            len(variables) == len(self.elements) == count
+            and {len(self.summarised), len(self.shares)} <= {0, count},
+            "Give the variables and the speaker's column of every table.",
+        )
+        for text in self.base.forbidden:
+            having = [
+                i for i, table in enumerate(tables) if Rule.parse(text).variable in table
+            ] or [0]
+            pooled = pd.concat(
+                [
+                    tables[i][[c for c in tables[i] if c == Rule.parse(text).variable]]
+                    for i in having
+                ]
+            )
+            check_rules(
+                [text], pooled, variables[having[0]].resolved(tables[having[0]]).continuous or ()
+            )
+        tasks = []
+        for i, (data, chosen, element) in enumerate(
+            zip(tables, variables, self.elements, strict=True)
+        ):
+            chosen = chosen.without([element]) if element in chosen.predictors else chosen
+            tokens = select_tokens(data, chosen, for_trees=True, also=(element, *self.columns()))
+            sample = tokens.sample
+            rest = [c for k, c in enumerate(sample.classes) if k != np.argmax(sample.shares)]
+            counted = rest if sample.application is None else [sample.classes[sample.application]]
+            summarised = (self.summarised and self.summarised[i]) or counted
+            require(
+                set(summarised) <= set(sample.classes),
+                f"{chosen.response} has the classes {', '.join(sample.classes)}.",
+            )
+            tasks.append(Task(tokens, element, summarised, self.shares[i] if self.shares else {}))
+        return tasks
+
+    def search(self, task: Task, rng: np.random.Generator) -> Search:
+        return self.base.inner(
+            search_for(task.tokens.sample), rng, repetitions=self.repetitions, **task.shares
+        )
+
+    def run(
+        self,
+        tables: Sequence[pd.DataFrame],
+        variables: Sequence[Variables],
+        progress: Progress = silent,
+    ) -> Outcomes:
+        tasks = self.tasks(tables, variables)
+        require(
+            self.tree_count(tasks) <= MOST_TREES, f"A search grows at most {MOST_TREES:,} trees."
+        )
+        return self.find(tasks, progress)
+
+    @abstractmethod
+    def tree_count(self, tasks: list[Task]) -> int: ...
+
+    @abstractmethod
+    def find(self, tasks: list[Task], progress: Progress) -> Outcomes: ...
+
+    def linked(
+        self, tasks: list[Task], values: Sequence[Floats]
+    ) -> tuple[list[BySpeaker], list[Tokens]]:
+        """Each outcome's summary; and each table with the summaries of all the others."""
+        taken = list({str(name) for task in tasks for name in task.tokens.frame})
+        names = unique_names(
+            [*taken, *(f"p{task.tokens.variables.response}" for task in tasks)], []
+        )[len(taken) :]
+        summaries = [t.summary(n, v) for t, n, v in zip(tasks, names, values, strict=True)]
+        return summaries, [
+            task.given(summaries[:i] + summaries[i + 1 :]) for i, task in enumerate(tasks)
+        ]
+
+    def result(
+        self,
+        tasks: list[Task],
+        summaries: list[BySpeaker],
+        how: str,
+        stages: list[OutcomeStage],
+        *more: str,
+    ) -> Outcomes:
+        outcomes = unique_names([task.tokens.variables.response for task in tasks], [])
+        notes = [
+            f"{name}: {task.tokens.sample.tally()}."
+            for name, task in zip(outcomes, tasks, strict=True)
+        ]
+        for (a, first), (b, second) in combinations(zip(outcomes, summaries, strict=True), 2):
+            if set(first.speakers).isdisjoint(second.speakers):
+                notes.append(
+                    f"Warning: the tables of {a} and {b} share no speaker, so neither can inform the other."
+                )
+        description = (
+            f"{self.method}, {how}; {self.tree_count(tasks):,} trees ({self.base.conditions()})"
+        )
+        return LinkedOutcomes(
+            self.method,
+            description,
+            tuple(outcomes),
+            tuple(stages),
+            (*notes, *more),
+            None,
+            tuple(self.elements),
+            tuple(summaries),
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class TwoStageLinked(Linked):
+    method: ClassVar[str] = "Mix2SPrInDT"
+
+    def tree_count(self, tasks: list[Task]) -> int:
+        return 2 * sum(self.search(task, self.base.rng()).tree_count(task.tokens) for task in tasks)
+
+    def find(self, tasks: list[Task], progress: Progress) -> Outcomes:
+        rng, jobs = self.base.rng(), 2 * len(tasks)
+        first = [
+            self.searched(self.search(t, rng), t.tokens, part(progress, i, jobs))
+            for i, t in enumerate(tasks)
+        ]
+        expected = [
+            model.expected(task.tokens.frame) for model, task in zip(first, tasks, strict=True)
+        ]
+        values = [
+            m.decide(e) * 1.0 if m.sample.classes else e
+            for m, e in zip(first, expected, strict=True)
+        ]
+        summaries, tables = self.linked(tasks, values)
+        second = [
+            self.searched(self.search(task, rng), tokens, part(progress, len(tasks) + i, jobs))
+            for i, (task, tokens) in enumerate(zip(tasks, tables, strict=True))
+        ]
+        stages = [
+            OutcomeStage("stage 1", tuple(first)),
+            OutcomeStage("stage 2", tuple(second), shown=True),
+        ]
+        how = "a search per table, then another with each speaker's predicted rates in the others (marked p)"
+        return self.result(tasks, summaries, how, stages)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SimultaneousLinked(Linked):
+    category: str | None = None
+    groups: Sequence[Sequence[str]] = ()
+    element_counts: Sequence[int] = ()
+    """By default, one fewer than the smaller category has."""
+    rounds: int = 12
+
+    method: ClassVar[str] = "SimMixPrInDT"
+
+    def columns(self) -> tuple[str, ...]:
+        return (self.category,) if self.category else ()
+
+    def _joint_search(self, task: Task, rng: np.random.Generator) -> Search:
+        search = self.search(task, rng)
+        more = max(1, self.repetitions * self.rounds // 2)
+        return replace(search, repetitions=more) if isinstance(search, Numeric) else search
+
+    def tree_count(self, tasks: list[Task]) -> int:
+        rng, rounds = self.base.rng(), self.rounds * (len(self.element_counts) or 1)
+        return sum(
+            1
+            + rounds * self.search(t, rng).tree_count(t.tokens)
+            + self._joint_search(t, rng).tree_count(t.tokens)
+            for t in tasks
+        )
+
+    def find(self, tasks: list[Task], progress: Progress) -> Outcomes:
+        rng = self.base.rng()
+        observed = [
+            t.tokens.codes * 1.0 if t.tokens.sample.classes else t.tokens.values for t in tasks
+        ]
+        summaries, tables = self.linked(tasks, observed)
+        categories = [category_of(tokens, self.category, self.groups) for tokens in tables]
+        everywhere = set.intersection(*(set(summary.speakers) for summary in summaries))
+        speakers = tables[0].factor(tasks[0].element)
+        shared = [
+            everywhere & set(speakers[categories[0] == i]) for i in range(categories[0].max() + 1)
+        ]
+        whole, individual, joint = [], [], []
+        for i, (task, tokens, category) in enumerate(zip(tasks, tables, categories, strict=True)):
+            whole.append(self.base.whole(self.base.searcher(tokens)))
+            elements = Elements.of(tokens, task.element, category, ())
+            counts = self.element_counts or [max(1, elements.fewest - 1)]
+            rounds = rounds_of(plans.grid(map(elements.sampler, counts), self.rounds), tokens, rng)
+            found = winners(
+                self, self.search(task, rng), tokens, rounds, part(progress, i, len(tasks))
+            )
+            individual.append(best_of([whole[-1], *found]))
+            rows = tokens.factor(task.element).isin(list(set.union(*shared)))
+            joint += (
+                winners(self, self._joint_search(task, rng), tokens, [Round(0, rows, ())], silent)
+                if rows.any()
+                else [None]
+            )
+        stages = [
+            OutcomeStage("full sample", tuple(whole)),
+            OutcomeStage("individual", tuple(individual), shown=True),
+            OutcomeStage("joint", tuple(joint)),
+        ]
+        how = "rounds on some of the speakers, with each one's observed rates in the other tables (marked p)"
+        note = f"Speakers in every table, for the joint stage: {' and '.join(str(len(each)) for each in shared)}."
+        return self.result(tasks, summaries, how, stages, note)

@@ -1,0 +1,84 @@
+"""Nest: each draw of an outer plan becomes the table of an inner search."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TypeVar
+
+import numpy as np
+
+from varbrul_tree.arrays import Bools
+from varbrul_tree.data.tokens import Tokens
+from varbrul_tree.errors import UserError
+from varbrul_tree.model import Model
+from varbrul_tree.optimizers.best_tree import Inner, Search
+from varbrul_tree.optimizers.plans import Plan
+from varbrul_tree.parallel import run_jobs
+from varbrul_tree.progress import Progress, silent
+
+Found = TypeVar("Found")
+
+
+@dataclass(frozen=True)
+class Round:
+    """One outer draw."""
+
+    part: int
+    """Which of the plan's samplers made it."""
+    rows: Bools
+    withheld: tuple[str, ...]
+    """The predictors that were not drawn."""
+
+
+def rounds_of(plan: Plan, tokens: Tokens, rng: np.random.Generator) -> list[Round]:
+    names, (draws,) = (
+        np.array(tokens.variables.predictors, object),
+        plan.batches(tokens, len(plan), rng),
+    )
+    parts = plan.part_of(np.arange(len(plan)) // (len(plan.inner) if plan.inner else 1))
+    return [
+        Round(int(part), rows, tuple(names[~offered]))
+        for part, rows, offered in zip(parts, draws.rows, draws.predictors, strict=True)
+    ]
+
+
+def winner(search: Search, tokens: Tokens) -> Model:
+    return search.find(tokens, None, silent)
+
+
+def nest(
+    work: Callable[[Inner, Tokens], Found],
+    search: Inner,
+    tokens: Tokens,
+    rounds: Sequence[Round],
+    progress: Progress,
+) -> list[Found | UserError]:
+    """What the search finds in each round, or why it finds nothing. Each has its own seed."""
+    seeds = search.rng().integers(2**62, size=len(rounds)).tolist()
+    jobs = [(replace(search, seed=seed), each) for seed, each in zip(seeds, rounds, strict=True)]
+    return list(run_jobs(partial(_within, work, tokens), jobs, len(jobs), progress))
+
+
+def _within(
+    work: Callable[[Inner, Tokens], Found], tokens: Tokens, job: tuple[Inner, Round]
+) -> Found | UserError:
+    search, drawn = job
+    try:
+        return work(
+            search, tokens.subset(drawn.rows).using(tokens.variables.without(drawn.withheld))
+        )
+    except UserError as error:
+        return error
+
+
+def successes(found: Sequence[Found | UserError]) -> dict[int, Found]:
+    """By round. If no round found anything, the first one's reason is raised."""
+    kept = {i: each for i, each in enumerate(found) if not isinstance(each, UserError)}
+    if not kept:
+        raise UserError(f"No round found a tree. {found[0]}")
+    return kept
+
+
+def skipped(found: Sequence[object]) -> list[str]:
+    errors = [each for each in found if isinstance(each, UserError)]
+    return [f"{len(errors)} of {len(found)} rounds found no tree. {errors[0]}"] if errors else []

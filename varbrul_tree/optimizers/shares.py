@@ -1,0 +1,212 @@
+"""Which shares of the two classes to draw: RePrInDT compares them, OptPrInDT homes in on them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+
+import numpy as np
+
+from varbrul_tree.arrays import Ints
+from varbrul_tree.data.tokens import Sample, Tokens
+from varbrul_tree.errors import require
+from varbrul_tree.model import Agreement
+from varbrul_tree.optimizers import plans
+from varbrul_tree.optimizers.best_tree import BestTree, optimism, with_standing
+from varbrul_tree.optimizers.scoring import classify
+from varbrul_tree.optimizers.search import NoTreeAccepted, Ranking
+from varbrul_tree.optimizers.two_class import (
+    Undersampling,
+    accuracy_cells,
+    accuracy_columns,
+    evening_share,
+    held_out_order,
+    require_two_classes,
+)
+from varbrul_tree.progress import Progress, part
+from varbrul_tree.table import Cell, Table
+from varbrul_tree.trees.display import ShownTree
+from varbrul_tree.trees.tree import Tree
+from varbrul_tree.words import listed, percentages
+
+
+@dataclass(frozen=True, kw_only=True)
+class ShareGrid(Undersampling):
+    large: Sequence[float] = ()
+    """By default 0.8, 1 and 1.2 times the share that evens the classes."""
+    small: Sequence[float] = (0.9, 1.0)
+
+    def name(self, sample: Sample) -> str:
+        return "RePrInDT"
+
+    def describe(self) -> str:
+        large = listed(percentages(self.large)) or "0.8, 1 and 1.2 times the evening share"
+        return (
+            f"RePrInDT, {self.repetitions:,} trees for each pairing of {large} of the larger class "
+            f"with {listed(percentages(self.small))} of the smaller ({self.conditions()})"
+        )
+
+    def pairs(self, tokens: Tokens) -> list[tuple[float, float]]:
+        require_two_classes(tokens)
+        around = dict.fromkeys(min(1.0, times * evening_share(tokens)) for times in (0.8, 1, 1.2))
+        return list(product(self.large or around, self.small or (1.0,)))
+
+    def tree_count(self, tokens: Tokens) -> int:
+        return self.repetitions * len(self.pairs(tokens))
+
+    def find(self, tokens: Tokens, validation: Tokens | None, progress: Progress) -> BestTree:
+        pairs, rng = self.pairs(tokens), self.rng()
+        plan = self.plan(tokens, pairs, self.repetitions)
+        ranking = self.searcher(tokens, validation).search(plan, rng, progress=progress)
+        best = self.best_tree(ranking.tree(ranking.best), tokens, validation)
+        if not self.report:
+            return best
+
+        def by_pair(order: Ints) -> dict[tuple[float, float], Ints]:
+            found = ((pair, order[plan.part_of(order) == i][:3]) for i, pair in enumerate(pairs))
+            return {pair: leaders for pair, leaders in found if len(leaders)}
+
+        leaders, headings = (
+            by_pair(ranking.order),
+            ["larger", "smaller", *accuracy_columns(tokens.sample)],
+        )
+
+        def table(title: str, figures: dict[tuple[float, float], list[Cell]]) -> Table:
+            return Table(
+                title, headings, [[*pair, *cells] for pair, cells in figures.items()], labels=2
+            )
+
+        held_out = by_pair(held_out_order(ranking))
+        more = (
+            table(
+                "Best on its own held-out tokens",
+                {
+                    p: accuracy_cells(ranking.held_out[d[0]])
+                    for p, d in (leaders | held_out).items()
+                },
+            ),
+            table(
+                "Ensemble of the best three",
+                {p: accuracy_cells(ranking.ensemble(d)) for p, d in leaders.items()},
+            ),
+        )
+        tied = [
+            ShownTree.of(
+                f"As good, with shares {pair[0]:.3g} and {pair[1]:.3g}",
+                ranking.tree(draws[0]),
+                tokens,
+            )
+            for pair, draws in leaders.items()
+            if draws[0] != ranking.best
+            and np.isclose(ranking.scores[draws[0]], ranking.scores[ranking.best], 0, 1e-12)
+        ]
+        trees = [ranking.tree(draw) for draws in leaders.values() for draw in draws]
+        losses = self._losses(trees, tokens, ranking.scorer.tokens, rng)
+        findings = (
+            table(
+                f"Best tree for each pair of shares, {best.scored_on}",
+                {p: accuracy_cells(ranking.accuracies[d[0]]) for p, d in leaders.items()},
+            ),
+            Table(
+                f"Predictor ranking: mean loss in balanced accuracy when shuffled (seed {self.seed})",
+                ["predictor", "loss"],
+                list(losses.items()),
+            ),
+        )
+        return replace(
+            with_standing(best, ranking, *findings),
+            more=more,
+            other_trees=tuple(tied),
+            importance=losses,
+        )
+
+    def _losses(
+        self, trees: list[Tree], tokens: Tokens, scoring: Tokens, rng: np.random.Generator
+    ) -> dict[str, float]:
+        def score(tree: Tree, name: str | None = None) -> float:
+            frame = scoring.frame.assign(**{name: shuffled[name]}) if name else scoring.frame
+            return Agreement.of(
+                scoring, classify(tree.expected(frame), plans.large_class(tokens), self.threshold)
+            ).score
+
+        names = tokens.variables.predictors
+        shuffled = {
+            name: scoring.frame[name].array[rng.permutation(len(scoring))] for name in names
+        }
+        losses = dict.fromkeys(names, 0.0)
+        for tree in trees:
+            intact = score(tree)
+            for name in dict.fromkeys(split.variable for split in tree.splits):
+                losses[name] += (intact - score(tree, name)) / len(trees)
+        return dict(sorted(losses.items(), key=lambda item: -item[1]))
+
+
+@dataclass(frozen=True, kw_only=True)
+class ShareSearch(Undersampling):
+    large: float | None = None
+    """The highest share of the larger class in the first grid; by default, the evening share."""
+    small: float = 0.9
+    large_step: float | None = None
+    """By default, a ninth of the evening share."""
+    small_step: float = 0.1
+    steps: int = 3
+
+    def name(self, sample: Sample) -> str:
+        return "OptPrInDT"
+
+    def describe(self) -> str:
+        return (
+            f"OptPrInDT, {self.steps} ever finer grids of class shares, then {self.repetitions:,} "
+            f"trees at the best pair ({self.conditions()})"
+        )
+
+    def _draws(self) -> list[int]:
+        require(1 <= self.steps <= 3, "OptPrInDT takes from 1 to 3 steps.")
+        require(self.repetitions >= 24, "OptPrInDT needs at least 24 repetitions.")
+        return [self.repetitions // divisor for divisor in (8, 4, 2)[: self.steps]]
+
+    def tree_count(self, tokens: Tokens) -> int:
+        return 9 * sum(self._draws()) + self.repetitions
+
+    def find(self, tokens: Tokens, validation: Tokens | None, progress: Progress) -> BestTree:
+        require_two_classes(tokens)
+        searcher, rng, even = self.searcher(tokens, validation), self.rng(), evening_share(tokens)
+        least = np.minimum(
+            3 / np.maximum(np.sort(np.bincount(tokens.codes, minlength=2))[::-1], 1), 1
+        )
+        cell = np.array([self.large or even, self.small])
+        distance = np.array([self.large_step or even / 9, self.small_step])
+        found: list[tuple[str, tuple[float, float], Ranking]] = []
+        rounds, grown, accepted = [*self._draws(), self.repetitions], 0, 0
+        for step, times in enumerate(rounds):
+            is_last = step == self.steps
+            offsets = (
+                (0,) if is_last else (0, -1, -2) if step == 0 else np.array([-1, 0, 1]) / 2**step
+            )
+            grid = [np.clip(cell + distance * [a, b], least, 1) for b in offsets for a in offsets]
+            pairs = [(float(large), float(small)) for large, small in grid]
+            plan = self.plan(tokens, pairs, times)
+            ranking = searcher.search(plan, rng, progress=part(progress, step, len(rounds)))
+            grown, accepted = grown + len(ranking), accepted + len(ranking.order)
+            if len(ranking.order):
+                top = plan.part_of(ranking.order[:1])[0]
+                cell = grid[top]
+                found.append(("final" if is_last else f"grid {step + 1}", pairs[top], ranking))
+        if not found:
+            raise NoTreeAccepted(grown)
+        _, pair, ranking = max(found, key=lambda each: round(each[2].scores[each[2].best], 12))
+        best = self.best_tree(ranking.tree(ranking.best), tokens, validation)
+        if not self.report:
+            return best
+        table = Table(
+            f"Best tree of each step, {best.scored_on}",
+            ["step", "larger", "smaller", *accuracy_columns(tokens.sample)],
+            [
+                [name, *shares, *accuracy_cells(each.accuracies[each.best])]
+                for name, shares, each in found
+            ],
+            [
+                f"The best tree drew {pair[0]:.4g} of the larger class and {pair[1]:.4g} of the smaller."
+            ],
+        )
+        best = with_standing(best, ranking, table)
+        return replace(best, findings=(*best.findings[:-1], optimism(accepted, grown)))

@@ -1,0 +1,293 @@
+"""Structured subsampling: find the most representative speakers and predictors."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import cast
+
+import numpy as np
+
+from varbrul_tree.arrays import Bools, Floats, ratio, sum_by
+from varbrul_tree.data.columns import codes_of
+from varbrul_tree.data.tokens import Sample, Tokens
+from varbrul_tree.errors import require
+from varbrul_tree.model import Agreement
+from varbrul_tree.optimizers import plans
+from varbrul_tree.optimizers.best_tree import (
+    LEADING_TREES,
+    BestTree,
+    Search,
+    optimism,
+    stability,
+    with_standing,
+)
+from varbrul_tree.optimizers.elements import Elements, category_of, highest
+from varbrul_tree.optimizers.long_runs import LongRuns
+from varbrul_tree.optimizers.nest import nest, rounds_of, skipped, successes, winner
+from varbrul_tree.optimizers.numeric import Numeric
+from varbrul_tree.optimizers.scoring import Criterion, Trial, full_sample_score
+from varbrul_tree.optimizers.two_class import require_two_classes
+from varbrul_tree.optimizers.verdicts import Verdicts
+from varbrul_tree.progress import Progress
+from varbrul_tree.table import Table, sentences
+from varbrul_tree.words import counted, listed
+
+VERSIONS = {
+    "a": "speakers",
+    "b": "predictors",
+    "c": "predictors, then speakers",
+    "d": "speakers, then predictors",
+}
+CRITERIA = {
+    "ba": "balanced accuracy on all tokens",
+    "bat": "balanced accuracy on the held-out tokens",
+    "ta": "accuracy on the held-out tokens",
+    "tal": "fewest long runs of held-out errors",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Structured(Search):
+    version: str = "d"
+    element: str | None = None
+    category: str | None = None
+    """Without one, all speakers are one pool."""
+    groups: Sequence[Sequence[str]] = ()
+    """The levels of the category column that make up each of the two categories."""
+    element_counts: Sequence[int] = ()
+    """Speakers per category; by default, the five highest numbers that are possible."""
+    predictor_counts: Sequence[int] = ()
+    """By default, the four highest."""
+    element_draws: int | None = None
+    """Per count: 99, or 19 in versions c and d."""
+    repetitions: int | None = None
+    """The same for draws of predictors, or for the inner search."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require(self.version in VERSIONS, f"The version is one of {listed(VERSIONS)}.")
+        require(self.element or self.version == "b", "Name the column of speakers (element).")
+
+    def columns(self) -> tuple[str, ...]:
+        return tuple(filter(None, (self.element, self.category)))
+
+    def times(self, given: int | None) -> int:
+        return (19 if self.version in "cd" else 99) if given is None else given
+
+    def without_element(self, tokens: Tokens) -> Tokens:
+        variables = tokens.variables
+        return tokens.using(
+            variables.without([self.element]) if self.element in variables.predictors else variables
+        )
+
+    def elements(self, tokens: Tokens) -> Elements:
+        names = [" + ".join(levels) for levels in self.groups] if self.category else []
+        return Elements.of(
+            tokens, str(self.element), category_of(tokens, self.category, self.groups), names
+        )
+
+    def by_elements(
+        self, tokens: Tokens, times: int, undersample: bool = False, weighted: bool = False
+    ) -> plans.Plan:
+        elements = self.elements(tokens)
+        counts = self.element_counts or highest(elements.fewest, 4)
+        return plans.grid(
+            (elements.sampler(count, undersample, weighted) for count in counts), times
+        )
+
+    def by_predictors(self, tokens: Tokens, times: int) -> plans.Plan:
+        most = len(tokens.variables.predictors)
+        counts = self.predictor_counts or highest(most, 3)
+        require(
+            all(1 <= count <= most for count in counts),
+            f"The numbers of predictors run from 1 to {most}.",
+        )
+        return plans.grid(map(plans.predictors, counts), times)
+
+    def drawn(self, tokens: Tokens, rows: Bools, predictors: Sequence[str]) -> list[Table]:
+        offered = sentences(
+            f"The best tree's draw: {counted(int(rows.sum()), 'token')}; predictors {listed(predictors, 99)}."
+        )
+        return (
+            [offered]
+            if self.version == "b"
+            else [offered, self.elements(tokens).table(rows, self.category)]
+        )
+
+    def _drawing(self) -> str:
+        pools = f" from two categories of {self.category}" if self.category else ""
+        speakers = f"; speakers are levels of {self.element}{pools}" if self.version != "b" else ""
+        return f"version {self.version}, drawing {VERSIONS[self.version]}{speakers}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class StructuredClasses(Structured):
+    undersample: bool = True
+    weighted: bool = False
+    """Favour speakers by their number of tokens of the smaller class."""
+    criterion: str = "ba"
+    longest_run: int = 0
+    run_unit: str | None = None
+    repeated: int = 0
+    """For a response that is constant within speakers: 1 also classifies them, 2 ranks by that."""
+    element_threshold: float = 0.5
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require(self.criterion in CRITERIA, f"The criterion is one of {listed(CRITERIA)}.")
+        require(self.repeated in (0, 1, 2), "Repeated measurements are 0, 1 or 2.")
+        require(
+            not self.repeated or (self.criterion == "ba" and self.element),
+            "Classifying speakers needs their column, and the criterion ba.",
+        )
+
+    def name(self, sample: Sample) -> str:
+        return "PrInDTCstruc"
+
+    def describe(self) -> str:
+        criterion = (
+            "balanced accuracy over speakers" if self.repeated == 2 else CRITERIA[self.criterion]
+        )
+        return f"PrInDTCstruc {self._drawing()}; the best tree by {criterion} ({self.conditions()})"
+
+    def columns(self) -> tuple[str, ...]:
+        return (*super().columns(), *filter(None, [self.run_unit]))
+
+    def elements(self, tokens: Tokens) -> Elements:
+        if self.repeated:
+            return Elements.of(tokens, str(self.element), tokens.codes, tokens.sample.classes)
+        return super().elements(tokens)
+
+    def plan(self, tokens: Tokens) -> plans.Plan:
+        require_two_classes(tokens)
+        draws, free = self.times(self.element_draws), not self.repeated and self.criterion != "tal"
+        if self.version == "b":
+            return self.by_predictors(tokens, self.times(self.repetitions))
+        speakers = self.by_elements(
+            tokens, draws, self.undersample and free, self.weighted and free
+        )
+        if self.version == "a":
+            return speakers
+        predictors = self.by_predictors(
+            tokens, draws if self.repetitions is None else self.repetitions
+        )
+        return predictors.chain(speakers) if self.version == "c" else speakers.chain(predictors)
+
+    def tree_count(self, tokens: Tokens) -> int:
+        return len(self.plan(self.without_element(tokens)))
+
+    def _held_out_score(self, trial: Trial) -> Floats:
+        right, size = trial.in_draw if self.version == "b" else trial.held_out
+        if self.criterion == "ta":
+            return ratio(right.sum(1), size.sum(1), np.nan)
+        return np.asarray(ratio(right, size, np.nan).mean(1))
+
+    def find(self, tokens: Tokens, validation: Tokens | None, progress: Progress) -> BestTree:
+        tokens = self.without_element(tokens)
+        plan, criterion = self.plan(tokens), cast(Criterion, full_sample_score)
+        verdicts = (
+            Verdicts(tokens, str(self.element), self.element_threshold) if self.repeated else None
+        )
+        runs = LongRuns(tokens, self.element, self.run_unit, self.longest_run, self.version == "b")
+        if verdicts and self.repeated == 2:
+            criterion = verdicts.criterion
+        elif self.criterion != "ba":
+            criterion = runs.criterion if self.criterion == "tal" else self._held_out_score
+        ranking = self.searcher(tokens, validation).search(plan, self.rng(), criterion, progress)
+        require(
+            not np.isnan(ranking.scores[ranking.best]).any(),
+            f"No tree could be scored by {CRITERIA[self.criterion]}. Draw fewer speakers, or use the criterion ba.",
+        )
+        best = self.best_tree(ranking.tree(ranking.best), tokens, validation)
+        if not self.report:
+            return best
+
+        draw, findings = ranking.best_draw(), [verdicts.table(best)] if verdicts else []
+        rows, predicted = draw.rows[0], best.decide(best.expected(tokens.frame))
+        if self.criterion != "ba" and self.version != "b":
+            held_out = Agreement.of(tokens.subset(~rows), predicted[~rows])
+            findings.append(held_out.table("This tree on its held-out tokens", tokens.sample, 3))
+        if self.criterion == "tal":
+            units, named = runs.of(predicted, rows)[0], self.run_unit or self.element
+            where = (
+                f": {listed(tokens.factor(named).categories[units], 50)}"
+                if named and len(units)
+                else ""
+            )
+            findings.append(
+                sentences(f"Long runs of errors start in {counted(len(units), 'unit')}{where}.")
+            )
+        offered = np.array(tokens.variables.predictors)[draw.predictors[0]].tolist()
+        best = with_standing(best, ranking, *findings, *self.drawn(tokens, rows, offered))
+        return replace(best, all_scores={best.scored_on: np.nanmean(ranking.accuracies, axis=1)})
+
+
+@dataclass(frozen=True, kw_only=True)
+class StructuredNumeric(Structured):
+    token_shares: Sequence[float] = (0.9, 0.7)
+    predictor_shares: Sequence[float] = (0.9, 0.7)
+    repeated: int = 0
+    """With 1, also the mean over speakers of their mean absolute errors."""
+
+    def name(self, sample: Sample) -> str:
+        return "PrInDTRstruc"
+
+    def describe(self) -> str:
+        return f"PrInDTRstruc {self._drawing()}; the best tree by R2 ({self.conditions()})"
+
+    def plan(self, tokens: Tokens) -> plans.Plan:
+        require(not tokens.sample.classes, "This method needs a continuous response.")
+        if self.version == "b":
+            return self.by_predictors(tokens, self.times(self.repetitions))
+        if self.version == "c":
+            return self.by_predictors(tokens, 1).chain(self.by_elements(tokens, 1))
+        return self.by_elements(tokens, self.times(self.element_draws))
+
+    def _inner(self, rng: np.random.Generator) -> Numeric:
+        shares = {"token_shares": self.token_shares, "predictor_shares": self.predictor_shares}
+        return self.inner(Numeric, rng, repetitions=self.times(self.repetitions), **shares)
+
+    def tree_count(self, tokens: Tokens) -> int:
+        inner = self._inner(self.rng()).tree_count(tokens) if self.version in "cd" else 1
+        return len(self.plan(self.without_element(tokens))) * inner
+
+    def find(self, tokens: Tokens, validation: Tokens | None, progress: Progress) -> BestTree:
+        tokens, rng = self.without_element(tokens), self.rng()
+        plan, names = self.plan(tokens), tokens.variables.predictors
+        if self.version in "ab":
+            ranking = self.searcher(tokens, validation).search(plan, rng, progress=progress)
+            best = with_standing(
+                self.best_tree(ranking.tree(ranking.best), tokens, validation), ranking
+            )
+            draw = ranking.best_draw()
+            rows, offered = draw.rows[0], np.array(names)[draw.predictors[0]].tolist()
+        else:
+            rounds, quick = rounds_of(plan, tokens, rng), self.for_prediction()
+            found = nest(winner, self._inner(rng), tokens, rounds, progress)
+            models = {
+                i: quick.best_tree(cast(BestTree, m).tree, tokens, validation)
+                for i, m in successes(found).items()
+            }
+            order = sorted(models, key=lambda i: -round(models[i].score, 12))
+            best = self.best_tree(models[order[0]].tree, tokens, validation)
+            accepted = sum(cast(BestTree, model).accepted for model in successes(found).values())
+            standing = (
+                stability([models[i].tree for i in order[:LEADING_TREES]]),
+                sentences(*optimism(accepted, self.tree_count(tokens)).notes, *skipped(found)),
+            )
+            scores = np.array([model.score for model in models.values()])
+            best = replace(best, findings=standing, all_scores={best.scored_on: scores})
+            rows, offered = (
+                rounds[order[0]].rows,
+                [n for n in names if n not in rounds[order[0]].withheld],
+            )
+        findings = self.drawn(tokens, rows, offered)
+        if self.repeated and self.element:
+            speaker = codes_of(tokens.factor(self.element).remove_unused_categories())
+            errors = np.abs(tokens.values - best.expected(tokens.frame))
+            mean = np.mean(sum_by(speaker, errors, 0) / np.bincount(speaker))
+            findings.append(
+                Table(
+                    "", [f"mean absolute error, averaged over {self.element}"], [[mean]], labels=0
+                )
+            )
+        return replace(best, findings=(*findings, *best.findings))

@@ -1,0 +1,175 @@
+"""Search for each outcome, then again with the other outcomes among the predictors."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+import numpy as np
+
+from varbrul_tree.arrays import Floats
+from varbrul_tree.model import Agreement
+from varbrul_tree.optimizers.best_tree import BestTree, Search
+from varbrul_tree.optimizers.outcomes import Best, Ground, Outcomes, OutcomeStage, SameTokens
+from varbrul_tree.optimizers.whole import Whole
+from varbrul_tree.progress import Progress, part
+
+SUFFIX = "_2S"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Staged(SameTokens):
+    def tree_count(self, ground: Ground) -> int:
+        return 2 * len(ground.outcomes) * self.per_search()
+
+    def stage(
+        self,
+        ground: Ground,
+        searches: Sequence[Search],
+        predictors: Callable[[str], list[str]],
+        progress: Progress,
+    ) -> list[Best]:
+        found = []
+        for i, (name, search) in enumerate(zip(ground.outcomes, searches, strict=True)):
+            tokens = ground.tokens(name, predictors(name))
+            model = search.find(tokens, None, part(progress, i, len(searches)))
+            best = self.adopted(model, tokens)
+            if isinstance(model, BestTree) and isinstance(best, BestTree):
+                best = replace(best, all_scores=model.all_scores)
+            found.append(best)
+        return found
+
+
+def scored(
+    name: str, models: Sequence[Best], ground: Ground, inputs: Ground, shown: bool
+) -> OutcomeStage:
+    """A stage's scores against the observed outcomes, when its trees are given `inputs`."""
+    if ground.numeric:
+        return OutcomeStage(name, tuple(models), shown)
+    scores, right = [], []
+    kept = ground.data[list(ground.outcomes)].notna().all(axis=1).to_numpy()
+    for outcome, model in zip(ground.outcomes, models, strict=True):
+        tokens, decided = (
+            ground.tokens(outcome, ground.exogenous),
+            model.decide(model.expected(inputs.data[kept])),
+        )
+        scores.append(Agreement.of(tokens, decided).score)
+        right.append(decided == tokens.codes)
+    together = {
+        "01 accuracy": float(np.all(right, 0).mean()),
+        "Hamming accuracy": float(np.mean(right)),
+    }
+    return OutcomeStage(name, tuple(models), shown, tuple(scores), together)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Labels(Staged):
+    additional: Sequence[str] = ()
+    """Predictors for the dependent trees only."""
+
+    method: ClassVar[str] = "PrInDTMulab"
+
+    def find(self, ground: Ground, progress: Progress) -> Outcomes:
+        rng, basic = (
+            self.base.rng(),
+            [name for name in ground.exogenous if name not in self.additional],
+        )
+        extra = [name for name in self.additional if name not in ground.outcomes]
+
+        def searches() -> list[Search]:
+            return [replace(search, report=True) for search in self.searches(ground, rng)]
+
+        alone = self.stage(ground, searches(), lambda _: basic, part(progress, 0, 2))
+        dependent = self.stage(
+            ground,
+            searches(),
+            lambda name: basic + extra + ground.others(name),
+            part(progress, 1, 2),
+        )
+        stages = [
+            self._with_held_out(scored("BR", alone, ground, ground, True), ground),
+            self._with_held_out(scored("DBR", dependent, ground, ground, True), ground),
+            replace(
+                scored("DBRT", dependent, ground, ground.with_predictions(alone, ""), False),
+                models=(None,) * len(alone),
+            ),
+        ]
+        how = (
+            "a tree per label from the predictors (BR), one that also sees the other labels (DBR), "
+            "and that one given their BR predictions instead (DBRT)"
+        )
+        return self.result(ground, how, stages, fed="")
+
+    def _with_held_out(self, stage: OutcomeStage, ground: Ground) -> OutcomeStage:
+        best: dict[str, float] = {}
+        for name, model in zip(ground.outcomes, stage.models, strict=True):
+            held_out: list[Floats] = (
+                list(model.all_scores.values())[1:] if isinstance(model, BestTree) else []
+            )
+            best |= {f"{name}, best held out": float(scores.max()) for scores in held_out}
+        return replace(stage, together=stage.together | best)
+
+
+@dataclass(frozen=True, kw_only=True)
+class WholeLabels(Labels):
+    method: ClassVar[str] = "PrInDTMulabAll"
+
+    def per_search(self) -> int:
+        return 1
+
+    def searches(self, ground: Ground, rng: np.random.Generator, **changes: object) -> list[Search]:
+        return [self.base.inner(Whole, rng) for _ in ground.outcomes]
+
+
+@dataclass(frozen=True, kw_only=True)
+class TwoStageClasses(Staged):
+    first_predictors: Sequence[str] = ()
+    """For stage 1; by default, all."""
+
+    method: ClassVar[str] = "C2SPrInDT"
+
+    def second_shares(self) -> dict[str, Sequence[float]]:
+        return {}
+
+    def find(self, ground: Ground, progress: Progress) -> Outcomes:
+        rng, early = self.base.rng(), [n for n in self.first_predictors if n not in ground.outcomes]
+        first = self.stage(
+            ground,
+            self.searches(ground, rng),
+            lambda _: early or ground.exogenous,
+            part(progress, 0, 2),
+        )
+        fed, searches = (
+            ground.with_predictions(first, SUFFIX),
+            self.searches(ground, rng, **self.second_shares()),
+        )
+        second = self.stage(
+            fed,
+            searches,
+            lambda name: ground.exogenous + ground.others(name, SUFFIX),
+            part(progress, 1, 2),
+        )
+        stages = [
+            scored("stage 1", first, ground, ground, False),
+            scored("stage 2", second, ground, fed, True),
+        ]
+        how = f"a search per outcome, then another with the other outcomes' predictions (marked {SUFFIX})"
+        return self.result(ground, how, stages, fed=SUFFIX)
+
+
+@dataclass(frozen=True, kw_only=True)
+class TwoStageNumeric(TwoStageClasses):
+    second_token_shares: Sequence[float] = ()
+    second_predictor_shares: Sequence[float] = ()
+
+    method: ClassVar[str] = "R2SPrInDT"
+    numeric: ClassVar[bool] = True
+
+    def second_shares(self) -> dict[str, Sequence[float]]:
+        return {
+            "token_shares": self.second_token_shares or self.token_shares,
+            "predictor_shares": self.second_predictor_shares or self.predictor_shares,
+        }
+
+    def tree_count(self, ground: Ground) -> int:
+        rows, predictors = map(len, self.second_shares().values())
+        return len(ground.outcomes) * (self.per_search() + self.repetitions * rows * predictors)
