@@ -27,12 +27,23 @@ from varbrul_tree.evaluation.mupdar import mupdar
 from varbrul_tree.evaluation.predict import add_predictions
 from varbrul_tree.optimizers.methods import optimise, prindt_method, tree_count
 from varbrul_tree.optimizers.prindt import prindt
+from varbrul_tree.plots.figure import save_figure
+from varbrul_tree.plots.models import plot_observed, plot_predicted, plot_residuals
+from varbrul_tree.plots.rates import plot_apparent_time, plot_rates
+from varbrul_tree.plots.results import figure_names, plot
+from varbrul_tree.plots.scatter import scatterplot
 from varbrul_tree.regression.check import check_model
 from varbrul_tree.regression.model import one_level, regress
 from varbrul_tree.regression.nested import compare_nested, interaction_tests
 from varbrul_tree.regression.stepwise import stepwise
+from varbrul_tree.report.documents import save_tables
+from varbrul_tree.report.journal import journal_table
+from varbrul_tree.report.r_script import export_r
 from varbrul_tree.result import Display, details
 from varbrul_tree.session.project import load_model
+from varbrul_tree.session.replay import replay
+from varbrul_tree.session.session import Session
+from varbrul_tree.session.write_up import write_report
 from varbrul_tree.trees.ctree import ctree
 from varbrul_tree.trees.forest import forest
 from varbrul_tree.trees.leaves import leaf_profile

@@ -1,12 +1,13 @@
 """Array types, and the few array operations that several packages share."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.intp]
 Bools = NDArray[np.bool_]
 
@@ -19,7 +20,7 @@ def sum_by(groups: Ints, values: Floats | None, count: int) -> Floats:
 def ratio(numerator: Floats, denominator: Floats, otherwise: float = 0.0) -> Floats:
     """The quotient where the denominator is positive."""
     out = np.full(np.broadcast(numerator, denominator).shape, otherwise)
-    return np.divide(numerator, denominator, out=out, where=denominator > 0)
+    return np.asarray(np.divide(numerator, denominator, out=out, where=denominator > 0))
 
 
 def distinct_rows(columns: Iterable[Ints], rows: int) -> tuple[Ints, Ints]:
@@ -40,7 +41,7 @@ def distinct_rows(columns: Iterable[Ints], rows: int) -> tuple[Ints, Ints]:
 
 
 def logistic(log_odds: Floats) -> Floats:
-    return 1 / (1 + np.exp(-np.maximum(log_odds, -700)))
+    return np.asarray(1 / (1 + np.exp(-np.maximum(log_odds, -700))))
 
 
 def logit(probability: Floats) -> Floats:

@@ -11,7 +11,7 @@ from varbrul_tree.errors import UserError
 from varbrul_tree.menus.desk import Desk
 from varbrul_tree.menus.keyboard import Piped, Terminal
 from varbrul_tree.menus.main import run_menus
-from varbrul_tree.menus.unattended import demo, replay
+from varbrul_tree.menus.unattended import demo, show_replay
 from varbrul_tree.session.autosave import state_folder
 
 USAGE = """varbrul-tree [FILE]
@@ -63,7 +63,7 @@ def _run(arguments: list[str]) -> None:
         parser.add_argument(
             "--with-tokens", action="store_true", help="let the report quote single tokens"
         )
-        replay(**vars(parser.parse_args(arguments[1:])))
+        show_replay(**vars(parser.parse_args(arguments[1:])))
     else:
         parser.add_argument(
             "file", metavar="FILE", nargs="?", help="a token file, project or lab book"

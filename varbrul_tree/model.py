@@ -95,7 +95,7 @@ class Model(Predicting):
         relative = ratio(probabilities, self.cutoffs())
         if self.sample.application is not None:
             relative[:, self.sample.application] -= 1e-9  # it must be above, not level with it
-        return relative.round(11).argmax(1)
+        return np.asarray(relative.round(11).argmax(1))
 
     def predict(self, data: pd.DataFrame) -> "pd.Series[float] | pd.DataFrame":
         """Per row: the application value's probability, the expected value, or a probability

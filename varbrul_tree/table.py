@@ -102,7 +102,7 @@ def cell_text(cell: Cell, decimals: int) -> str:
 
 def printable(text: str) -> str:
     """Text on one line, without the control characters that would steer a terminal."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]", " ", text)
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]", " ", text)
 
 
 def wrapped(text: str, width: int, indent: str = "") -> list[str]:

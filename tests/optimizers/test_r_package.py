@@ -14,7 +14,10 @@ from varbrul_tree.data.columns import as_codes
 
 SEEDS = range(1, 12)
 MARGIN = {"ba": 0.02, "r2": 0.03}
-LAND = "coder researcher sign type.of.sign permanent proper.noun no.languages multilingual.type location Italian Spanish German bn.unclear French Dutch English"
+LAND = (
+    "coder researcher sign type.of.sign permanent proper.noun no.languages multilingual.type "
+    "location Italian Spanish German bn.unclear French Dutch English"
+)
 OUR_NAMES = {
     **dict.fromkeys(["percl", "plarge", "plmax"], "large"),
     **dict.fromkeys(["percs", "psmall", "psmax"], "small"),

@@ -32,7 +32,7 @@ def test_centred_weights_and_treatment_contrasts():
         logistic(0.115), abs=2e-4
     )
     treatment = model.text(vt.Display(treatment=True))
-    # logit(136 / 458) - logit(94 / 271) = -0.22905. Rbrul doubles a rounded 0.115, and prints -0.230.
+    # logit(136 / 458) - logit(94 / 271) = -0.22905, which is not twice a rounded 0.115.
     assert "normal -0.229 458 0.297 0.479" in flat(treatment)
     assert "uncentred weight" in treatment
     assert "uncentred" not in model.text(vt.Display(centred=True))

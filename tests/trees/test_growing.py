@@ -61,8 +61,8 @@ def test_a_tree_in_a_batch_is_the_tree_grown_alone(table):
 
 def test_a_tree_prints_as_a_diagram_and_as_rules():
     model = vt.ctree(example("department_store"), STORE)
-    assert "store = Klein's: n = 216, 1 0.097" in str(model)
-    assert "IF store is Macy's or Saks AND word is flooR THEN 1 0.539 (n = 243)" in flat(
+    assert "store = Klein's: n = 216, share of 1 = 0.097" in str(model)
+    assert "IF store is Macy's or Saks AND word is flooR THEN share of 1 = 0.539 (n = 243)" in flat(
         vt.details(model)
     )
 

@@ -51,7 +51,8 @@ def change_over_time(
     line, bent = study.curve(), study.curve((SQUARE,))
     require(
         not line.fit.separated,
-        f"The variants do not overlap in {time}: one gives way to the other at once, so there is no curve to fit.",
+        f"The variants do not overlap in {time}: one gives way to the other at once, so there is "
+        "no curve to fit.",
     )
     require(
         np.isfinite(line.fit.estimates(line.fit.design.contrasts((TIME,), {}))).all(),

@@ -100,8 +100,10 @@ class Change(Result):
 
     def method(self) -> str:
         return (
-            f"a straight line in log-odds over {self.study.time} was tested against a quadratic, by "
-            f"the likelihood ratio and against {self.simulations:,} samples simulated from the line "
+            f"a straight line in log-odds over {self.study.time} was tested against a quadratic, "
+            "by "
+            f"the likelihood ratio and against {self.simulations:,} samples simulated from the "
+            "line "
             f"with noise of SD {self.sd:.3g} between levels of {self.unit} (seed {self.seed})"
         )
 
@@ -156,7 +158,7 @@ class Change(Result):
                 roots = (
                     np.roots(np.polyfit(at, log_odds, degree))
                     if np.isfinite(log_odds).all()
-                    else []
+                    else np.zeros(0)
                 )
                 real = sorted(
                     (r.real for r in roots if not r.imag), key=lambda r: abs(r - times.mean())
@@ -197,7 +199,7 @@ class Change(Result):
             [
                 what,
                 *np.percentile(drops, [50, 2.5, 97.5]).tolist(),
-                np.mean(drops > scipy.special.chdtri(1, LEVEL)),
+                float(np.mean(drops > scipy.special.chdtri(1, LEVEL))),
             ]
             for what, drops in zip(("tokens", self.unit), self.bootstrap, strict=True)
         ]
@@ -229,7 +231,8 @@ class Change(Result):
             f"5. Against {self.simulations:,} samples from the straight line, with SD {self.sd:.3f}"
         )
         notes = [
-            "The false-positive rate is how often chi-squared finds a curve in them; it should be 0.05."
+            "The false-positive rate is how often chi-squared finds a curve in them; it should "
+            "be 0.05."
         ]
         if self.degenerate:
             notes.append(
@@ -245,14 +248,21 @@ class Change(Result):
         if not self.curvature.test.df:
             said = "within each context there are too few times to test for a curve."
         elif self.p_simulated < LEVEL:
-            said = f"the curve is really bent, even allowing for differences by {self.unit} (simulated {simulated}). Report the quadratic."
+            said = (
+                f"the curve is really bent, even allowing for differences by {self.unit} "
+                f"(simulated {simulated}). Report the quadratic."
+            )
         elif self.p_quadratic < LEVEL:
             said = (
-                f"chi-squared finds a curve ({p}), but differences by {self.unit} are enough to explain "
+                f"chi-squared finds a curve ({p}), but differences by {self.unit} are enough to "
+                "explain "
                 f"it (simulated {simulated}). Report the straight line."
             )
         else:
-            said = f"there is no evidence that the curve is bent (simulated {simulated}). Report the straight line."
+            said = (
+                f"there is no evidence that the curve is bent (simulated {simulated}). Report the "
+                "straight line."
+            )
         lines = [f"Conclusion: {said}"]
         if differing := [name for name, rate in self.rates.items() if rate.p_simulated < LEVEL]:
             lines.append(f"The rate of change differs by {listed(differing)}.")
@@ -267,7 +277,8 @@ class Change(Result):
         )
         if few:
             lines.append(
-                f"Warning: {listed(few)} are too few to tell a curve from noise with any confidence."
+                f"Warning: {listed(few)} are too few to tell a curve from noise with any "
+                "confidence."
             )
         return lines
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -74,9 +75,8 @@ class Study:
         context = tokens.variables.without([time])
         centre, scale = float(years.mean()), float(years.std())
         scaled = (years - centre) / scale
-        frame = tokens.frame.assign(
-            **{TIME: scaled, SQUARE: scaled**2, UNIT: tokens.factor(unit or time)}
-        )
+        added: dict[str, Any] = {TIME: scaled, SQUARE: scaled**2, UNIT: tokens.factor(unit or time)}
+        frame = tokens.frame.assign(**added)
         inner = replace(
             context,
             predictors=[*context.predictors, TIME, SQUARE],

@@ -43,7 +43,7 @@ def sorted_levels(levels: Iterable[str]) -> list[str]:
 def column(data: pd.DataFrame, name: str) -> pd.Series:
     if name not in data.columns:
         raise UserError(f"There is no column {name}; the columns are {listed(data.columns, 20)}.")
-    found: Any = data[name]
+    found = data[name]
     require(isinstance(found, pd.Series), f"Several columns are called {name}; rename them.")
     return found
 
@@ -155,13 +155,13 @@ def has_level(data: pd.DataFrame, name: str, levels: Iterable[str | None]) -> Bo
     ]
     require_levels(data, name, filter(None, wanted))
     held = as_codes(data[name])
-    return np.array([*held.categories.isin(wanted), None in wanted])[held.codes]
+    return np.asarray(np.array([*held.categories.isin(wanted), None in wanted])[held.codes])
 
 
 def recoded(values: pd.Series, levels: Sequence[str], unknown: int = -1) -> Ints:
     """Each row's position among the given levels; -1 if it is missing."""
     held = as_codes(values)
-    return positions(held.categories.tolist(), levels, unknown)[held.codes]
+    return np.asarray(positions(held.categories.tolist(), levels, unknown)[held.codes])
 
 
 def as_numbers(values: pd.Series, mark: str | None = None) -> Floats:
@@ -183,7 +183,9 @@ def as_numbers(values: pd.Series, mark: str | None = None) -> Floats:
         f"In {values.name}, a comma or point could mark decimals or thousands; change the "
         "column's kind to continuous, and say which.",
     )
-    return np.array([*map(parsed.get, held.categories.tolist()), None], float)[held.codes]
+    return np.asarray(
+        np.array([*map(parsed.get, held.categories.tolist()), None], float)[held.codes]
+    )
 
 
 def stray_words(values: pd.Series) -> list[str]:

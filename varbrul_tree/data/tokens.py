@@ -82,7 +82,7 @@ class Tokens:
     def values(self) -> Floats:
         """A continuous response, or 1 for the application value and 0 for the rest."""
         if self.sample.application is not None:
-            return (self.codes == self.sample.application).astype(float)
+            return np.asarray((self.codes == self.sample.application).astype(float))
         return as_numbers(self.frame[self.variables.response])
 
     def factor(self, name: str) -> pd.Categorical:

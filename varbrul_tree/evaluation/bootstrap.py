@@ -22,7 +22,7 @@ def resampled_scores(
     times = rng.multinomial(units, np.full(units, 1 / units), RESAMPLES).astype(float)
 
     def totals(values: Floats) -> Floats:
-        return times @ sum_by(unit, values, units)
+        return np.asarray(times @ sum_by(unit, values, units))
 
     if not tokens.sample.classes:
         y = tokens.values - tokens.values.mean()

@@ -80,7 +80,10 @@ class Comparison(Result):
             [r.name, r.fitted.score, r.held_out.score, span(r), r.size] for r in self.rows
         ]
         further = [[row.name, *self._further(row).values()] for row in self.rows]
-        cutoff = "Undersampled trees use their own threshold; the other models predict a variant above its base rate."
+        cutoff = (
+            "Undersampled trees use their own threshold; the other models predict a variant "
+            "above its base rate."
+        )
         tables = [
             Table(
                 f"Models side by side, for {sample.variables.counting()}",
@@ -94,7 +97,8 @@ class Comparison(Result):
             ),
             Table("Held out, in more detail", ["model", *self._further(self.rows[0])], further),
         ]
-        if halves := [[row.name, *row.at_half] for row in self.rows if row.at_half]:
+        halves: list[list[Cell]] = [[row.name, *row.at_half] for row in self.rows if row.at_half]
+        if halves:
             rule = "a cut-off of 0.5" if len(sample.classes) == 2 else "the likeliest variant"
             title = f"Balanced accuracy with {rule}, as papers often report it"
             tables.append(Table(title, ["model", "fitted", "held out"], halves))
@@ -137,7 +141,8 @@ class Comparison(Result):
         if rivals and rivals[0] is not others[0]:
             family = "regression" if leader.recipe.is_tree else "tree"
             lines.append(
-                f"Its lead over the best {family}, {rivals[0].name}, is {judged(leader, rivals[0])}."
+                f"Its lead over the best {family}, {rivals[0].name}, is "
+                f"{judged(leader, rivals[0])}."
             )
         if others[0] is not baseline and not self.lead(leader.name, baseline.name)[1] > 0:
             lines.append(f"Even its lead over the baseline is {judged(leader, baseline)}.")

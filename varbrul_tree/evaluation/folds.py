@@ -18,7 +18,7 @@ EVERY_TOKEN = -1
 
 
 def folds_of_units(unit: Ints, folds: int, rng: Generator) -> Ints:
-    return rng.permutation(unit.max() + 1)[unit] % folds
+    return np.asarray(rng.permutation(unit.max() + 1)[unit] % folds)
 
 
 def folds_of_tokens(tokens: Tokens, folds: int, rng: Generator) -> Ints:

@@ -42,8 +42,8 @@ class GroupComparison(Result):
             name, each = term_name(term), [found.get(term) for found in effects]
             evidence += [
                 [name, "p", *(self._significance(found, term) for found in tests)],
-                ["", "range", *(found and found.range() for found in each)],
-                ["", "ranking", *(found and _ranking(found) for found in each)],
+                ["", "range", *(found.range() if found else None for found in each)],
+                ["", "ranking", *(_ranking(found) if found else None for found in each)],
             ]
             values = [dict(zip(e.labels, _shown(e), strict=True)) if e else {} for e in each]
             for level in dict.fromkeys(level for found in values for level in found):

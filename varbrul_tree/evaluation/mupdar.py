@@ -54,7 +54,10 @@ class Mupdar(Result):
                 if score >= WEAK_R2
                 else f"below {WEAK_R2}. Warning: it is a weak yardstick"
             )
-        return f"On the reference tokens, {sample.score_name} is {cell_text(score, decimals)}: {verdict}."
+        return (
+            f"On the reference tokens, {sample.score_name} is {cell_text(score, decimals)}: "
+            f"{verdict}."
+        )
 
     def to_frame(self) -> pd.DataFrame:
         return self._scores().to_frame()
@@ -152,11 +155,12 @@ def mupdar(
 
     own = data[has_level(data, group, target)]
     tokens = tokens_like(first.sample, own.reset_index(drop=True))
-    predictable = ~np.isnan(first.expected(tokens.frame).reshape(len(tokens), -1)).any(1)
+    predictable = ~np.isnan(first.expected(tokens.frame).reshape(len(tokens), -1)[:, 0])
     notes = [f"{tokens.sample.tally()}."]
     if not predictable.all():
         notes.append(
-            f"Also left out: {counted(int((~predictable).sum()), 'token')} with a missing predictor."
+            f"Also left out: {counted(int((~predictable).sum()), 'token')} with a missing "
+            "predictor."
         )
     require(predictable.any(), "No target token has all the predictors.")
     tokens = tokens.subset(predictable)

@@ -37,4 +37,7 @@ def _score(model: Model, data: pd.DataFrame) -> str:
     except UserError as error:
         return f"The predictions are not scored. {error}"
     score = cell_text(model.agreement(tokens).score, 3)
-    return f"Against the observed values ({tokens.sample.tally()}), {model.sample.score_name} is {score}."
+    return (
+        f"Against the observed values ({tokens.sample.tally()}), {model.sample.score_name} is "
+        f"{score}."
+    )

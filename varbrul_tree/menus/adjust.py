@@ -82,7 +82,10 @@ def _selecting(action: str) -> Callable[[Desk], None]:
 
 def _recode(desk: Desk) -> None:
     column, names = _column(desk), dict[str, str]()
-    help = "Levels that get the same name merge. Choose one level to rename it; or name an existing level to merge into it."
+    help = (
+        "Levels that get the same name merge. Choose one level to rename it; or name an existing "
+        "level to merge into it."
+    )
     while left := {k: level for k, level in desk.levels(column).items() if level not in names}:
         levels = desk.ask.several(
             "Recode which levels together?", help, left, "no more" if names else None
@@ -113,7 +116,10 @@ def _lump(desk: Desk) -> None:
 
 def _reorder(desk: Desk) -> None:
     column = _column(desk)
-    help = "Those that you leave out follow in their present order. The first is the baseline of treatment contrasts."
+    help = (
+        "Those that you leave out follow in their present order. The first is the baseline of "
+        "treatment contrasts."
+    )
     desk.run(
         "reorder",
         column=column,
@@ -147,7 +153,10 @@ def _mark_not_applicable(desk: Desk) -> None:
 
 def _kind(desk: Desk) -> None:
     column, extra = _column(desk), {}
-    help = "Codes have no order. Ordered codes are cut in their order by a tree. Continuous values are measurements."
+    help = (
+        "Codes have no order. Ordered codes are cut in their order by a tree. Continuous values "
+        "are measurements."
+    )
     kind = desk.ask.one(f"What kind is {column}?", help, numbered(KINDS))
     if (
         kind == "continuous"
@@ -191,7 +200,10 @@ def _split(desk: Desk) -> None:
         "Split at which characters?", 'For a space, type " " with the quotes.'
     )
     names: list[str] = []
-    help = "Each part becomes a column. With one name, only the first part is kept; the last of several takes the rest."
+    help = (
+        "Each part becomes a column. With one name, only the first part is kept; the last of "
+        "several takes the rest."
+    )
     while name := desk.ask.text(
         f"What is part {len(names) + 1} called?", help, enter="no more" if names else None
     ):
@@ -211,7 +223,10 @@ def _bin(desk: Desk) -> None:
     ways = ["by width", "at cut points"] + [
         f"at the tree's cut points: {listed(map(columns.label, found))}"
     ] * bool(found)
-    help = "A width of 10 turns years into decades. A value that equals a cut point goes into the bin below it."
+    help = (
+        "A width of 10 turns years into decades. A value that equals a cut point goes into the "
+        "bin below it."
+    )
     way = desk.ask.option("Bin it how?", help, ways)
     how: dict[str, Any] = {"cuts": found}
     if way == 1:
@@ -271,7 +286,10 @@ def _append(desk: Desk) -> None:
 
 
 def _counts(desk: Desk) -> None:
-    help = "Choose one column of counts, or one for each variant. Each row is repeated as often as it counts."
+    help = (
+        "Choose one column of counts, or one for each variant. Each row is repeated as often as "
+        "it counts."
+    )
     counts = desk.ask.several("Which columns hold counts?", help, desk.numeric_columns())
     desk.run(
         "counts_to_tokens",

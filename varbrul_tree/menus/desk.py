@@ -17,7 +17,7 @@ from varbrul_tree.session.autosave import Autosave
 from varbrul_tree.session.session import Session
 from varbrul_tree.session.settings import Settings, stored_settings
 from varbrul_tree.session.state import Dataset, State
-from varbrul_tree.session.step import Reference
+from varbrul_tree.step import Reference
 
 
 class Desk:

@@ -36,6 +36,7 @@ PATH_HELP = (
 
 def open_file(desk: Desk, path: str, **options: Any) -> None:
     """A token file, a project or a lab book, by its ending."""
+    require(Path(path).expanduser().exists(), f"There is no file {path}.")
     suffix = Path(path).suffix.lower()
     if suffix == project.SUFFIX:
         with screen.progress_bar() as progress:
@@ -77,7 +78,8 @@ def other_table(desk: Desk, question: str) -> str:
 def reopen(desk: Desk, recorded: Book) -> None:
     changed = [] if recorded.project else changed_files(recorded.steps)
     if changed and not desk.ask.yes(
-        f"{listed(changed)} has changed since this work was done. Redo the steps on it as it is now?",
+        f"{listed(changed)} has changed since this work was done. Redo the steps on it as it is "
+        "now?",
         "The numbers may then differ from those you saw.",
     ):
         return
@@ -89,7 +91,8 @@ def _take_up(desk: Desk, session: Session) -> None:
     desk.take_up(session)
     screen.say(
         "",
-        f"Opened {counted(len(session.entries), 'step')}, with {counted(len(session.state.models), 'model')}.",
+        f"Opened {counted(len(session.entries), 'step')}, with "
+        f"{counted(len(session.state.models), 'model')}.",
     )
 
 
@@ -120,13 +123,19 @@ def _load_with_options(desk: Desk) -> None:
         "Keep NA as a code?", "As in R, a cell with exactly NA is missing unless you say so."
     ):
         options["missing"] = []
-    help = "UTF-8, UTF-16 and Windows-1252 are recognised. Others include mac_roman, cp1250 and shift_jis."
+    help = (
+        "UTF-8, UTF-16 and Windows-1252 are recognised. Others include mac_roman, cp1250 and "
+        "shift_jis."
+    )
     if encoding := ask.text("Which encoding?", help, enter="recognise it"):
         options["encoding"] = encoding
     help = "The spreadsheet row that names the columns; 0 if there is none."
     for row in ask.numbers("Which row is the header?", help, "find it", low=0, whole=True, most=1):
         options["header"] = row
-    help = "Name a column whose digits are labels, such as speakers 1.1 and 1.10, to keep them as typed."
+    help = (
+        "Name a column whose digits are labels, such as speakers 1.1 and 1.10, to keep them as "
+        "typed."
+    )
     while name := ask.text("Keep which column as codes?", help, enter="no more"):
         options.setdefault("codes", []).append(name)
     open_file(desk, path, **options)
@@ -139,7 +148,10 @@ def _load_example(desk: Desk) -> None:
 
 def save_data(desk: Desk, table: str | None = None) -> None:
     desk.state.dataset(table := table or desk.state.table)
-    help = "End the name in .xlsx, .csv or .tsv. Codes such as -ing stay text when a spreadsheet opens it."
+    help = (
+        "End the name in .xlsx, .csv or .tsv. Codes such as -ing stay text when a spreadsheet "
+        "opens it."
+    )
     path, overwrite = desk.ask.file_to_write(
         "Save the data as?", help, f"{table}_adjusted.xlsx", (".xlsx", ".csv", ".tsv")
     )

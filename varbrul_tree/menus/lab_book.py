@@ -1,15 +1,21 @@
 """The lab book and report menu."""
 
 from pathlib import Path
+from typing import Any
 
 from varbrul_tree.atomic import write_file
 from varbrul_tree.errors import require
 from varbrul_tree.menus import screen
+from varbrul_tree.menus.choices import numbered
 from varbrul_tree.menus.desk import Desk
 from varbrul_tree.menus.files import save_project
+from varbrul_tree.menus.last_result import LAST_RESULT, open_in_viewer
 from varbrul_tree.menus.menu import Entry, Menu
-from varbrul_tree.session import book
+from varbrul_tree.regression.model import RegressionModel
+from varbrul_tree.report.r_script import r_data_path
+from varbrul_tree.session import book, write_up
 from varbrul_tree.session.script import python_script
+from varbrul_tree.step import Reference
 
 
 def _stem(desk: Desk) -> str:
@@ -51,13 +57,109 @@ def _python(desk: Desk) -> None:
     screen.say(f"Saved the script in {path}")
 
 
+def _report(desk: Desk) -> None:
+    help = (
+        "End the name in .html, .docx or .md. It holds the methods, your notes, and every table "
+        "and figure."
+    )
+    path, overwrite = desk.ask.file_to_write(
+        "Save the report as?", help, f"{_stem(desk)}_report.html", write_up.FORMATS
+    )
+    quoting = any(
+        entry.step.action in ("list_tokens", "excluded_tokens", "coding_check")
+        for entry in desk.session.entries
+    )
+    with_tokens = quoting and desk.ask.yes(
+        "Include the lists of single tokens?", "They may quote confidential interviews."
+    )
+    with screen.progress_bar() as progress:
+        write_up.write_report(
+            desk.session, path, with_tokens=with_tokens, overwrite=overwrite, progress=progress
+        )
+    screen.say(f"Saved the report in {path}")
+    open_in_viewer(desk, path)
+
+
+def journal_table(desk: Desk) -> None:
+    state, last = desk.state, desk.session.last()
+    models: Reference = "last", None
+    arguments: dict[str, Any] = {}
+    if not (last and last.step.action == "compare_groups"):
+        names = [
+            name
+            for name, fitted in state.models.items()
+            if isinstance(fitted.model, RegressionModel)
+        ]
+        require(names, "A journal table needs a regression model; fit one first.")
+        chosen = [str(state.model) if state.model in names else names[-1]]
+        if len(names) > 1:
+            described = {state.describe_model(name): name for name in names}
+            picked = desk.ask.several(
+                "Which models?", "Several stand side by side.", numbered(described), chosen[0]
+            )
+            chosen = [described[each] for each in picked] or chosen
+        if len(chosen) > 1:
+            arguments["names"] = [
+                desk.ask.text(f"What is the heading for {name}?", "Such as its community.", name)
+                for name in chosen
+            ]
+        screen.say(
+            *(
+                f"Note: the data have changed since {name} was fitted."
+                for name in chosen
+                if state.is_stale(name)
+            )
+        )
+        models = "model", chosen
+    log_odds = desk.ask.yes(
+        "Add log-odds with intervals?", "Weights, percentages and counts are always there."
+    )
+    desk.run(
+        "journal_table",
+        {"models": models},
+        log_odds=log_odds,
+        threshold=desk.settings.threshold or 0.05,
+        **arguments,
+    )
+
+
+def _r_script(desk: Desk) -> None:
+    desk.state.fitted()
+    help = (
+        "The script refits the current model with glm, lme4 or party. Its tokens are saved "
+        "beside it."
+    )
+    path, overwrite = desk.ask.file_to_write(
+        "Save the script as?", help, f"{desk.state.model}.R", (".R",)
+    )
+    desk.run(
+        "export_r", path=path, overwrite=desk.ask.may_replace(str(r_data_path(path))) or overwrite
+    )
+
+
 LAB_BOOK = Menu(
     "LAB BOOK AND REPORT",
     [
-        Entry(1, "show the steps", "All that has been done so far.", _show),
-        Entry(2, "add a note", "Your own words, among the steps.", _note),
-        Entry(3, "save the lab book", "For replaying, or for a co-author.", _save),
-        Entry(4, "export as Python", "A script that does the same.", _python),
-        Entry(5, "save project", "Data, steps and models in one file.", save_project),
+        Entry(1, "write the report", "The whole analysis as one document.", _report, "For a paper"),
+        Entry(
+            2,
+            "journal table",
+            "Weights, percentages and ranges, as papers print them.",
+            journal_table,
+            "For a paper",
+        ),
+        Entry(
+            3,
+            "export the model to R",
+            "A script for reviewers, with its data.",
+            _r_script,
+            "For a paper",
+        ),
+        Entry(4, "show the steps", "All that has been done so far.", _show, "Lab book"),
+        Entry(5, "add a note", "Your own words, among the steps.", _note, "Lab book"),
+        Entry(6, "save the lab book", "For replaying, or for a co-author.", _save, "Lab book"),
+        Entry(7, "export as Python", "A script that does the same.", _python, "Lab book"),
+        Entry(8, "save project", "Data, steps and models in one file.", save_project, "Lab book"),
+        *LAST_RESULT,
     ],
 )

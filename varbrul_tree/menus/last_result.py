@@ -1,13 +1,97 @@
 """Entries that every menu of analyses has, for doing more with the last result."""
 
+import os
+import shutil
+import subprocess
+import sys
+from contextlib import suppress
+
+from varbrul_tree.errors import UserError, require
 from varbrul_tree.menus.desk import Desk
 from varbrul_tree.menus.menu import Entry
+from varbrul_tree.plots.figure import FORMATS
+from varbrul_tree.plots.results import figure_names
+from varbrul_tree.report.documents import TABLE_FORMATS
+from varbrul_tree.session import session
 
 HEADING = "Last result"
+TABLE_HELP = "The ending sets the format: .xlsx, .docx (Word), .tex, .html, .md, .csv or .tsv."
 
 
-def _has_result(desk: Desk) -> bool:
-    return desk.session.last() is not None
+def _last(desk: Desk) -> session.Entry:
+    if entry := desk.session.last():
+        return entry
+    raise UserError("There is no result yet.")
+
+
+def _is_crosstab_of_rates(entry: session.Entry) -> bool:
+    return entry.step.action == "crosstab" and "variables" in entry.step.inputs
+
+
+def _has_figures(desk: Desk) -> bool:
+    entry = desk.session.last()
+    # A result that has not been needed since the work was reopened is not worked out for this.
+    return entry is not None and (
+        callable(entry.outcome)
+        or _is_crosstab_of_rates(entry)
+        or bool(figure_names(entry.result()))
+    )
+
+
+def _figures(desk: Desk) -> None:
+    entry = _last(desk)
+    if _is_crosstab_of_rates(entry):
+        column, row = entry.step.arguments["column"], entry.step.arguments.get("row")
+        desk.run(
+            "plot_rates", entry.step.inputs, factor=row or column, colour=column if row else None
+        )
+    else:
+        require(names := figure_names(entry.result()), "The last result has no figure.")
+        help = "It is shown here in outline, and can then be saved in print quality."
+        desk.run(
+            "plot",
+            name=names[desk.ask.option("Which figure?", help, names) - 1 if names[1:] else 0],
+        )
+    if desk.ask.yes(
+        "Save this figure?",
+        "As PNG, SVG or PDF. The plotting menu can also save it later, and its numbers.",
+    ):
+        save_figure(desk)
+
+
+def save_figure(desk: Desk) -> None:
+    require(desk.session.last("figure"), "There is no figure yet; draw one first.")
+    path, overwrite = desk.ask.file_to_write(
+        "Save the figure as?", "End the name in .png, .svg or .pdf.", "figure.png", FORMATS
+    )
+    desk.run("save_figure", path=path, overwrite=overwrite)
+    open_in_viewer(desk, path)
+
+
+def open_in_viewer(desk: Desk, path: str) -> None:
+    if desk.piped or os.environ.get("SSH_CONNECTION"):
+        return
+    with suppress(OSError):
+        if sys.platform == "win32":
+            os.startfile(path)
+        elif (
+            sys.platform == "darwin"
+            or os.environ.get("DISPLAY")
+            or os.environ.get("WAYLAND_DISPLAY")
+        ):
+            if opener := shutil.which("open" if sys.platform == "darwin" else "xdg-open"):
+                quiet = subprocess.DEVNULL
+                subprocess.Popen(
+                    [opener, path], stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True
+                )
+
+
+def _save_tables(desk: Desk) -> None:
+    default = f"{_last(desk).step.action}.xlsx"
+    path, overwrite = desk.ask.file_to_write(
+        "Save the tables as?", TABLE_HELP, default, TABLE_FORMATS
+    )
+    desk.run("save_tables", path=path, overwrite=overwrite)
 
 
 LAST_RESULT = [
@@ -17,6 +101,15 @@ LAST_RESULT = [
         "Standard errors and intervals, a tree's if-then rules, confusion matrices.",
         lambda desk: desk.run("details"),
         HEADING,
-        shown=_has_result,
+        shown=lambda desk: desk.session.last(),
+    ),
+    Entry(98, "figures", "Draw the last result.", _figures, HEADING, shown=_has_figures),
+    Entry(
+        99,
+        "save tables",
+        "For Word, Excel, LaTeX, HTML or Markdown.",
+        _save_tables,
+        HEADING,
+        shown=lambda desk: desk.session.last(),
     ),
 ]

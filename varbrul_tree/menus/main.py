@@ -9,6 +9,7 @@ from varbrul_tree.menus.lab_book import LAB_BOOK
 from varbrul_tree.menus.last_result import LAST_RESULT
 from varbrul_tree.menus.menu import Entry, Menu
 from varbrul_tree.menus.modeling import MODELING
+from varbrul_tree.menus.plotting import PLOTTING
 from varbrul_tree.menus.settings import SETTINGS, remember
 from varbrul_tree.menus.variables import choose_variables
 
@@ -34,6 +35,7 @@ MAIN = Menu(
         ),
         Entry(4, "crosstabs", "Counts, proportions or means, by up to three variables.", crosstab),
         Entry(5, "modeling", "Regression, trees, and comparing them.", MODELING),
+        Entry(6, "plotting", "Scatterplots and ready-made figures.", PLOTTING),
         Entry(7, "settings", "Weights, thresholds, contrasts and more.", SETTINGS),
         Entry(
             8,

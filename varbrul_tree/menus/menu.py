@@ -114,7 +114,8 @@ class Menu:
         if state.table:
             data, variables = desk.data, desk.dataset.variables
             screen.say(
-                f"Data: {state.table}, {counted(len(data), 'token')}, {counted(data.shape[1], 'column')}",
+                f"Data: {state.table}, {counted(len(data), 'token')}, "
+                f"{counted(data.shape[1], 'column')}",
                 f"Variables: {variables.summary() if variables else 'none chosen'}",
                 indent="  ",
             )
@@ -146,7 +147,10 @@ def _end_if_piped(desk: Desk, status: int = 1) -> None:
 def unforeseen(error: Exception, desk: Desk) -> str:
     if isinstance(error, MemoryError):
         return "There is not enough memory for that. The work so far is kept."
-    said = f"Something went wrong that should not have ({type(error).__name__}). The work so far is kept."
+    said = (
+        f"Something went wrong that should not have ({type(error).__name__}). The work so far is "
+        "kept."
+    )
     path = desk.autosave.path.with_suffix(".error.txt")
     with suppress(UserError):
         make_private(path.parent)

@@ -10,9 +10,11 @@ from varbrul_tree.data.variables import Variables
 from varbrul_tree.errors import require
 from varbrul_tree.menus.choices import numbered
 from varbrul_tree.menus.desk import Desk
+from varbrul_tree.menus.lab_book import journal_table
 from varbrul_tree.menus.last_result import LAST_RESULT
 from varbrul_tree.menus.menu import Entry, Menu
 from varbrul_tree.menus.models import MODELS, ask_model
+from varbrul_tree.menus.plotting import PLOTTING
 from varbrul_tree.menus.settings import SETTINGS
 from varbrul_tree.menus.trees import TREES
 from varbrul_tree.menus.variables import (
@@ -100,7 +102,10 @@ def _compare_nested(desk: Desk) -> None:
     require(
         len(names) > 1, "This needs two regression models; fit one before a change, and one after."
     )
-    help = "One model must be a simpler form of the other: with fewer predictors, or with levels merged."
+    help = (
+        "One model must be a simpler form of the other: with fewer predictors, or with levels "
+        "merged."
+    )
     first = ask_model(desk, "First model?", help, names, names[-2])
     others = [name for name in names if name != first]
     second = ask_model(desk, "Second model?", help, names, others[-1])
@@ -135,7 +140,8 @@ def _choose_speaker(desk: Desk) -> None:
         desk,
         "Which column names the speaker?",
         "Models are scored on speakers whom they have not seen, as a claim about a community "
-        "requires. Without a speaker column, single tokens are held out, which flatters the models.",
+        "requires. Without a speaker column, single tokens are held out, which flatters the "
+        "models.",
         "none: hold out tokens",
     )
     desk.run("choose_speaker", table=desk.state.table, column=speaker or "")
@@ -308,6 +314,14 @@ MODELING = Menu(
             "load/save model",
             "Switch models, keep them in a project, or predict a file.",
             MODELS,
+            "Other",
+        ),
+        Entry(7, "plotting", "Scatterplots and ready-made figures.", PLOTTING, "Other"),
+        Entry(
+            19,
+            "journal table",
+            "Weights, percentages and ranges, as papers print them.",
+            journal_table,
             "Other",
         ),
         Entry(8, "settings", "Weights, thresholds, contrasts and more.", SETTINGS, "Other"),

@@ -37,7 +37,10 @@ def _load(desk: Desk) -> None:
 
 def _predict(desk: Desk) -> None:
     desk.state.fitted()
-    help = "The predictions become new columns. The table needs the model's predictors, but not its response."
+    help = (
+        "The predictions become new columns. The table needs the model's predictors, but not its "
+        "response."
+    )
     here = (
         desk.state.table
         and desk.ask.option(

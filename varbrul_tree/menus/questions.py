@@ -33,7 +33,9 @@ class Questions:
     def _put(self, question: str, choices: Choices | None, enter: str | None) -> None:
         screen.say("", question + (f" (Enter: {enter})" if enter else ""))
         if choices:
-            screen.in_columns([f"{k} {name}" for k, name in list(choices.items())[:MOST_SHOWN]])
+            shown = list(choices.items())[:MOST_SHOWN]
+            digits = max(len(str(k)) for k, _ in shown)
+            screen.in_columns([f"{k:>{digits}} {name}" for k, name in shown])
         if choices and len(choices) > MOST_SHOWN:
             screen.say(f"  ... and {len(choices) - MOST_SHOWN:,} more, which can be named.")
 
@@ -237,12 +239,13 @@ class Questions:
         def parse(line: str) -> str:
             path = typed_path(line) if line else default
             ending = os.path.splitext(path)[1].lower()
+            known = ending in map(str.lower, suffixes)
             require(not os.path.isdir(path), f"{path} is a folder; give a file name.")
             require(
-                ending in suffixes or not ending.lstrip(".").isalpha(),
+                known or not ending.lstrip(".").isalpha(),
                 f"The name must end in one of {', '.join(suffixes)}.",
             )
-            return os.path.abspath(path if ending in suffixes else path + suffixes[0])
+            return os.path.abspath(path if known else path + suffixes[0])
 
         path = self.ask(question, help, parse, enter=default, paths=True)
         return path, self.may_replace(path)

@@ -75,7 +75,8 @@ def _entries(desk: Desk) -> list[Entry]:
             4,
             "centred",
             "centring",
-            "Uncentred weights, as in Goldvarb, average 0.5 over the tokens. Centred weights average 0.5 over the levels, so they do not depend on how many tokens each has.",
+            "Uncentred weights, as in Goldvarb, average 0.5 over the tokens. Centred weights "
+            "average 0.5 over the levels, so they do not depend on how many tokens each has.",
             "uncentred",
             "centred",
         ),
@@ -91,7 +92,8 @@ def _entries(desk: Desk) -> list[Entry]:
             6,
             "threshold",
             "threshold",
-            "A stepwise run keeps what is significant at this level. Automatic is 0.05 divided by the number of comparisons at each step.",
+            "A stepwise run keeps what is significant at this level. Automatic is 0.05 divided "
+            "by the number of comparisons at each step.",
             now.threshold or "automatic",
             _threshold,
         ),
@@ -99,7 +101,8 @@ def _entries(desk: Desk) -> list[Entry]:
             7,
             "replicates",
             "mixed p-values",
-            "With few speakers the likelihood-ratio test is too generous. Simulating from the smaller model is slower and more exact.",
+            "With few speakers the likelihood-ratio test is too generous. Simulating from the "
+            "smaller model is slower and more exact.",
             f"simulated, {now.replicates}" if now.replicates else "likelihood ratio",
             _replicates,
         ),
@@ -117,7 +120,8 @@ def _entries(desk: Desk) -> list[Entry]:
             10,
             "treatment",
             "contrasts",
-            "Sum contrasts compare each level with its group's mean; treatment contrasts, with its first level. Weights do not change.",
+            "Sum contrasts compare each level with its group's mean; treatment contrasts, with "
+            "its first level. Weights do not change.",
             "sum",
             "treatment",
         ),

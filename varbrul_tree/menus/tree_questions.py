@@ -222,7 +222,10 @@ def _other_column(desk: Desk, question: str, help: str, enter: str = "none") -> 
 
 
 def stratification(desk: Desk, answers: Answers) -> None:
-    help = "Stratifying keeps every level of a factor in each draw. In R these are strat and stratvers."
+    help = (
+        "Stratifying keeps every level of a factor in each draw. In R these are strat and "
+        "stratvers."
+    )
     if factor := _other_column(desk, "Stratify the draws by which factor?", help):
         answers["stratify"] = factor
         count(
@@ -235,7 +238,10 @@ def stratification(desk: Desk, answers: Answers) -> None:
 
 
 def classified_speakers(desk: Desk, answers: Answers) -> None:
-    help = "If each speaker has one value of the response, such as their group, speakers can be classified too. In R this is repvar."
+    help = (
+        "If each speaker has one value of the response, such as their group, speakers can be "
+        "classified too. In R this is repvar."
+    )
     if element := _other_column(desk, "Also classify the levels of which column?", help):
         answers["element"] = element
         ELEMENT_THRESHOLD(desk, answers)
@@ -267,7 +273,10 @@ def element(none: str | None = None) -> Question:
 
 
 def categories(desk: Desk, answers: Answers) -> None:
-    help = "Equally many speakers are drawn from each of two categories, such as two countries. In R this is Struc."
+    help = (
+        "Equally many speakers are drawn from each of two categories, such as two countries. In "
+        "R this is Struc."
+    )
     if category := _other_column(
         desk, "Which column sorts the speakers into two categories?", help, "one pool"
     ):
@@ -286,10 +295,13 @@ def categories(desk: Desk, answers: Answers) -> None:
 def repeated(desk: Desk, answers: Answers) -> None:
     """Asked only where the response is a property of the speaker."""
     if columns.constant_within(
-        desk.data[chosen_variables(desk).response], desk.data[answers["element"]]
+        desk.data[chosen_variables(desk).response], desk.data[str(answers["element"])]
     ):
         options = ["no", "yes, ranking trees by tokens", "yes, ranking trees by speakers"]
-        help = "Each speaker has one value of the response, so speakers can be classified. In R this is indrep."
+        help = (
+            "Each speaker has one value of the response, so speakers can be classified. In R "
+            "this is indrep."
+        )
         answers["repeated"] = desk.ask.option("Classify the speakers too?", help, options) - 1
         when(lambda given: given["repeated"], ELEMENT_THRESHOLD)(desk, answers)
 
@@ -300,7 +312,10 @@ def criterion(desk: Desk, answers: Answers) -> None:
         desk.ask.option("What ranks the trees?", "In R this is crit.", options) - 1
     ]
     if answers["criterion"] == "tal":
-        help = "A longer run of wrong tokens from one speaker counts against a tree. In R these are ktest and stest."
+        help = (
+            "A longer run of wrong tokens from one speaker counts against a tree. In R these are "
+            "ktest and stest."
+        )
         count("longest_run", "How many errors in a row are tolerated?", help, "0", low=0)(
             desk, answers
         )

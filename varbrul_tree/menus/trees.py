@@ -13,7 +13,7 @@ from varbrul_tree.menus.menu import Entry, Menu
 from varbrul_tree.menus.tree_questions import Answers, Question
 from varbrul_tree.menus.variables import choose_variables, with_predictors
 from varbrul_tree.optimizers.methods import tree_count
-from varbrul_tree.session.step import Reference
+from varbrul_tree.step import Reference
 from varbrul_tree.trees.ctree import TreeModel
 from varbrul_tree.words import counted
 
@@ -23,7 +23,7 @@ TWO, SEVERAL, NUMERIC = "needs two classes", "needs 3+ variants", "needs a numbe
 def _kind(desk: Desk) -> str | None:
     variables = desk.dataset.variables if desk.state.table else None
     if variables is None or variables.application:
-        return variables and TWO
+        return TWO if variables else None
     if variables.is_continuous(variables.response):
         return NUMERIC
     return (
@@ -141,7 +141,10 @@ def _no_tree(desk: Desk) -> str | None:
 
 def _mupdar(desk: Desk) -> None:
     variables, ask = with_predictors(desk), desk.ask
-    help = "The reference, such as native speakers, sets the norm. The target, such as learners, is measured against it."
+    help = (
+        "The reference, such as native speakers, sets the norm. The target, such as learners, is "
+        "measured against it."
+    )
     group = ask.one("Which column holds the groups?", help, desk.columns([variables.response]))
     require(len(levels := desk.levels(group)) > 1, f"{group} has one level only.")
     reference = ask.several("Which levels are the reference?", help, levels, most=len(levels) - 1)
@@ -184,7 +187,10 @@ OTHER, WHO = (
     "Which speakers and predictors matter most?",
 )
 RELATED, AFTER = "I have several outcomes that go together", "Going further"
-WHOLE = "One tree on all tokens, with a flag if it has a forbidden split: the baseline that a search has to beat."
+WHOLE = (
+    "One tree on all tokens, with a flag if it has a forbidden split: the baseline that a search "
+    "has to beat."
+)
 SPEAKER_DRAWS = q.count(
     "element_draws",
     "How many draws of speakers for each number?",
@@ -205,7 +211,8 @@ TREES = Menu(
         Entry(
             1,
             "conditional inference tree (ctree)",
-            "The tree of R's party: it splits the tokens again and again on the most significant predictor.",
+            "The tree of R's party: it splits the tokens again and again on the most significant "
+            "predictor.",
             _ctree,
             ONE,
         ),
@@ -220,7 +227,9 @@ TREES = Menu(
             "PrInDT",
             RARE,
             TWO,
-            "A tree on all tokens often never predicts a rare variant. This grows many trees, each on the rare variant's tokens and a few of the others, and keeps the one with the best balanced accuracy on all tokens.",
+            "A tree on all tokens often never predicts a rare variant. This grows many trees, "
+            "each on the rare variant's tokens and a few of the others, and keeps the one with "
+            "the best balanced accuracy on all tokens.",
             [q.repetitions(999), *q.class_shares()],
             [q.stratification, q.validation, q.classified_speakers],
         ),
@@ -230,7 +239,8 @@ TREES = Menu(
             "RePrInDT",
             RARE,
             TWO,
-            "Runs PrInDT for several shares of each class, and ranks the predictors by how much the best trees lose when each is shuffled.",
+            "Runs PrInDT for several shares of each class, and ranks the predictors by how much "
+            "the best trees lose when each is shuffled.",
             [
                 q.repetitions(99, " per pair of shares"),
                 *q.class_shares(20, "around the evening share", "0.9 1"),
@@ -243,7 +253,8 @@ TREES = Menu(
             "OptPrInDT",
             RARE,
             TWO,
-            "Tries ever finer grids of shares, starting down from those that you give, and then runs PrInDT at the best pair.",
+            "Tries ever finer grids of shares, starting down from those that you give, and then "
+            "runs PrInDT at the best pair.",
             [q.repetitions(99, " at the best pair", 24), *q.class_shares(small="0.9")],
             [
                 q.share(
@@ -271,7 +282,8 @@ TREES = Menu(
             "NesPrInDT",
             DOMINANT,
             TWO,
-            "Draws as many tokens of the dominant group as the other group has, runs PrInDT on those, and does so several times. The winners are then scored on all tokens.",
+            "Draws as many tokens of the dominant group as the other group has, runs PrInDT on "
+            "those, and does so several times. The winners are then scored on all tokens.",
             [q.lopsided_factor, q.rounds(10), q.repetitions(99, " per round"), *q.class_shares()],
             [q.stratification],
         ),
@@ -281,7 +293,8 @@ TREES = Menu(
             "PrInDTAllparts",
             DOMINANT,
             TWO,
-            "Cuts the dominant group into consecutive parts, and grows a tree on each with all of the other group, to show whether it matters which part is used.",
+            "Cuts the dominant group into consecutive parts, and grows a tree on each with all "
+            "of the other group, to show whether it matters which part is used.",
             [
                 q.lopsided_factor,
                 q.count(
@@ -299,7 +312,8 @@ TREES = Menu(
             "PrInDTMulev",
             OTHER,
             SEVERAL,
-            "Runs PrInDT for each variant against all the others, and predicts the variant whose own tree favours it most.",
+            "Runs PrInDT for each variant against all the others, and predicts the variant whose "
+            "own tree favours it most.",
             [q.repetitions(999, " per variant")],
             [q.validation],
         ),
@@ -309,14 +323,16 @@ TREES = Menu(
             "PrInDTreg",
             OTHER,
             NUMERIC,
-            "Grows many trees, each on some of the tokens and predictors, and keeps the one with the best R2 on all tokens.",
+            "Grows many trees, each on some of the tokens and predictors, and keeps the one with "
+            "the best R2 on all tokens.",
             [q.repetitions(999, " per pair of shares", 1), *q.numeric_shares()],
             [q.validation],
         ),
         Entry(
             5,
             "random forest (cforest)",
-            "Hundreds of trees vote. There is no one tree to read, but the predictors are ranked by how much the forest loses without each.",
+            "Hundreds of trees vote. There is no one tree to read, but the predictors are ranked "
+            "by how much the forest loses without each.",
             _forest,
             WHO,
         ),
@@ -326,7 +342,8 @@ TREES = Menu(
             "PrInDTCstruc",
             WHO,
             TWO,
-            "Draws whole speakers, or predictors, or both. The best tree shows which of them represent the whole best.",
+            "Draws whole speakers, or predictors, or both. The best tree shows which of them "
+            "represent the whole best.",
             [
                 q.version,
                 q.when(
@@ -402,7 +419,8 @@ TREES = Menu(
             "PrInDTMulab",
             RELATED,
             TWO,
-            "For several present-or-absent labels on the same tokens, such as the languages on a sign: the best tree for each, alone and given the other labels.",
+            "For several present-or-absent labels on the same tokens, such as the languages on a "
+            "sign: the best tree for each, alone and given the other labels.",
             [q.outcomes, ADDITIONAL, *PER_OUTCOME],
         ),
         _method(
@@ -420,7 +438,8 @@ TREES = Menu(
             "C2SPrInDT",
             RELATED,
             TWO,
-            "Searches for each outcome, then again with the other outcomes' predictions as predictors. It works on new tokens whose outcomes are all unknown.",
+            "Searches for each outcome, then again with the other outcomes' predictions as "
+            "predictors. It works on new tokens whose outcomes are all unknown.",
             [q.outcomes, *PER_OUTCOME],
             [
                 q.some_columns(
@@ -447,7 +466,8 @@ TREES = Menu(
             "SimCPrInDT",
             RELATED,
             TWO,
-            "Lets the outcomes explain one another by their observed values. Each round offers some of the predictors; the best trees are picked singly and as a set.",
+            "Lets the outcomes explain one another by their observed values. Each round offers "
+            "some of the predictors; the best trees are picked singly and as a set.",
             [q.outcomes, q.rounds(12), q.PREDICTOR_COUNTS, *PER_OUTCOME],
         ),
         _method(
@@ -456,7 +476,8 @@ TREES = Menu(
             "SimRPrInDT",
             RELATED,
             NUMERIC,
-            "Lets measurements explain one another by their observed values. Each round draws some of the speakers; the best trees are picked singly and as a set.",
+            "Lets measurements explain one another by their observed values. Each round draws "
+            "some of the speakers; the best trees are picked singly and as a set.",
             [
                 q.outcomes,
                 q.element("none: all tokens"),
@@ -473,7 +494,9 @@ TREES = Menu(
             "Mix2SPrInDT",
             RELATED,
             None,
-            "For outcomes of any type in separate tables from the same speakers. Each speaker's predicted rate in one table becomes a predictor in the others. Load each table and choose its variables first.",
+            "For outcomes of any type in separate tables from the same speakers. Each speaker's "
+            "predicted rate in one table becomes a predictor in the others. Load each table and "
+            "choose its variables first.",
             [q.linked_tables, q.repetitions(99, " per search")],
         ),
         _method(
@@ -482,7 +505,8 @@ TREES = Menu(
             "SimMixPrInDT",
             RELATED,
             None,
-            "The same with each speaker's observed rates, and with rounds that draw some of the speakers.",
+            "The same with each speaker's observed rates, and with rounds that draw some of the "
+            "speakers.",
             [
                 q.linked_tables,
                 q.categories,
@@ -502,7 +526,8 @@ TREES = Menu(
         Entry(
             25,
             "where does one group depart? (MuPDAR)",
-            "Models a reference group, predicts a target group from that, and models where the target does otherwise.",
+            "Models a reference group, predicts a target group from that, and models where the "
+            "target does otherwise.",
             _mupdar,
             AFTER,
         ),

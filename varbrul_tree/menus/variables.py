@@ -178,7 +178,8 @@ def _slopes(desk: Desk) -> None:
 def _nest(desk: Desk) -> None:
     help = (
         "Nest a grouping factor when its labels start afresh in each level of another column: "
-        "speaker 1 in York is not speaker 1 in Leeds. Labels that are all different need no nesting."
+        "speaker 1 in York is not speaker 1 in Leeds. Labels that are all different need no "
+        "nesting."
     )
     variables, group = _grouping_factor(desk, help)
     outer = desk.ask.optional(

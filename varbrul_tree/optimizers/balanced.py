@@ -22,6 +22,7 @@ class _Leaders:
 
     trees: list[Tree]
     scores: list[float]
+    draws: list[plans.Draw]
     ensemble: float
     accepted: int
 
@@ -31,7 +32,11 @@ def _leaders(search: TwoClass, tokens: Tokens) -> _Leaders:
     top = np.append(ranking.best, ranking.order[1:3])
     ensemble = float(np.mean(ranking.ensemble(top)))
     return _Leaders(
-        [*map(ranking.tree, top)], ranking.scores[top].tolist(), ensemble, len(ranking.order)
+        [*map(ranking.tree, top)],
+        ranking.scores[top].tolist(),
+        [*map(ranking.draw, top)],
+        ensemble,
+        len(ranking.order),
     )
 
 
@@ -77,7 +82,10 @@ class Balanced(Undersampling):
             np.array([score for *_, score in kept]),
         )
         order, inner_order = (ranked(scores, np.ones(len(kept), bool)) for scores in (full, inside))
-        best = self.best_tree(models[order[0]].tree, tokens, validation)
+        draws = [rounds[i].then(draw) for i, each in by_round.items() for draw in each.draws]
+        best = replace(
+            self.best_tree(models[order[0]].tree, tokens, validation), draw=draws[order[0]]
+        )
         if not self.report:
             return best
 

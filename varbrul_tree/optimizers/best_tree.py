@@ -15,7 +15,7 @@ from varbrul_tree.data.variables import Variables
 from varbrul_tree.errors import require
 from varbrul_tree.model import Agreement, Model
 from varbrul_tree.optimizers.forbidden import check_rules
-from varbrul_tree.optimizers.plans import WHOLE, large_class
+from varbrul_tree.optimizers.plans import WHOLE, Draw, large_class
 from varbrul_tree.optimizers.scoring import classify
 from varbrul_tree.optimizers.search import Ranking, Searcher
 from varbrul_tree.progress import Progress, silent
@@ -42,9 +42,11 @@ class BestTree(TreeModel):
     all_scores: dict[str, Floats] = field(default_factory=dict)
     """The scores of all the trees that were grown, by what they were scored on."""
     importance: dict[str, float] = field(default_factory=dict)
+    draw: Draw | None = None
+    """What it was grown on, if not on everything."""
     acceptable: bool = True
     accepted: int = 0
-    """How many of its search's trees were, where an enclosing search needs to know."""
+    """How many of its search's trees were."""
 
     undersampled: ClassVar[bool] = True
 
@@ -158,6 +160,10 @@ class Search(TreeRecipe):
             scored_on = f"on the validation table ({validation.sample.tally()})"
         fitted = Agreement.of(scoring, predicted)
         return BestTree(self, tokens.sample, shown, fitted, self.threshold, scored_on)
+
+    def winner(self, ranking: Ranking, tokens: Tokens, validation: Tokens | None) -> BestTree:
+        best = self.best_tree(ranking.tree(ranking.best), tokens, validation)
+        return replace(best, draw=ranking.draw(ranking.best), accepted=len(ranking.order))
 
     def whole(self, searcher: Searcher, validation: Tokens | None = None) -> BestTree:
         """The tree on all tokens, which is shown even if it has a forbidden split."""

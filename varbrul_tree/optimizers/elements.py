@@ -23,7 +23,7 @@ def category_of(tokens: Tokens, category: str | None, groups: Sequence[Sequence[
         len(groups) == 2 and all(groups) and set(groups[0]).isdisjoint(groups[1]),
         f"Give two separate lists of levels of {category}.",
     )
-    members = [tokens.factor(category).isin(levels) for levels in groups]
+    members = [tokens.factor(category).isin(list(levels)) for levels in groups]
     for levels, member in zip(groups, members, strict=True):
         if not member.any():
             has_level(tokens.frame, category, levels)  # which says what the levels are

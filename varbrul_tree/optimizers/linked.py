@@ -19,9 +19,10 @@ from varbrul_tree.optimizers import plans
 from varbrul_tree.optimizers.best_tree import MOST_TREES, Search
 from varbrul_tree.optimizers.elements import Elements, category_of
 from varbrul_tree.optimizers.forbidden import Rule, check_rules
-from varbrul_tree.optimizers.nest import Round, rounds_of
+from varbrul_tree.optimizers.nest import rounds_of
 from varbrul_tree.optimizers.numeric import Numeric
-from varbrul_tree.optimizers.outcomes import Composite, Outcomes, OutcomeStage
+from varbrul_tree.optimizers.outcomes import Best, Composite, Outcomes, OutcomeStage
+from varbrul_tree.optimizers.plans import Draw
 from varbrul_tree.optimizers.prindt import search_for
 from varbrul_tree.optimizers.simultaneous import best_of, winners
 from varbrul_tree.progress import Progress, part, silent
@@ -131,7 +132,7 @@ class Linked(Composite):
             sample = tokens.sample
             rest = [c for k, c in enumerate(sample.classes) if k != np.argmax(sample.shares)]
             counted = rest if sample.application is None else [sample.classes[sample.application]]
-            summarised = (self.summarised and self.summarised[i]) or counted
+            summarised = self.summarised[i] if self.summarised and self.summarised[i] else counted
             require(
                 set(summarised) <= set(sample.classes),
                 f"{chosen.response} has the classes {', '.join(sample.classes)}.",
@@ -191,7 +192,8 @@ class Linked(Composite):
         for (a, first), (b, second) in combinations(zip(outcomes, summaries, strict=True), 2):
             if set(first.speakers).isdisjoint(second.speakers):
                 notes.append(
-                    f"Warning: the tables of {a} and {b} share no speaker, so neither can inform the other."
+                    f"Warning: the tables of {a} and {b} share no speaker, so neither can inform "
+                    "the other."
                 )
         description = (
             f"{self.method}, {how}; {self.tree_count(tasks):,} trees ({self.base.conditions()})"
@@ -237,7 +239,10 @@ class TwoStageLinked(Linked):
             OutcomeStage("stage 1", tuple(first)),
             OutcomeStage("stage 2", tuple(second), shown=True),
         ]
-        how = "a search per table, then another with each speaker's predicted rates in the others (marked p)"
+        how = (
+            "a search per table, then another with each speaker's predicted rates in the others "
+            "(marked p)"
+        )
         return self.result(tasks, summaries, how, stages)
 
 
@@ -280,7 +285,7 @@ class SimultaneousLinked(Linked):
         shared = [
             everywhere & set(speakers[categories[0] == i]) for i in range(categories[0].max() + 1)
         ]
-        whole, individual, joint = [], [], []
+        whole, individual, joint = [], [], list[Best | None]()
         for i, (task, tokens, category) in enumerate(zip(tasks, tables, categories, strict=True)):
             whole.append(self.base.whole(self.base.searcher(tokens)))
             elements = Elements.of(tokens, task.element, category, ())
@@ -292,7 +297,7 @@ class SimultaneousLinked(Linked):
             individual.append(best_of([whole[-1], *found]))
             rows = tokens.factor(task.element).isin(list(set.union(*shared)))
             joint += (
-                winners(self, self._joint_search(task, rng), tokens, [Round(0, rows, ())], silent)
+                winners(self, self._joint_search(task, rng), tokens, [Draw(rows, ())], silent)
                 if rows.any()
                 else [None]
             )
@@ -301,6 +306,12 @@ class SimultaneousLinked(Linked):
             OutcomeStage("individual", tuple(individual), shown=True),
             OutcomeStage("joint", tuple(joint)),
         ]
-        how = "rounds on some of the speakers, with each one's observed rates in the other tables (marked p)"
-        note = f"Speakers in every table, for the joint stage: {' and '.join(str(len(each)) for each in shared)}."
+        how = (
+            "rounds on some of the speakers, with each one's observed rates in the other tables "
+            "(marked p)"
+        )
+        note = (
+            "Speakers in every table, for the joint stage: "
+            f"{' and '.join(str(len(each)) for each in shared)}."
+        )
         return self.result(tasks, summaries, how, stages, note)

@@ -39,7 +39,7 @@ class BestTrees(Model):
         return np.full(len(self.by_class), 1 / len(self.by_class))
 
     def decide(self, probabilities: Floats) -> Ints:
-        return probabilities.argmax(1)
+        return np.asarray(probabilities.argmax(1))
 
     def size(self) -> str:
         return counted(sum(len(m.tree.leaves) for m in self.by_class if m), "leaf", "leaves")

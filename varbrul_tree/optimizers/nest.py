@@ -1,45 +1,27 @@
 """Nest: each draw of an outer plan becomes the table of an inner search."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
 import numpy as np
 
-from varbrul_tree.arrays import Bools
 from varbrul_tree.data.tokens import Tokens
 from varbrul_tree.errors import UserError
 from varbrul_tree.model import Model
 from varbrul_tree.optimizers.best_tree import Inner, Search
-from varbrul_tree.optimizers.plans import Plan
+from varbrul_tree.optimizers.plans import Draw, Plan
 from varbrul_tree.parallel import run_jobs
 from varbrul_tree.progress import Progress, silent
 
 Found = TypeVar("Found")
 
 
-@dataclass(frozen=True)
-class Round:
-    """One outer draw."""
-
-    part: int
-    """Which of the plan's samplers made it."""
-    rows: Bools
-    withheld: tuple[str, ...]
-    """The predictors that were not drawn."""
-
-
-def rounds_of(plan: Plan, tokens: Tokens, rng: np.random.Generator) -> list[Round]:
-    names, (draws,) = (
-        np.array(tokens.variables.predictors, object),
-        plan.batches(tokens, len(plan), rng),
-    )
-    parts = plan.part_of(np.arange(len(plan)) // (len(plan.inner) if plan.inner else 1))
-    return [
-        Round(int(part), rows, tuple(names[~offered]))
-        for part, rows, offered in zip(parts, draws.rows, draws.predictors, strict=True)
-    ]
+def rounds_of(plan: Plan, tokens: Tokens, rng: np.random.Generator) -> list[Draw]:
+    """The outer draws."""
+    (draws,) = plan.batches(tokens, len(plan), rng)
+    return [Draw.of(draws, index, tokens) for index in range(len(draws))]
 
 
 def winner(search: Search, tokens: Tokens) -> Model:
@@ -50,7 +32,7 @@ def nest(
     work: Callable[[Inner, Tokens], Found],
     search: Inner,
     tokens: Tokens,
-    rounds: Sequence[Round],
+    rounds: Sequence[Draw],
     progress: Progress,
 ) -> list[Found | UserError]:
     """What the search finds in each round, or why it finds nothing. Each has its own seed."""
@@ -60,7 +42,7 @@ def nest(
 
 
 def _within(
-    work: Callable[[Inner, Tokens], Found], tokens: Tokens, job: tuple[Inner, Round]
+    work: Callable[[Inner, Tokens], Found], tokens: Tokens, job: tuple[Inner, Draw]
 ) -> Found | UserError:
     search, drawn = job
     try:

@@ -42,9 +42,9 @@ class Numeric(Search):
         plan = plans.grid([plans.fraction(tokens, *pair) for pair in pairs], self.repetitions)
         searcher = self.searcher(tokens, validation)
         ranking = searcher.search(plan, self.rng(), progress=progress)
-        best = self.best_tree(ranking.tree(ranking.best), tokens, validation)
+        best = self.winner(ranking, tokens, validation)
         if not self.report:
-            return replace(best, accepted=len(ranking.order))
+            return best
 
         second = [
             self.best_tree(ranking.tree(draw), tokens, validation, "Second-best tree")

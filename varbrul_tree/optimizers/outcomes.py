@@ -80,7 +80,8 @@ class Outcomes(Predicting):
         )
 
     def predictions(self, data: pd.DataFrame) -> pd.DataFrame:
-        data, found, reason = self.prepared(data), {}, UserError("No tree was accepted.")
+        data, reason = self.prepared(data), UserError("No tree was accepted.")
+        found: dict[object, Any] = {}
         for model in filter(None, self.stages[1].models):
             try:
                 found |= {name: values.array for name, values in model.predictions(data).items()}
@@ -146,11 +147,11 @@ class Composite(ABC):
 
 
 def per_outcome(value: float | Sequence[float] | None, count: int, what: str) -> list[float | None]:
-    values = list(value) if isinstance(value, Sequence) else [value]
+    values: list[float | None] = [*value] if isinstance(value, Sequence) else [value]
     require(
         len(values) in (0, 1, count), f"Give one {what}, or one for each of the {count} outcomes."
     )
-    return (values or [None]) * (count if len(values) < 2 else 1)
+    return values if len(values) == count else [values[0] if values else None] * count
 
 
 @dataclass(frozen=True)

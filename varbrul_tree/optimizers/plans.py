@@ -11,6 +11,7 @@ from varbrul_tree.arrays import Bools, Ints
 from varbrul_tree.data.columns import codes_of
 from varbrul_tree.data.tokens import Tokens
 from varbrul_tree.errors import UserError, require
+from varbrul_tree.stored import Stored
 
 ATTEMPTS = 10
 
@@ -27,6 +28,25 @@ class Draws:
 
     def __getitem__(self, which: Ints | slice) -> "Draws":
         return Draws(self.rows[which], self.predictors[which])
+
+
+@dataclass(frozen=True, eq=False)
+class Draw(Stored):
+    """One of them, by the names of the predictors that it does not have."""
+
+    rows: Bools
+    withheld: tuple[str, ...]
+
+    @classmethod
+    def of(cls, draws: Draws, index: int, tokens: Tokens) -> "Draw":
+        names = np.array(tokens.variables.predictors, object)
+        return cls(draws.rows[index], tuple(names[~draws.predictors[index]]))
+
+    def then(self, inner: "Draw") -> "Draw":
+        """A draw from within this one, as a draw from the whole."""
+        rows = self.rows.copy()
+        rows[self.rows] = inner.rows
+        return Draw(rows, self.withheld + inner.withheld)
 
 
 Sampler = Callable[[Draws, Generator], None]

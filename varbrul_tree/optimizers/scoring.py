@@ -16,7 +16,7 @@ from varbrul_tree.trees.grower import Grower
 def classify(shares: Floats, large: int, threshold: float) -> Ints:
     """Of two classes, the smaller when its share is above the threshold; of more, the commonest."""
     if shares.shape[1] > 2:
-        return shares.argmax(1)
+        return np.asarray(shares.argmax(1))
     return np.where(shares[:, 1 - large] > threshold, 1 - large, large)
 
 
@@ -26,7 +26,7 @@ class Scorer:
     def __init__(
         self, grower: Grower, tokens: Tokens, validation: Tokens | None, threshold: float
     ) -> None:
-        self.threshold, self.own_patterns = threshold, grower.patterns
+        self.threshold, self.own_tokens, self.own_patterns = threshold, tokens, grower.patterns
         self.tokens = tokens if validation is None else validation
         self.patterns = grower.patterns
         if validation is not None:

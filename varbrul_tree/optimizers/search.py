@@ -11,7 +11,7 @@ from varbrul_tree.arrays import Bools, Floats, Ints, ratio
 from varbrul_tree.data.tokens import Tokens
 from varbrul_tree.errors import UserError
 from varbrul_tree.optimizers.forbidden import Rule, accepted
-from varbrul_tree.optimizers.plans import Draws, Plan
+from varbrul_tree.optimizers.plans import Draw, Draws, Plan
 from varbrul_tree.optimizers.scoring import Criterion, Scorer, Trial, full_sample_score
 from varbrul_tree.parallel import run_jobs
 from varbrul_tree.progress import Progress, silent
@@ -45,7 +45,9 @@ class Judged:
     batch: Batch
     scores: Floats
     accepted: Bools
-    best_draw: Draws
+    leaders: Ints
+    """Its three best trees, whose draws are kept."""
+    draws: Draws
     accuracies: Floats
     held_out: Floats
     votes: np.ndarray
@@ -100,8 +102,10 @@ class Ranking:
         part, index = self._locate(draw)
         return part.batch.tree(index)
 
-    def best_draw(self) -> Draws:
-        return self._locate(self.best)[0].best_draw
+    def draw(self, leader: int) -> Draw:
+        """What one of the three best trees was grown on."""
+        part, index = self._locate(leader)
+        return Draw.of(part.draws, part.leaders.tolist().index(index), self.scorer.own_tokens)
 
     def ensemble(self, draws: Ints) -> Floats:
         """Each class's accuracy when these trees vote; a tie goes to the larger class."""
@@ -150,7 +154,8 @@ def _judge(
 ) -> Judged:
     trial = Trial(scorer, grower.grow(draws.rows, draws.predictors), draws)
     scores, allowed = criterion(trial), accepted(trial.batch, rules)
-    kept = trial.batch, scores, allowed, draws[ranked(scores, allowed)[:1]]
+    leaders = ranked(scores, allowed)[:3]
+    kept = trial.batch, scores, allowed, leaders, draws[leaders]
     if trial.batch.centre is not None:
         nothing = np.zeros((len(draws), 0))
         return Judged(*kept, nothing, nothing, nothing)

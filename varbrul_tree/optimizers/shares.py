@@ -57,7 +57,7 @@ class ShareGrid(Undersampling):
         pairs, rng = self.pairs(tokens), self.rng()
         plan = self.plan(tokens, pairs, self.repetitions)
         ranking = self.searcher(tokens, validation).search(plan, rng, progress=progress)
-        best = self.best_tree(ranking.tree(ranking.best), tokens, validation)
+        best = self.winner(ranking, tokens, validation)
         if not self.report:
             return best
 
@@ -107,7 +107,8 @@ class ShareGrid(Undersampling):
                 {p: accuracy_cells(ranking.accuracies[d[0]]) for p, d in leaders.items()},
             ),
             Table(
-                f"Predictor ranking: mean loss in balanced accuracy when shuffled (seed {self.seed})",
+                "Predictor ranking: mean loss in balanced accuracy when shuffled (seed "
+                f"{self.seed})",
                 ["predictor", "loss"],
                 list(losses.items()),
             ),
@@ -194,7 +195,7 @@ class ShareSearch(Undersampling):
         if not found:
             raise NoTreeAccepted(grown)
         _, pair, ranking = max(found, key=lambda each: round(each[2].scores[each[2].best], 12))
-        best = self.best_tree(ranking.tree(ranking.best), tokens, validation)
+        best = self.winner(ranking, tokens, validation)
         if not self.report:
             return best
         table = Table(
@@ -205,7 +206,8 @@ class ShareSearch(Undersampling):
                 for name, shares, each in found
             ],
             [
-                f"The best tree drew {pair[0]:.4g} of the larger class and {pair[1]:.4g} of the smaller."
+                f"The best tree drew {pair[0]:.4g} of the larger class and {pair[1]:.4g} of the "
+                "smaller."
             ],
         )
         best = with_standing(best, ranking, table)

@@ -12,7 +12,7 @@ from varbrul_tree.errors import UserError, require
 from varbrul_tree.optimizers import plans
 from varbrul_tree.optimizers.best_tree import BestTree, Search
 from varbrul_tree.optimizers.elements import Elements, category_of, highest
-from varbrul_tree.optimizers.nest import Round, nest, rounds_of, winner
+from varbrul_tree.optimizers.nest import nest, rounds_of, winner
 from varbrul_tree.optimizers.outcomes import (
     Best,
     Composite,
@@ -21,6 +21,7 @@ from varbrul_tree.optimizers.outcomes import (
     OutcomeStage,
     SameTokens,
 )
+from varbrul_tree.optimizers.plans import Draw
 from varbrul_tree.optimizers.search import NoTreeAccepted
 from varbrul_tree.progress import Progress, part
 
@@ -43,7 +44,7 @@ def mean_score(models: Models) -> float:
 
 
 def winners(
-    method: Composite, search: Search, tokens: Tokens, rounds: Sequence[Round], progress: Progress
+    method: Composite, search: Search, tokens: Tokens, rounds: Sequence[Draw], progress: Progress
 ) -> list[Best | None]:
     """Each round's winner, scored on all the tokens."""
     found = nest(winner, search, tokens, rounds, progress)
@@ -81,8 +82,8 @@ class Simultaneous(SameTokens):
             for i, (search, tokens) in enumerate(zip(searches, tables, strict=True))
         ]
         by_count: dict[int, list[Models]] = {}
-        for drawn, models in zip(rounds, zip(*by_outcome, strict=True), strict=True):
-            by_count.setdefault(counts[drawn.part], []).append(models)
+        for i, models in enumerate(zip(*by_outcome, strict=True)):
+            by_count.setdefault(counts[i // self.rounds], []).append(models)
         return tuple(self.base.whole(self.base.searcher(tokens)) for tokens in tables), by_count
 
 

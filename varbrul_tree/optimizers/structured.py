@@ -6,7 +6,7 @@ from typing import cast
 
 import numpy as np
 
-from varbrul_tree.arrays import Bools, Floats, ratio, sum_by
+from varbrul_tree.arrays import Floats, ratio, sum_by
 from varbrul_tree.data.columns import codes_of
 from varbrul_tree.data.tokens import Sample, Tokens
 from varbrul_tree.errors import require
@@ -75,9 +75,7 @@ class Structured(Search):
 
     def without_element(self, tokens: Tokens) -> Tokens:
         variables = tokens.variables
-        return tokens.using(
-            variables.without([self.element]) if self.element in variables.predictors else variables
-        )
+        return tokens.using(variables.without({self.element or ""} & set(variables.predictors)))
 
     def elements(self, tokens: Tokens) -> Elements:
         names = [" + ".join(levels) for levels in self.groups] if self.category else []
@@ -103,15 +101,15 @@ class Structured(Search):
         )
         return plans.grid(map(plans.predictors, counts), times)
 
-    def drawn(self, tokens: Tokens, rows: Bools, predictors: Sequence[str]) -> list[Table]:
-        offered = sentences(
-            f"The best tree's draw: {counted(int(rows.sum()), 'token')}; predictors {listed(predictors, 99)}."
+    def drawn(self, best: BestTree, tokens: Tokens) -> list[Table]:
+        assert best.draw
+        rows, offered = best.draw.rows, tokens.variables.without(best.draw.withheld).predictors
+        said = (
+            f"The best tree's draw: {counted(int(rows.sum()), 'token')}; predictors "
+            f"{listed(offered, 99)}."
         )
-        return (
-            [offered]
-            if self.version == "b"
-            else [offered, self.elements(tokens).table(rows, self.category)]
-        )
+        speakers = [] if self.version == "b" else [self.elements(tokens).table(rows, self.category)]
+        return [sentences(said), *speakers]
 
     def _drawing(self) -> str:
         pools = f" from two categories of {self.category}" if self.category else ""
@@ -195,14 +193,15 @@ class StructuredClasses(Structured):
         ranking = self.searcher(tokens, validation).search(plan, self.rng(), criterion, progress)
         require(
             not np.isnan(ranking.scores[ranking.best]).any(),
-            f"No tree could be scored by {CRITERIA[self.criterion]}. Draw fewer speakers, or use the criterion ba.",
+            f"No tree could be scored by {CRITERIA[self.criterion]}. Draw fewer speakers, or use "
+            "the criterion ba.",
         )
-        best = self.best_tree(ranking.tree(ranking.best), tokens, validation)
+        best = self.winner(ranking, tokens, validation)
         if not self.report:
             return best
 
-        draw, findings = ranking.best_draw(), [verdicts.table(best)] if verdicts else []
-        rows, predicted = draw.rows[0], best.decide(best.expected(tokens.frame))
+        draw, findings = ranking.draw(ranking.best), [verdicts.table(best)] if verdicts else []
+        rows, predicted = draw.rows, best.decide(best.expected(tokens.frame))
         if self.criterion != "ba" and self.version != "b":
             held_out = Agreement.of(tokens.subset(~rows), predicted[~rows])
             findings.append(held_out.table("This tree on its held-out tokens", tokens.sample, 3))
@@ -216,8 +215,7 @@ class StructuredClasses(Structured):
             findings.append(
                 sentences(f"Long runs of errors start in {counted(len(units), 'unit')}{where}.")
             )
-        offered = np.array(tokens.variables.predictors)[draw.predictors[0]].tolist()
-        best = with_standing(best, ranking, *findings, *self.drawn(tokens, rows, offered))
+        best = with_standing(best, ranking, *findings, *self.drawn(best, tokens))
         return replace(best, all_scores={best.scored_on: np.nanmean(ranking.accuracies, axis=1)})
 
 
@@ -252,39 +250,32 @@ class StructuredNumeric(Structured):
 
     def find(self, tokens: Tokens, validation: Tokens | None, progress: Progress) -> BestTree:
         tokens, rng = self.without_element(tokens), self.rng()
-        plan, names = self.plan(tokens), tokens.variables.predictors
+        plan = self.plan(tokens)
         if self.version in "ab":
             ranking = self.searcher(tokens, validation).search(plan, rng, progress=progress)
-            best = with_standing(
-                self.best_tree(ranking.tree(ranking.best), tokens, validation), ranking
-            )
-            draw = ranking.best_draw()
-            rows, offered = draw.rows[0], np.array(names)[draw.predictors[0]].tolist()
+            best = with_standing(self.winner(ranking, tokens, validation), ranking)
         else:
             rounds, quick = rounds_of(plan, tokens, rng), self.for_prediction()
             found = nest(winner, self._inner(rng), tokens, rounds, progress)
+            inner = {i: cast(BestTree, model) for i, model in successes(found).items()}
             models = {
-                i: quick.best_tree(cast(BestTree, m).tree, tokens, validation)
-                for i, m in successes(found).items()
+                i: quick.best_tree(model.tree, tokens, validation) for i, model in inner.items()
             }
             order = sorted(models, key=lambda i: -round(models[i].score, 12))
             best = self.best_tree(models[order[0]].tree, tokens, validation)
-            accepted = sum(cast(BestTree, model).accepted for model in successes(found).values())
+            accepted = sum(model.accepted for model in inner.values())
             standing = (
                 stability([models[i].tree for i in order[:LEADING_TREES]]),
                 sentences(*optimism(accepted, self.tree_count(tokens)).notes, *skipped(found)),
             )
             scores = np.array([model.score for model in models.values()])
-            best = replace(best, findings=standing, all_scores={best.scored_on: scores})
-            rows, offered = (
-                rounds[order[0]].rows,
-                [n for n in names if n not in rounds[order[0]].withheld],
-            )
-        findings = self.drawn(tokens, rows, offered)
+            draw = rounds[order[0]].then(cast(plans.Draw, inner[order[0]].draw))
+            best = replace(best, draw=draw, findings=standing, all_scores={best.scored_on: scores})
+        findings = self.drawn(best, tokens)
         if self.repeated and self.element:
             speaker = codes_of(tokens.factor(self.element).remove_unused_categories())
             errors = np.abs(tokens.values - best.expected(tokens.frame))
-            mean = np.mean(sum_by(speaker, errors, 0) / np.bincount(speaker))
+            mean = float(np.mean(sum_by(speaker, errors, 0) / np.bincount(speaker)))
             findings.append(
                 Table(
                     "", [f"mean absolute error, averaged over {self.element}"], [[mean]], labels=0

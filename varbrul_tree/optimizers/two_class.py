@@ -107,7 +107,7 @@ class TwoClass(Undersampling):
         verdicts = Verdicts(tokens, self.element, self.element_threshold) if self.element else None
         searcher = self.searcher(tokens, validation)
         ranking = self.rank(searcher, progress)
-        best = self.best_tree(ranking.tree(ranking.best), tokens, validation)
+        best = self.winner(ranking, tokens, validation)
         if not self.report:
             return best
 
@@ -132,7 +132,7 @@ def accuracy_columns(sample: Sample) -> list[str]:
 
 
 def accuracy_cells(accuracies: Floats) -> list[Cell]:
-    return [*accuracies.tolist(), float(np.nanmean(accuracies))]
+    return [*accuracies.tolist(), float(accuracies.mean())]
 
 
 def held_out_order(ranking: Ranking) -> Ints:

@@ -152,7 +152,10 @@ class TwoStageClasses(Staged):
             scored("stage 1", first, ground, ground, False),
             scored("stage 2", second, ground, fed, True),
         ]
-        how = f"a search per outcome, then another with the other outcomes' predictions (marked {SUFFIX})"
+        how = (
+            "a search per outcome, then another with the other outcomes' predictions (marked "
+            f"{SUFFIX})"
+        )
         return self.result(ground, how, stages, fed=SUFFIX)
 
 

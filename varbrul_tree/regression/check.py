@@ -93,7 +93,8 @@ def _inflation(design: Design, cells: Cells) -> dict[str, tuple[int, float]]:
     count = cells.response.count
     x = design.matrix(cells.values, len(cells))[:, 1:]
     # The triangle has the columns' geometry in far fewer rows.
-    x = np.linalg.qr((x - count @ x / count.sum()) * np.sqrt(count)[:, None], mode="r")
+    centred = (x - count @ x / count.sum()) * np.sqrt(count)[:, None]
+    x = np.asarray(np.linalg.qr(centred, mode="r"))
     owner = np.repeat(np.arange(len(design.terms)), [design.width(t) for t in design.terms])
     found = {}
     for i, (name,) in enumerate(design.terms):

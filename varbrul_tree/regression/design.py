@@ -77,11 +77,7 @@ class Design(Stored):
         count = math.prod(len(self.levels[name]) + 1 for name in self.factors(term))
         return np.concatenate(
             [
-                reduce(
-                    np.kron,
-                    [departures(n) if n in term else standing(n) for n in other],
-                    np.ones((1, 1)),
-                )
+                _crossed([departures(n) if n in term else standing(n) for n in other])
                 if set(term) <= set(other)
                 else np.zeros((count, self.width(other)))
                 for other in ((), *self.terms)
@@ -92,6 +88,10 @@ class Design(Stored):
     def first_levels(self) -> dict[str, Floats]:
         """The reference of treatment contrasts."""
         return {name: self.coding(name)[free[0]] for name, free in self.free.items() if len(free)}
+
+
+def _crossed(parts: list[Floats]) -> Floats:
+    return np.kron(parts[0], _crossed(parts[1:])) if parts else np.ones((1, 1))
 
 
 def _by_rows(left: Floats, right: Floats) -> Floats:

@@ -95,14 +95,14 @@ class Layout:
         elif self.display.weights and found.weights is not None:
             extra[weight_heading(self.display)] = found.weights
         if random:
-            extra |= dict(zip(self._effect_names(random)[1:], random.modes.T[1:], strict=True))
+            extra |= dict(zip(self.effect_names(random)[1:], random.modes.T[1:], strict=True))
         for values in extra.values():
             for row, i in zip(rows, found.ranking(), strict=True):
                 row.append(float(values[i]))
         notes = [f"It does not apply to {counted(found.not_applying, 'token')}."]
         return Table(title, [*columns, *extra], rows, notes if found.not_applying else [])
 
-    def _effect_names(self, effect: RandomEffect) -> list[str]:
+    def effect_names(self, effect: RandomEffect) -> list[str]:
         design, names = self.fit.design, ["intercept"]
         for name in effect.slopes:
             if name in design.levels:
@@ -117,7 +117,7 @@ class Layout:
             within = self.sample.variables.nested.get(effect.group)
             name = f"{effect.group} within {within}" if within else effect.group
             correlations = ratio(effect.covariance, np.outer(effect.sds, effect.sds), np.nan)
-            for i, what in enumerate(self._effect_names(effect)):
+            for i, what in enumerate(self.effect_names(effect)):
                 earlier = (cell_text(r, self.display.decimals) for r in correlations[i, :i])
                 sd = precise(float(effect.sds[i]), self.display.decimals)
                 rows.append([name, what, len(effect.modes), sd, ", ".join(earlier)])
@@ -173,7 +173,8 @@ class Layout:
         if fit.separated:
             notes.append(
                 f"Together the predictors foretell {counted(fit.separated, 'token')} perfectly "
-                "(separation), so some effects are unbounded. Use fewer predictors, or merge levels."
+                "(separation), so some effects are unbounded. Use fewer predictors, or merge "
+                "levels."
             )
         if fit.aliased.any() and any(margin.informative.any() for margin in self.summary.margins):
             notes.append(

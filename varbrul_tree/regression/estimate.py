@@ -151,5 +151,6 @@ def _require_residual(cells: Cells, plain: Solution, rank: int) -> None:
     for group in cells.variables.random:
         require(
             cells.by([group]).response.within > 1e-18 * total,
-            f"{name} never varies within a level of {group}, so {group} cannot be a grouping factor.",
+            f"{name} never varies within a level of {group}, so {group} cannot be a grouping "
+            "factor.",
         )

@@ -62,7 +62,7 @@ def orthonormal(x: Floats) -> tuple[Floats, Floats, Floats]:
     width = x.shape[1]
     norms = np.sqrt(np.einsum("np,np->p", x, x))
     norms[norms == 0] = 1
-    triangle = np.linalg.qr(x / norms, mode="r") if len(x) else np.zeros((0, width))
+    triangle = np.asarray(np.linalg.qr(x / norms, mode="r")) if len(x) else np.zeros((0, width))
     kept, basis = [], np.zeros((len(triangle), 0))
     for j, column in enumerate(triangle.T):
         for _ in range(2):  # a second pass removes what rounding left of the first

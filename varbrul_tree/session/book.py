@@ -11,7 +11,7 @@ from typing import Any
 from varbrul_tree.atomic import FilePath
 from varbrul_tree.data.files.read import contents
 from varbrul_tree.errors import UserError, require
-from varbrul_tree.session.step import Step
+from varbrul_tree.step import Step
 
 SUFFIX = ".labbook"
 VERSION = 1

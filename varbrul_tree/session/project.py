@@ -22,7 +22,7 @@ from varbrul_tree.errors import UserError, require
 from varbrul_tree.model import Predicting
 from varbrul_tree.result import Result
 from varbrul_tree.session.book import Book
-from varbrul_tree.session.step import Step
+from varbrul_tree.step import Step
 from varbrul_tree.words import listed
 
 SUFFIX = ".vtproject"

@@ -73,7 +73,7 @@ def _lines(entry: Entry, folder: Path) -> Iterator[str]:
             f"# {line}" for line in call.split("\n")
         )  # so that running it overwrites nothing
         return
-    held = "result" if entry.action.has_findings else "step"
+    held = "result" if entry.action.has_findings else "figure" if gives is Gives.FIGURE else "step"
     yield f"{held} = {call}"
     if gives in (Gives.TABLE, Gives.OTHER_TABLE):
         yield f"loaded[{name}] = tables[{name}] = {held}.data"
@@ -89,13 +89,9 @@ def _lines(entry: Entry, folder: Path) -> Iterator[str]:
 def _supplied(kind: str, name: Any) -> str:
     if isinstance(name, list):
         return f"[{', '.join(_supplied(kind, each) for each in name)}]"
-    return (
-        f"{_HOLDERS[kind]}[{name!r}]"
-        if kind in _HOLDERS
-        else "result"
-        if kind == "last"
-        else "display"
-    )
+    if kind in _HOLDERS:
+        return f"{_HOLDERS[kind]}[{name!r}]"
+    return "result" if kind == "last" else kind
 
 
 def _variables(variables: Variables) -> str:

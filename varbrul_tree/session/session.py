@@ -5,7 +5,7 @@ import inspect
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import count
+from itertools import count, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +19,7 @@ from varbrul_tree.session.actions import Action, Gives, action_of
 from varbrul_tree.session.book import Book
 from varbrul_tree.session.project import Project, write_project
 from varbrul_tree.session.state import Dataset, Fitted, State
-from varbrul_tree.session.step import Reference, Step
+from varbrul_tree.step import Reference, Step
 from varbrul_tree.table import sentences
 
 
@@ -54,11 +54,15 @@ class Session:
     def book(self) -> Book:
         return Book(tuple(entry.step for entry in self.entries), self.project)
 
-    def last(self) -> Entry | None:
-        """The latest step with findings, since any reset."""
-        for entry in reversed(self.entries):
-            if entry.action.has_findings or entry.step.action == "reset":
-                return entry if entry.action.has_findings else None
+    def last(self, kind: str = "last") -> Entry | None:
+        """The latest step with findings, or with a figure, since any reset."""
+        for entry in takewhile(lambda entry: entry.step.action != "reset", reversed(self.entries)):
+            if (
+                entry.action.gives is Gives.FIGURE
+                if kind == "figure"
+                else entry.action.has_findings
+            ):
+                return entry
         return None
 
     def step(
@@ -70,7 +74,7 @@ class Session:
         for parameter, kind in known.takes.items():
             if parameter not in wired:
                 name = state.model if kind.startswith("model") else state.table
-                wired[parameter] = kind, None if kind in ("last", "display") else name
+                wired[parameter] = kind, None if kind in ("last", "figure", "display") else name
         given = {parameter: reference for parameter, reference in wired.items() if reference}
         output = None
         if known.gives is Gives.ADJUSTMENT:
@@ -100,12 +104,13 @@ class Session:
         return result
 
     def _making(self, step: Step) -> Callable[[Progress], Result]:
-        function, state, last = action_of(step.action).function, self.state, self.last()
+        function, state = action_of(step.action).function, self.state
+        latest = {kind: self.last(kind) for kind in ("last", "figure")}
 
         def supplied(reference: Reference) -> Any:
-            if reference[0] != "last":
+            if reference[0] not in latest:
                 return state.supply(reference)
-            if last is None:
+            if (last := latest[reference[0]]) is None:
                 raise UserError("There is no result yet.")
             return last.result()
 
@@ -119,7 +124,7 @@ class Session:
         return make
 
     def undo(self) -> Step:
-        """Take back the last step that changed anything, and what was shown after it. Notes stay."""
+        """Take back the last change, and what was shown after it. Notes stay."""
         changing = [place for place, entry in enumerate(self.entries) if entry.action.changes_state]
         require(changing, "There is nothing to undo.")
         self.entries, (undone, *later) = self.entries[: changing[-1]], self.entries[changing[-1] :]

@@ -11,7 +11,7 @@ from varbrul_tree.data.variables import Variables
 from varbrul_tree.errors import UserError
 from varbrul_tree.model import Model, Predicting
 from varbrul_tree.session.settings import Settings
-from varbrul_tree.session.step import Reference
+from varbrul_tree.step import Reference
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +91,7 @@ class State:
         fitted = self.models[name]
         if fitted.source is None or fitted.table not in self.tables:
             return False
-        then, now = fitted.source.data, self.tables[fitted.table].data
+        then, now = fitted.source.data, self.dataset(fitted.table).data
         if then is now:
             return False
         used = list(then.columns)

@@ -33,7 +33,7 @@ class Association:
         self.few = [i for i, p in enumerate(predictors) if p.nominal and 0 < p.size <= FEW_LEVELS]
         self.many = [i for i, p in enumerate(predictors) if p.nominal and p.size > FEW_LEVELS]
 
-        features = [np.ones(len(patterns))]
+        features: list[Floats] = [np.ones(len(patterns))]
 
         def add(values: Floats) -> int:
             features.append(values)
@@ -93,7 +93,7 @@ class Association:
         shape = entries.classes * entries.nodes, len(features)
         where = entries.key, entries.pattern
         sums = scipy.sparse.coo_array((entries.amounts[amount], where), shape) @ features
-        by_class = np.reshape(sums, (entries.classes, entries.nodes, -1))
+        by_class = np.asarray(sums).reshape(entries.classes, entries.nodes, -1)
         return np.ascontiguousarray(by_class.transpose(0, 2, 1))
 
     def _between_many_levels(

@@ -74,8 +74,8 @@ class ShownTree(Stored):
     def outcome(self, leaf: Node, decimals: int) -> str:
         if leaf.mean is not None:
             return f"mean {cell_text(leaf.mean, decimals)}"
-        return ", ".join(
-            f"{self.sample.classes[i]} {leaf.counts[i] / leaf.n:.{decimals}f}"
+        return "share of " + ", ".join(
+            f"{self.sample.classes[i]} = {leaf.counts[i] / leaf.n:.{decimals}f}"
             for i in self._classes_shown()
         )
 
@@ -99,7 +99,7 @@ class ShownTree(Stored):
                 node.id,
                 " AND ".join(_conditions(paths[node.id])),
                 node.n,
-                *([node.counts[i] / node.n for i in shown] or [node.mean]),
+                *([node.counts[i] / node.n for i in shown] if shown else [node.mean]),
                 node.split.variable if node.split else None,
                 p_value(node.split.p) if node.split else None,
             ]

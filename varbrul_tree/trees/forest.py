@@ -77,12 +77,14 @@ class ForestModel(Model):
                 )
             )
         notes = [
-            "Out-of-bag tokens come from the same speakers; the side-by-side comparison holds out speakers."
+            "Out-of-bag tokens come from the same speakers; the side-by-side comparison holds "
+            "out speakers."
         ]
         if self.out_of_bag_accuracy is not None:
             notes.insert(
                 0,
-                f"Predicting the likeliest variant, out-of-bag accuracy is {self.out_of_bag_accuracy:.{decimals}f}.",
+                "Predicting the likeliest variant, out-of-bag accuracy is "
+                f"{self.out_of_bag_accuracy:.{decimals}f}.",
             )
         rows: list[list[Cell]] = [
             [name, precise(loss, decimals + 1)] for name, loss in self.importance.items()
@@ -96,7 +98,10 @@ class ForestModel(Model):
     def importance_title(self) -> str:
         recipe, change = cast(Forest, self.recipe), "rise" if self.measure == "error" else "loss"
         kind = "Conditional permutation" if recipe.conditional else "Permutation"
-        return f"{kind} importance: {change} in out-of-bag {importance.MEASURES[self.measure]} (seed {recipe.seed})"
+        return (
+            f"{kind} importance: {change} in out-of-bag {importance.MEASURES[self.measure]} (seed "
+            f"{recipe.seed})"
+        )
 
 
 def _expected(pooled: Floats, centre: float | None) -> Floats:
@@ -124,7 +129,8 @@ class Forest(TreeRecipe):
         tried = self.per_node or "the square root of the number of"
         return (
             f"a random forest of {self.trees:,} conditional inference trees, each on 63.2% of the "
-            f"tokens, trying {tried} predictors at each node ({self.controls.describe()}; seed {self.seed})"
+            f"tokens, trying {tried} predictors at each node ({self.controls.describe()}; seed "
+            f"{self.seed})"
         )
 
     def for_prediction(self) -> "Forest":

@@ -26,8 +26,10 @@ def best_splits(
 ) -> Splits:
     """`sizes` and `nominal` describe each node's predictor."""
     count = len(sizes)
-    flags = [np.zeros(count, bool) for _ in range(3)]
-    splits = Splits(flags[0], np.zeros(count, np.intp), *flags[1:], np.zeros(len(tally.node), bool))
+    found, absent, missing = np.zeros((3, count), bool)
+    splits = Splits(
+        found, np.zeros(count, np.intp), absent, missing, np.zeros(len(tally.node), bool)
+    )
     has_value = tally.code < sizes[tally.node]
     for is_nominal in (False, True):
         at = np.flatnonzero(has_value & (nominal[tally.node] == is_nominal))

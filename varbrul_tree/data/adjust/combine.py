@@ -31,7 +31,8 @@ def join(
         if differing.any():
             rows = other.index[np.isin(codes, codes[differing])]
             raise UserError(
-                f"The sheet has repeated keys with different values: {listed(levels_in(keys[differing]))} "
+                "The sheet has repeated keys with different values: "
+                f"{listed(levels_in(keys[differing]))} "
                 f"({columns.rows_named(rows)}). Keep one row for each."
             )
         notes.append(

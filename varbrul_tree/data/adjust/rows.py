@@ -81,7 +81,8 @@ def counts_to_tokens(data: pd.DataFrame, counts: Sequence[str], name: str = "var
         wrong = ~(values >= 0) | (values % 1 != 0)
         require(
             not wrong.any(),
-            f"{each} must be a whole number from 0 up, which it is not in {rows_named(data.index[wrong])}.",
+            f"{each} must be a whole number from 0 up, which it is not in "
+            f"{rows_named(data.index[wrong])}.",
         )
     require(amounts.any(), "All the counts are 0.")
     rest = data.drop(columns=list(counts))

@@ -49,14 +49,17 @@ class Measures:
             columns.require_levels(data, name, variables.application)
             return cls(
                 data,
-                {alone.counting(): response.isin(variables.application).to_numpy(float)},
+                {alone.counting(): np.asarray(response.isin(variables.application), float)},
                 False,
                 notes,
             )
         variants = columns.levels_in(columns.as_codes(response))
         require(len(variants) <= 50, f"{name} has over 50 variants; choose an application value.")
         return cls(
-            data, {f"{name} = {v}": (response == v).to_numpy(float) for v in variants}, False, notes
+            data,
+            {f"{name} = {v}": np.asarray(response == v, float) for v in variants},
+            False,
+            notes,
         )
 
     def by(self, name: str) -> tuple[list[str], Ints, list[list[Cell]]]:

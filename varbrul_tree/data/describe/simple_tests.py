@@ -132,7 +132,7 @@ def _association(pair: pd.DataFrame, continuous: list[str]) -> float:
     if not df:
         return np.nan
     if len(continuous) == 2:
-        return float(np.corrcoef([as_numbers(pair[name]) for name in continuous])[0, 1])
+        return float(np.corrcoef(as_numbers(pair.iloc[:, 0]), as_numbers(pair.iloc[:, 1]))[0, 1])
     return float(np.sqrt(share / (1 if continuous else min(pair.nunique()) - 1)))
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from varbrul_tree.arrays import Floats, Ints
 from varbrul_tree.data import columns
@@ -41,13 +42,14 @@ def sheet_of(grid: Grid, rules: Rules) -> Sheet:
     header, notes = _header_index(grid, rules.header), []
     if header > 0:
         notes.append(
-            f"Skipped {counted(header, 'title line')} above the header in row {grid.numbers[header]}."
+            f"Skipped {counted(header, 'title line')} above the header in row "
+            f"{grid.numbers[header]}."
         )
     body, index = grid.cells[header + 1 :], pd.Index(grid.numbers[header + 1 :], name="row")
     require(len(body), "The file has a header, but no tokens under it.")
     names = [""] * body.shape[1] if header < 0 else _names(grid, header, rules)
 
-    used = [i for i, has_cells in enumerate(body.any(0)) if has_cells or names[i]]
+    used = [i for i, name in enumerate(names) if name or body[:, i].any()]
     if (
         not names[used[0]]
         and header >= 0
@@ -116,7 +118,7 @@ def _names(grid: Grid, header: int, rules: Rules) -> list[str]:
     return names
 
 
-def _counts_rows(grid: Grid, cells: Ints) -> bool:
+def _counts_rows(grid: Grid, cells: NDArray[np.int32]) -> bool:
     return len(pd.unique(cells)) == len(cells) and all(
         grid.texts[c].isdecimal() for c in cells.tolist()
     )

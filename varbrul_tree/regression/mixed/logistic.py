@@ -93,5 +93,5 @@ class Laplace:
         """Q: the information about beta at the last point, with the variances taken as known."""
         assert self.factorisation
         weighted = self.x * self.weights[:, None]
-        shared = self.design.matrix(self.entries).T @ weighted
+        shared = np.asarray(self.design.matrix(self.entries).T @ weighted)
         return np.asarray(self.x.T @ weighted - shared.T @ self.factorisation.solve(shared))

@@ -56,7 +56,8 @@ def _descend(
     criterion: Criterion, point: Floats, thetas: int, beta_hessian: Callable[[], Floats]
 ) -> Minimum:
     value, gradient = criterion(point)
-    hessian, age = np.eye(len(point)), RENEW_EVERY
+    hessian: Floats = np.eye(len(point))
+    age = RENEW_EVERY
     for _ in range(MOST_STEPS):
         if age >= RENEW_EVERY:
             hessian, age = _real_hessian(criterion, point, gradient, thetas, beta_hessian()), 0

@@ -1,0 +1,147 @@
+"""Time varbrul_tree beside R, and print the ratios.
+
+    python benchmarks/run.py [--data FOLDER] [WORD ...]
+
+Words pick the rows whose names hold them, such as "zero" or "scale". Without the folder of public
+data sets, only the bundled examples are run. R needs party, lme4 and jsonlite.
+"""
+
+import argparse
+import json
+import os
+import statistics
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+ONE_CORE = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "LOKY_MAX_CPU_COUNT"], "1")
+ALL_CORES = dict(os.environ)
+os.environ.update(ONE_CORE)
+
+import cases  # noqa: E402  (numpy reads the environment when it is imported)
+
+from varbrul_tree.data.tokens import select_tokens  # noqa: E402
+
+HERE = Path(__file__).parent
+
+
+def row(*cells: object) -> None:
+    print(
+        "| " + " | ".join(f"{c:.3g}" if isinstance(c, float) else str(c) for c in cells) + " |",
+        flush=True,
+    )
+
+
+def heading(*names: str) -> None:
+    print()
+    row(*names)
+    row(*["---"] * len(names))
+
+
+def against_r(case: cases.Case, answers: dict[str, float]) -> None:
+    data, variables = case.data(), case.variables
+    times = []
+    while len(times) < 4 or (sum(times) < 3 and len(times) < 20):
+        started = time.process_time()
+        case.ours(data, variables)
+        times.append(time.process_time() - started)
+    ours = statistics.median(times[1:])  # the first run also imports scipy
+
+    also = [name for name in (case.peer.get("speaker"),) if name]
+    tokens = select_tokens(data, variables, also=also)
+    job = {
+        **case.peer,
+        "response": variables.response,
+        "predictors": variables.predictors,
+    }
+    if (key := json.dumps(job)) not in answers:
+        file = Path(cases.SCRATCH.name) / "peer.csv"
+        tokens.frame.to_csv(file, index=False)
+        job |= {"file": str(file), "factors": list(tokens.frame.select_dtypes("category"))}
+        peer = subprocess.run(
+            ["Rscript", HERE / "peer.R", json.dumps(job)], check=True, stdout=subprocess.PIPE
+        )
+        answers[key] = float(peer.stdout) * case.scale
+    theirs = answers[key]
+    row(case.name, ours, round(theirs, 1), f"{theirs / ours:,.0f}", case.target)
+
+
+def measured(job: str, file: object, environment: dict[str, str]) -> dict[str, float]:
+    command = [sys.executable, HERE / "large.py", job, str(file)]
+    return dict(
+        json.loads(
+            subprocess.run(command, check=True, stdout=subprocess.PIPE, env=environment).stdout
+        )
+    )
+
+
+def scale(folder: Path) -> None:
+    heading("Job", "100,000 tokens, s", "1,000,000 tokens, s", "Ratio", "Limit", "Peak GB")
+    files = (
+        cases.corpus_file(folder, 100_000, 400, 8_000),
+        cases.corpus_file(folder, 1_000_000, 2_000, 20_000),
+    )
+    for job, limit in {"load": 12, "crosstab": 12, "tree": 12, "search": 12, "mixed": 30}.items():
+        small, large = (measured(job, file, dict(os.environ)) for file in files)
+        row(job, small["cpu"], large["cpu"], large["cpu"] / small["cpu"], limit, large["gigabytes"])
+
+
+def cores(folder: Path) -> None:
+    heading("Job", "One core, s", f"{os.cpu_count()} cores, s", "Ratio", "Same result")
+    file = cases.corpus_file(folder, 100_000, 400, 8_000)
+    for job in ("long search", "folds", "simulations", "short search"):
+        one, several = (
+            measured(job, file, environment) for environment in (dict(os.environ), ALL_CORES)
+        )
+        row(
+            job,
+            one["wall"],
+            several["wall"],
+            one["wall"] / several["wall"],
+            one["result"] == several["result"],
+        )
+
+
+def start_up() -> None:
+    def seconds(*arguments: str) -> float:
+        started = time.perf_counter()
+        subprocess.run(
+            [sys.executable, *arguments], input=b"", capture_output=True, check=True, env=ALL_CORES
+        )
+        return time.perf_counter() - started
+
+    pairs = [(seconds("-m", "varbrul_tree"), seconds("-c", "import pandas")) for _ in range(11)]
+    ours, theirs = map(statistics.median, zip(*pairs, strict=True))
+    heading("Job", "Ours, s", "import pandas, s", "Ratio", "Limit")
+    row("first menu", ours, theirs, ours / theirs, 2)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("--data", type=Path, default=HERE.parents[1] / "shared" / "data")
+    parser.add_argument("words", nargs="*")
+    given = parser.parse_args()
+
+    def wanted(name: str) -> bool:
+        return any(word in name for word in given.words or [""])
+
+    public = given.data.is_dir()
+    every = [*(cases.public_cases(given.data) if public else ()), *cases.bundled_cases()]
+    if chosen := [case for case in every if wanted(case.name)]:
+        heading("Job", "Ours, CPU s", "R, CPU s", "Times faster", "Target")
+    answers: dict[str, float] = {}
+    for case in chosen:
+        against_r(case, answers)
+    if public and wanted("scale"):
+        scale(given.data)
+    if public and wanted("cores"):
+        cores(given.data)
+    if wanted("start"):
+        start_up()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,299 @@
+import csv
+import html
+import os
+import re
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+from xml.etree import ElementTree
+
+import docx
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+from python_calamine import CalamineWorkbook
+from wcwidth import wcswidth
+
+import varbrul_tree as vt
+from tests.menus.test_terminal import environment
+from tests.session.test_session import do
+from tests.support import DELETION, ROOT, STORE, coin, example, flat
+from varbrul_tree.data.files.guard import unguard
+from varbrul_tree.session.script import python_script
+
+LEVELS = ["<b>", "a&b_c%", "$x$", "a|b", "=1+1", 'it\'s "x"', "t͡ʃ", "_u", "[a--b]", "back\\slash"]
+AWKWARD = vt.Variables("y", ["yes"], ["a level"])
+
+
+def awkward():
+    rng = np.random.default_rng(1)
+    level = rng.integers(len(LEVELS), size=800)
+    return pd.DataFrame({"a level": np.array(LEVELS)[level], "y": coin(rng, level / 3 - 1.5)})
+
+
+def needs(program):
+    return pytest.mark.skipif(not shutil.which(program), reason=f"{program} is not installed")
+
+
+def cells_of(path):
+    """Each cell's text, as a reader of the format sees it."""
+    match Path(path).suffix:
+        case ".xlsx":
+            return [
+                cell
+                for row in CalamineWorkbook.from_path(path)
+                .get_sheet_by_index(0, load_merged_cells=False)
+                .to_python()
+                for cell in row
+            ]
+        case ".docx":
+            return [
+                cell.text
+                for table in docx.Document(path).tables
+                for row in table.rows
+                for cell in row.cells
+            ]
+    text = Path(path).read_text("utf-8-sig")
+    match Path(path).suffix:
+        case ".html":
+            return [html.unescape(cell) for cell in re.findall("<td[^>]*>([^<]*)</td>", text)]
+        case ".md":
+            cells = (
+                cell.strip()
+                for line in text.splitlines()
+                for cell in re.findall(r"(?:\\.|[^|\\])+", line)
+            )
+            return [
+                re.sub(r"\\(.)", r"\1", cell)
+                for cell in cells
+                if not re.search(r"[<$_&\[]", re.sub(r"\\.", "", cell))
+            ]
+    return [
+        unguard(cell)
+        for row in csv.reader(text.splitlines())
+        for cell in row
+        if not cell.startswith("=")
+    ]
+
+
+@pytest.mark.parametrize("suffix", [".xlsx", ".docx", ".html", ".md", ".csv"])
+def test_levels_come_out_as_typed(suffix):
+    vt.save_tables(
+        vt.journal_table(vt.one_level(awkward(), AWKWARD), log_odds=True), f"out{suffix}"
+    )
+    assert set(LEVELS) <= set(cells_of(f"out{suffix}"))
+
+
+def test_latex_is_escaped():
+    vt.save_tables(vt.regress(awkward(), AWKWARD), "out.tex")
+    for escaped in (
+        r"\textless{}b\textgreater{}",
+        r"a\&b\_c\%",
+        r"\$x\$",
+        r"a\textbar{}b",
+        r"it\textquotesingle{}s \textquotedbl{}x",
+        "t͡ʃ",
+    ):
+        assert escaped in Path("out.tex").read_text("utf-8")
+
+
+@needs("xelatex")
+@needs("pdftotext")
+def test_latex_compiles_with_levels_as_typed():
+    vt.save_tables(vt.regress(awkward(), AWKWARD), "out.tex")
+    subprocess.run(["xelatex", "-halt-on-error", "out.tex"], check=True, capture_output=True)
+    text = subprocess.run(
+        ["pdftotext", "-layout", "out.pdf", "-"], capture_output=True, encoding="utf-8"
+    ).stdout
+    assert [level for level in LEVELS if level.replace(" ", "") not in text.replace(" ", "")] == []
+
+
+def test_figures_and_the_terminal_keep_levels_as_typed():
+    model = vt.ctree(awkward(), AWKWARD)
+    for figure in (
+        vt.plot(model),
+        vt.plot_rates(awkward(), AWKWARD, "a level"),
+        vt.plot_rates(awkward().assign(x="x"), AWKWARD, "x", "a level"),
+    ):
+        drawn = " ".join(ElementTree.fromstring(figure.image(".svg")).itertext())
+        assert [level for level in LEVELS if level not in drawn] == []
+    lines = vt.crosstab(awkward(), "y", "a level").text().splitlines()[1:]
+    assert len(set(map(wcswidth, lines))) == 1
+
+
+def test_the_python_script_keeps_levels_as_typed():
+    session = vt.Session()
+    vt.save_data(awkward(), "tokens.xlsx")
+    do(session, "load", path=os.path.abspath("tokens.xlsx"))
+    do(session, "reorder", column="a level", first=LEVELS)
+    Path("a.py").write_text(python_script(session.entries, Path.cwd()), encoding="utf-8")
+    run = subprocess.run(
+        [sys.executable, "a.py"],
+        capture_output=True,
+        encoding="utf-8",
+        env=environment(PYTHONUTF8="1"),
+        check=True,
+    )
+    assert ", ".join(LEVELS[:-1]) in flat(run.stdout)
+
+
+def in_r(model, data):
+    vt.export_r(model, data, "model.R")
+    if (
+        not shutil.which("Rscript")
+        or subprocess.run(
+            [
+                "Rscript",
+                "-e",
+                'stopifnot(nzchar(system.file(package = "lme4")), nzchar(system.file(package = '
+                '"party")))',
+            ],
+            capture_output=True,
+        ).returncode
+    ):
+        pytest.skip("R with lme4 and party is not installed")
+    return subprocess.run(
+        ["Rscript", "model.R"],
+        capture_output=True,
+        encoding="utf-8",
+        env=environment(LC_ALL="C.UTF-8"),
+        check=True,
+    ).stdout
+
+
+def with_knockout_and_slash():
+    data = vt.mark_not_applicable(example("interviews")[:1500], "morphology", ["semiweak"]).data
+    return data[(data["following"] != "pause") | (data["deletion"] == "retained")]
+
+
+@pytest.mark.parametrize(
+    ("data", "variables"),
+    [
+        (
+            with_knockout_and_slash,
+            replace(DELETION, predictors=["following", "morphology"], random=["speaker"]),
+        ),
+        (
+            lambda: example("interviews"),
+            vt.Variables(
+                "duration",
+                [],
+                ["style", "sex"],
+                random=["speaker"],
+                slopes={"speaker": ["style"]},
+                interactions=[("style", "sex")],
+                nested={"speaker": "sex"},
+            ),
+        ),
+    ],
+)
+def test_the_r_script_gives_our_deviance(data, variables):
+    model = vt.regress(data(), variables)
+    assert float(re.search(r"^deviance (\S+)", in_r(model, data()), re.MULTILINE)[1]) == approx(
+        model.deviance, abs=2e-3
+    )
+
+
+@pytest.mark.parametrize(
+    ("data", "grow"),
+    [
+        (awkward, lambda data: vt.ctree(data, AWKWARD)),
+        (
+            lambda: example("interviews"),
+            lambda data: vt.optimise(
+                data, DELETION, "NesPrInDT", factor="sex", rounds=2, repetitions=9
+            ),
+        ),
+        (
+            lambda: example("interviews"),
+            lambda data: vt.prindt(
+                data,
+                vt.Variables("duration", predictors=["following", "style", "sex"]),
+                repetitions=3,
+            ),
+        ),
+    ],
+)
+def test_the_r_script_gives_our_tree(data, grow):
+    model = grow(data())
+    printed = in_r(model, data())
+    assert re.search("^leaves (.*)", printed, re.MULTILINE)[1].split() == [
+        str(n) for n in sorted(leaf.n for leaf in model.tree.leaves)
+    ]
+    assert all(level in printed for split in model.tree.splits for level in split.left_levels)
+
+
+def test_the_journal_table_has_labovs_figures():
+    one = vt.stepwise(
+        example("department_store"),
+        replace(STORE, predictors=["emphasis", "store"]),
+        direction="up",
+    )
+    text = flat(vt.journal_table(one))
+    assert (
+        "Input .28 Total N 729 AIC 832.2 store Saks .70 47 177 Macy's .60 37 336 Klein's .21 10 "
+        "216 range 49 emphasis emphatic [.5" in text
+    )
+    assert text.count("range") == 1
+    groups = vt.compare_groups(example("interviews"), DELETION, "sex")
+    assert "speaker (random) SD" in flat(vt.journal_table(groups).text(width=200))
+
+
+@pytest.mark.parametrize("suffix", [".html", ".docx", ".md"])
+def test_the_example_replays_to_a_report(program, suffix):
+    program(
+        "", "replay", ROOT / "examples" / "department_store.labbook", "--report", f"out{suffix}"
+    )
+    if suffix == ".docx":
+        document = docx.Document("out.docx")
+        text, pictures = " ".join(p.text for p in document.paragraphs), len(document.inline_shapes)
+    else:
+        text = Path(f"out{suffix}").read_text("utf-8").replace("\\", "")
+        pictures = text.count('src="data:image/png') + len(list(Path().glob("out_figures/*.png")))
+        assert "http" not in text
+    assert pictures == 5
+    for said in (
+        "fourth floor",
+        "by store and word",
+        "STEPPING UP",
+        "Factors contributing",
+        "Verdict",
+        "varbrul_tree 0.",
+        "sum contrasts",
+        "uncentred",
+        "likelihood-ratio",
+        "10 folds",
+        "seed 1",
+    ):
+        assert said in text
+    assert {"0.634", ".71"} <= set(cells_of(f"out{suffix}"))
+    assert "exists already" in program(
+        "",
+        "replay",
+        ROOT / "examples" / "department_store.labbook",
+        "--report",
+        f"out{suffix}",
+        status=1,
+    )
+
+
+def test_a_report_counts_exclusions_and_quotes_no_token_unless_asked():
+    example("department_store").assign(context=[f"secret {i}" for i in range(729)]).to_csv(
+        "a.csv", index=False
+    )
+    session = vt.Session()
+    do(session, "load", path=os.path.abspath("a.csv"))
+    do(session, "exclude", column="store", levels=["Saks"])
+    for action in ("excluded_tokens", "list_tokens", "coding_check", "describe"):
+        do(session, action)
+    do(session, "distribution", column="context")
+    vt.write_report(session, "without.html")
+    vt.write_report(session, "with.html", with_tokens=True)
+    assert [
+        "secret" in Path(name).read_text("utf-8") for name in ("without.html", "with.html")
+    ] == [False, True]
+    assert {"Excluded 177 tokens with store = Saks", "-177", "552"} <= set(cells_of("without.html"))
+    assert os.getcwd() not in Path("with.html").read_text("utf-8")

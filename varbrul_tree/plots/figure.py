@@ -1,0 +1,69 @@
+"""What every figure can do: show itself as text, hand out its numbers, and become a file."""
+
+import io
+import warnings
+from abc import abstractmethod
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from varbrul_tree.atomic import FilePath, write_file
+from varbrul_tree.errors import require
+from varbrul_tree.result import Listing, Result, listing
+from varbrul_tree.table import sentences
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure as Canvas
+
+FORMATS = (".png", ".svg", ".pdf")
+MOST_PIXELS_ACROSS = 16_000
+
+# Okabe and Ito's colours. Each goes with its own marker and dashes, for greyscale.
+COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#999999")
+MARKERS = "os^Dv<>PXph*"
+DASHES = ("-", "--", "-.", ":")
+
+STYLE: dict[Any, Any] = {
+    "font.family": "DejaVu Sans",  # it comes with matplotlib, and has IPA
+    "font.size": 9,
+    "text.parse_math": False,
+    "text.usetex": False,
+    "axes.formatter.useoffset": False,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "svg.fonttype": "none",
+    "pdf.fonttype": 42,
+}
+
+
+class Figure(Result):
+    """Its `tables` are the numbers that it plots, and its `text` is the view in the terminal."""
+
+    title: str
+
+    @abstractmethod
+    def draw(self, canvas: "Canvas") -> None: ...
+
+    def image(self, suffix: str = ".png", dpi: int = 300) -> bytes:
+        from matplotlib import rc_context
+        from matplotlib.figure import Figure as Canvas
+
+        out = io.BytesIO()
+        with rc_context(STYLE), warnings.catch_warnings():
+            warnings.filterwarnings(
+                "ignore", "Glyph .* missing|Matplotlib currently does not support"
+            )
+            canvas = Canvas()
+            self.draw(canvas)
+            sharpness = min(dpi, MOST_PIXELS_ACROSS / max(canvas.get_size_inches()))
+            canvas.savefig(
+                out, format=suffix[1:], dpi=sharpness, bbox_inches="tight", facecolor="white"
+            )
+        return out.getvalue()
+
+
+def save_figure(figure: Figure, path: FilePath, *, overwrite: bool = False) -> Listing:
+    """As PNG, SVG or PDF, by the file's ending."""
+    suffix = Path(path).suffix.lower()
+    require(suffix in FORMATS, f"A figure's name must end in one of {', '.join(FORMATS)}.")
+    write_file(path, figure.image(suffix), overwrite=overwrite)
+    return listing(sentences(f"Saved the figure in {path}."))

@@ -1,0 +1,168 @@
+"""Rbrul's custom scatterplot, over the data's columns and the model's."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from varbrul_tree.arrays import Floats, Ints, distinct_rows, sum_by
+from varbrul_tree.data import columns
+from varbrul_tree.data.describe.overview import with_missing
+from varbrul_tree.data.variables import Variables
+from varbrul_tree.errors import require
+from varbrul_tree.model import Model
+from varbrul_tree.plots.chart import BLACK, Axis, Chart, Series
+from varbrul_tree.words import counted
+
+PREFIX = "model: "
+DRAWN_AS = ("none", "raw", "means")
+MOST_COLOURS, MOST_PANELS, MOST_LEVELS = 24, 36, 200
+
+
+def model_columns(model: Model) -> list[str]:
+    """All its chosen variables, its predictions and, for a number, its residuals."""
+    sample = model.sample
+    predicted = ["predictions"] * (sample.application is not None or not sample.classes)
+    return [
+        PREFIX + name
+        for name in (*sample.variables.columns, *predicted, *["residuals"] * (not sample.classes))
+    ]
+
+
+def with_model_columns(data: pd.DataFrame, model: Model) -> pd.DataFrame:
+    """The model's tokens, with its columns beside their own."""
+    tokens = model.tokens_in(data.reset_index(drop=True))
+    added: dict[str, Any] = {n: tokens.frame[n].array for n in model.sample.variables.columns}
+    if PREFIX + "predictions" in model_columns(model):
+        expected = np.asarray(model.predict(tokens.frame))
+        added["predictions"] = columns.declared_continuous(expected)
+        added["residuals"] = columns.declared_continuous(tokens.values - expected)
+    return data.iloc[tokens.frame.index].assign(**{PREFIX + n: v for n, v in added.items()})
+
+
+def groups_of(data: pd.DataFrame, name: str | None, most: int) -> tuple[Ints, list[str]]:
+    """Each token's colour or panel, and their names."""
+    if name is None:
+        return np.zeros(len(data), np.intp), [""]
+    held = with_missing(columns.column(data, name))
+    require(
+        len(held.categories) <= most,
+        f"{name} has over {most} levels, too many to tell apart; bin or lump it first.",
+    )
+    return columns.codes_of(held), held.categories.tolist()
+
+
+def _axis(
+    data: pd.DataFrame, name: str, variables: Variables | None, is_y: bool
+) -> tuple[Floats, Axis]:
+    values, bare = columns.column(data, name), name.removeprefix(PREFIX)
+    if columns.looks_continuous(values) or (variables and variables.is_continuous(bare)):
+        return columns.as_numbers(values), Axis(bare)
+    levels = columns.levels_of(data, name)
+    counting = list(variables.application) if variables and variables.response == bare else []
+    if is_y and (counting or len(levels) == 2):
+        counting = counting or levels[1:]
+        held = columns.as_codes(values)
+        hits = held.isin([*counting, " + ".join(counting)])
+        known = ~held.isna() & ~held.isin([columns.DOES_NOT_APPLY])
+        return np.where(known, hits, np.nan), Axis(
+            f"proportion of {bare} = {' + '.join(counting)}", limits=(0, 1)
+        )
+    if is_y and columns.is_numeric(values):
+        return columns.as_numbers(values), Axis(bare)
+    require(
+        len(levels) <= MOST_LEVELS, f"{name} has over {MOST_LEVELS} levels, too many for an axis."
+    )
+    codes = columns.recoded(values, levels)
+    return np.where(codes < 0, np.nan, codes), Axis(bare, levels)
+
+
+def collapsed(x: Floats, y: Floats, raw: bool) -> tuple[Floats, Floats, Floats]:
+    """In order of x, with token counts: the distinct points, or the mean y at each x."""
+    keys = [pd.factorize(values)[0] for values in ([x.round(12), y] if raw else [x.round(12)])]
+    point, example = distinct_rows(keys, len(x))
+    tokens, order = sum_by(point, None, len(example)), np.argsort(x[example], kind="stable")
+    return x[example][order], (sum_by(point, y, len(example)) / tokens)[order], tokens[order]
+
+
+def scatterplot(
+    data: pd.DataFrame,
+    y: str,
+    x: str,
+    *,
+    colour: str | None = None,
+    pooled: bool = False,
+    across: str | None = None,
+    down: str | None = None,
+    points: str = "means",
+    size: float = 1,
+    lines: str = "means",
+    reference: str | None = None,
+    variables: Variables | None = None,
+    model: Model | None = None,
+) -> Chart:
+    """A name that starts with "model: " is one of the model's variables, its predictions or its
+    residuals. `points` and `lines` are "none", "raw" or "means"; `reference` is "y = x" or
+    "y = 0". `variables` says which value of a categorical y is counted."""
+    require(
+        points in DRAWN_AS and lines in DRAWN_AS, 'Points and lines are "none", "raw" or "means".'
+    )
+    require({points, lines} != {"none"}, "With neither points nor lines there is nothing to draw.")
+    require(reference in (None, "y = x", "y = 0"), 'The reference line is "y = x" or "y = 0".')
+    every = len(data)
+    if model and any(name and name not in data for name in (y, x, colour, across, down)):
+        data, variables = with_model_columns(data, model), model.sample.variables
+    (xs, x_axis), (ys, y_axis) = _axis(data, x, variables, False), _axis(data, y, variables, True)
+    known = ~np.isnan(xs + ys)
+    require(known.any(), f"No token has both {x} and {y}.")
+    data, xs, ys = data[known], xs[known], ys[known]
+    shade, shades = groups_of(data, colour, MOST_COLOURS)
+    (column, side_by_side), (row, rows) = (
+        groups_of(data, name, MOST_PANELS) for name in (across, down)
+    )
+    require(
+        len(rows) * len(side_by_side) <= MOST_PANELS, f"That would be over {MOST_PANELS} panels."
+    )
+    titles = [
+        ", ".join(
+            f"{name.removeprefix(PREFIX)} = {level}"
+            for name, level in ((across, a), (down, d))
+            if name
+        )
+        for d in rows
+        for a in side_by_side
+    ]
+    series = []
+    for panel in range(len(titles)):
+        here = row * len(side_by_side) + column == panel
+        groups = [(label, style, here & (shade == style)) for style, label in enumerate(shades)]
+        for label, style, own in groups + [("all", BLACK, here)] * bool(pooled and colour):
+            for kind, how in (("line", lines), ("points", points)):
+                if how != "none" and own.any():
+                    at, height, tokens = collapsed(xs[own], ys[own], how == "raw")
+                    series.append(
+                        Series(
+                            kind,
+                            at,
+                            height,
+                            label,
+                            style,
+                            tokens if kind == "points" else None,
+                            panel=panel,
+                        )
+                    )
+    lost = every - len(data)
+    return Chart(
+        f"{y_axis.label} by {x_axis.label}".replace("proportion of", "Proportion of", 1),
+        x_axis,
+        replace(y_axis, reference=0) if reference == "y = 0" else y_axis,
+        series,
+        (colour or "").removeprefix(PREFIX),
+        titles,
+        len(side_by_side),
+        diagonal=reference == "y = x",
+        size=size,
+        notes=[f"Left out for want of a value: {counted(lost, 'token')}."] if lost else [],
+        private="raw" in (points, lines),
+    )

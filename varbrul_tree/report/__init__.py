@@ -1,0 +1,1 @@
+"""Results as tables and documents that are ready for a paper."""

@@ -1,0 +1,218 @@
+"""A model as a short R script with its data, for reviewers who want to see it in R."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from varbrul_tree.arrays import Bools, Floats
+from varbrul_tree.atomic import FilePath, write_file
+from varbrul_tree.data import columns
+from varbrul_tree.data.columns import DOES_NOT_APPLY, label
+from varbrul_tree.data.files.cells import unique_names
+from varbrul_tree.data.files.write import delimited_bytes
+from varbrul_tree.data.tokens import Tokens
+from varbrul_tree.errors import UserError, require
+from varbrul_tree.model import Model
+from varbrul_tree.optimizers.best_tree import BestTree
+from varbrul_tree.optimizers.multi_class import BestTrees
+from varbrul_tree.regression.cells import encode
+from varbrul_tree.regression.model import RegressionModel
+from varbrul_tree.result import Listing, listing
+from varbrul_tree.table import printable, sentences
+from varbrul_tree.trees.ctree import TreeModel
+from varbrul_tree.trees.encoding import predictors_of
+from varbrul_tree.trees.recipe import TreeRecipe
+
+# R's reserved words, and names that party treats specially.
+RESERVED = (
+    "if else repeat while function for next break in TRUE FALSE NULL Inf NaN NA weights subset"
+)
+TIGHT = 'optimizer = "bobyqa", optCtrl = list(rhobeg = 0.05, rhoend = 1e-9, maxfun = 1e5)'
+
+
+def _string(text: str) -> str:
+    escaped = text.replace("\\", "\\\\").replace('"', '\\"')
+    return (
+        '"'
+        + re.sub(
+            "[\x00-\x1f\x7f\u202a-\u202e\u2066-\u2069]", lambda c: f"\\u{{{ord(c[0]):x}}}", escaped
+        )
+        + '"'
+    )
+
+
+class _Script:
+    """The data file holds only numbers. The script names the levels, so no spreadsheet or
+    encoding can change one."""
+
+    def __init__(self) -> None:
+        self.data: dict[str, list[float | None]] = {}
+        self.lines: list[str] = []
+
+    def numbers(self, name: str, values: Floats | Bools) -> str:
+        """Add a column, and return the name that it has in R."""
+        safe = re.sub("[^A-Za-z0-9._]", "_", name)
+        safe = safe if safe[:1].isalpha() and safe not in RESERVED.split() else f"x_{safe}"
+        safe = unique_names([*self.data, safe], [])[-1]
+        self.data[safe] = [
+            None if np.isnan(value) else value for value in values.astype(float).tolist()
+        ]
+        return safe
+
+    def factor(
+        self, name: str, values: pd.Series, levels: Sequence[str], ordered: bool = False
+    ) -> str:
+        codes = columns.recoded(values, levels)
+        safe = self.numbers(name, np.where(codes < 0, np.nan, codes + 1))
+        labels = ", ".join(map(_string, levels))
+        self.lines.append(
+            f"d${safe} <- factor(d${safe}, 1:{len(levels)}, "
+            f"c({labels}){', ordered = TRUE' * ordered})"
+        )
+        return safe
+
+
+def export_r(
+    model: Model, data: pd.DataFrame, path: FilePath, *, overwrite: bool = False
+) -> Listing:
+    """Write a script for glm, lm, lme4 or party, and beside it the model's tokens."""
+    if not isinstance(model, RegressionModel | TreeModel | BestTrees):
+        raise UserError("Only a regression, or a tree for one response, can be exported to R.")
+    tokens, data_file = model.tokens_in(data), r_data_path(path)
+    script = (
+        _regression(model, tokens) if isinstance(model, RegressionModel) else _trees(model, tokens)
+    )
+    for each in (Path(path), data_file):
+        require(overwrite or not each.exists(), f"{each} exists already; choose another name.")
+    opening = [
+        f"# {printable(model.title())}, exported from varbrul_tree. Run it in the folder that "
+        "holds it.",
+        f"d <- read.csv({_string(data_file.name)})",
+    ]
+    rows = [list(script.data), *zip(*script.data.values(), strict=True)]
+    write_file(data_file, delimited_bytes(rows, ",", verbatim=True), overwrite=overwrite)
+    write_file(path, "\n".join([*opening, *script.lines, ""]).encode(), overwrite=overwrite)
+    return listing(sentences(f"Saved the script in {path}, and its tokens in {data_file.name}."))
+
+
+def r_data_path(script: FilePath) -> Path:
+    return Path(script).with_name(f"{Path(script).stem}_data.csv")
+
+
+def _regression(model: RegressionModel, tokens: Tokens) -> _Script:
+    fit, variables = model.fit, model.sample.variables
+    values = encode(tokens.frame, fit.columns, fit.design.levels, variables.nested)
+    informative = np.isfinite(fit.fixed(values, len(tokens)))
+    require(informative.any(), "Every token is in a knockout, so there is nothing for R to fit.")
+    kept, script, names = tokens.subset(informative), _Script(), {}
+    if aside := len(tokens) - len(kept):
+        script.lines.append(
+            f"# {aside} tokens in knockouts are left out: they add nothing to the deviance."
+        )
+    response = script.numbers(variables.response, kept.values)
+    groups = [effect.group for effect in fit.random]
+    for name in dict.fromkeys(
+        [*fit.columns, *(variables.nested[g] for g in groups if g in variables.nested)]
+    ):
+        if variables.is_continuous(name):
+            names[name] = script.numbers(name, kept.frame[name].to_numpy())
+            continue
+        occurring = columns.levels_of(kept.frame, name)
+        levels = [level for level in occurring if level != DOES_NOT_APPLY]
+        require(
+            name not in groups or levels == occurring,
+            f"R has no 'does not apply' for a grouping factor such as {name}.",
+        )
+        safe = script.factor(
+            name, kept.frame[name], levels + [DOES_NOT_APPLY] * (levels != occurring)
+        )
+        if name in fit.design.free and len(levels) < 2:
+            continue  # knockouts have left it nothing to tell apart
+        names[name], coding = safe, f"contr.sum({len(levels)})"
+        if name in fit.design.free:
+            coding = coding if levels == occurring else f"rbind({coding}, 0)  # / adds nothing"
+            script.lines.append(f"contrasts(d${safe}, {len(levels) - 1}) <- {coding}")
+
+    terms = [
+        ":".join(names[name] for name in term) for term in fit.terms if set(term) <= set(names)
+    ]
+    for effect in fit.random:
+        group = ":".join(
+            names[name] for name in (variables.nested.get(effect.group), effect.group) if name
+        )
+        terms.append(
+            f"({' + '.join(['1', *(names[name] for name in effect.slopes if name in names)])} | "
+            f"{group})"
+        )
+    formula = f"{response} ~ {' + '.join(terms) or 1}"
+    if not fit.random:
+        call = f"glm({formula}, binomial, d)" if fit.binary else f"lm({formula}, d)"
+    elif fit.binary:
+        call = (
+            f"lme4::glmer({formula}, d, binomial,\n  control = lme4::glmerControl({TIGHT},\n    "
+            "tolPwrss = 1e-13, nAGQ0initStep = FALSE))"
+        )
+    else:
+        call = f"lme4::lmer({formula}, d, REML = FALSE,\n  control = lme4::lmerControl({TIGHT}))"
+    shown = "model" if fit.reml_criterion is None else "update(model, REML = TRUE)"
+    script.lines += [
+        f"\nmodel <- {call}",
+        f"print(summary({shown}))",
+        'cat("deviance", format(-2 * logLik(model)[1], nsmall = 4), "\\n")  # ours: '
+        f"{model.deviance:.4f}",
+    ]
+    return script
+
+
+def _trees(model: TreeModel | BestTrees, tokens: Tokens) -> _Script:
+    recipe, script, names = model.recipe, _Script(), {}
+    assert isinstance(recipe, TreeRecipe)
+    tokens = tokens.using(model.sample.variables)
+    for predictor in predictors_of(tokens):
+        name, values = predictor.name, tokens.frame[predictor.name]
+        if tokens.variables.is_continuous(name):
+            names[name] = script.numbers(name, values.to_numpy())
+        elif predictor.levels:
+            names[name] = script.factor(name, values, predictor.levels, not predictor.nominal)
+    controls = recipe.controls
+    script.lines.append(
+        f"controls <- party::ctree_control(mincriterion = {1 - controls.alpha:.15g}, minsplit = "
+        f"{label(controls.min_split)},\n"
+        f"  minbucket = {label(controls.min_leaf)}, maxdepth = {controls.max_depth})\n"
+        "# party may swap the two sides of a split between levels, and so number the nodes "
+        "otherwise."
+    )
+    parts = (
+        [(model, tokens)]
+        if isinstance(model, TreeModel)
+        else [(m, tokens.one_against_rest(i)) for i, m in enumerate(model.by_class) if m]
+    )
+    for part, own in parts:
+        name, classes = own.variables.response, own.sample.classes
+        ordered = (
+            len(classes) > 2
+            and columns.is_ordered(own.frame[name])
+            and not isinstance(part, BestTree)
+        )
+        response = (
+            script.factor(name, own.frame[name], classes, ordered)
+            if classes
+            else script.numbers(name, own.values)
+        )
+        drawn = part.draw.rows if isinstance(part, BestTree) and part.draw else None
+        withheld = part.draw.withheld if isinstance(part, BestTree) and part.draw else ()
+        rows = "d" if drawn is None else f"d[d${script.numbers('drawn', drawn)} == 1, ]"
+        formula = (
+            f"{response} ~ "
+            f"{' + '.join(safe for name, safe in names.items() if name not in withheld)}"
+        )
+        sizes = " ".join(map(str, sorted(leaf.n for leaf in part.tree.leaves)))
+        script.lines += [
+            f"\ntree <- party::ctree({formula}, {rows}, controls = controls)",
+            "print(tree)",
+            f'cat("leaves", sort(table(party::where(tree))), "\\n")  # ours: {sizes}',
+        ]
+    return script
