@@ -1,7 +1,11 @@
 """Run independent jobs in order, on several cores once they prove long enough to repay it."""
 
+import signal
+import threading
 import time
+import warnings
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from typing import TypeVar
 
@@ -12,6 +16,8 @@ Outcome = TypeVar("Outcome")
 
 START_UP_SECONDS = 4.0
 """Work that will end sooner than this is not worth starting other processes for."""
+MOST_WORKERS = 8
+"""Each holds its own working copy of the tokens."""
 
 _inside_a_job: ContextVar[bool] = ContextVar("inside_a_job", default=False)
 
@@ -39,10 +45,32 @@ def _outcomes(work: Callable[[Job], Outcome], jobs: Iterator[Job], count: int) -
         # The first job also pays for imports, so it counts only if it is long in itself.
         typical = min(seconds) if len(seconds) > 1 else seconds[0] - 0.5
         if left > 1 and typical * left > START_UP_SECONDS and not _inside_a_job.get():
-            from joblib import Parallel, delayed
+            yield from _on_all_cores(work, jobs)
 
-            pool = Parallel(n_jobs=-1, return_as="generator", batch_size=1)
-            yield from pool(delayed(_alone)(work, job) for job in jobs)
+
+def _on_all_cores(work: Callable[[Job], Outcome], jobs: Iterator[Job]) -> Iterator[Outcome]:
+    from joblib import Parallel, cpu_count, delayed
+
+    workers = min(cpu_count(), MOST_WORKERS)
+    pool = Parallel(workers, return_as="generator", batch_size=1)
+    with _deaf_to_ctrl_c():  # the workers inherit this, and so leave Ctrl-C to us
+        outcomes = pool(delayed(_alone)(work, job) for job in jobs)
+    try:
+        for outcome in outcomes:  # noqa: UP028 (yield from would close it before we can)
+            yield outcome
+    finally:
+        with warnings.catch_warnings(action="ignore"):  # that unfinished jobs are cancelled
+            outcomes.close()
+
+
+@contextmanager
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    with ExitStack() as stack:
+        if threading.current_thread() is threading.main_thread():
+            stack.callback(
+                signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.SIG_IGN)
+            )
+        yield
 
 
 def _alone(work: Callable[[Job], Outcome], job: Job) -> Outcome:

@@ -6,7 +6,7 @@ import numpy as np
 import scipy
 
 from varbrul_tree.arrays import Bools, Floats, Ints, ratio, sum_by
-from varbrul_tree.trees.encoding import Patterns, Predictor
+from varbrul_tree.trees.encoding import Codes, Patterns, Predictor
 from varbrul_tree.trees.entries import Entries, sizes_of, spread, tally
 
 EQUAL = 1e-9
@@ -53,16 +53,26 @@ class Association:
                 add((self.codes[i] == code) * 1.0)
         self.features = np.column_stack(features)
         self.by_factor = np.equal.outer(self.few, self.level_owner) * 1.0
+        # Counts are small whole numbers, so one double can add up several of them at once.
+        self.bits = len(patterns.of_row).bit_length()
+        self.counted = np.setdiff1d(np.arange(len(features)), self.first + self.second)
+        self.word, field = np.divmod(np.arange(len(self.counted)), 53 // self.bits)
+        self.shift = field * self.bits
+        packing = (
+            np.equal.outer(self.word, np.arange(self.word[-1] + 1)) * 2.0 ** self.shift[:, None]
+        )
+        moments = self.features[:, self.first + self.second]
+        self.packed = np.column_stack([self.features[:, self.counted] @ packing, moments])
 
     def test(self, entries: Entries) -> Tests:
         """S = (n - 1) x the sum, over response columns, of what the predictor explains of the
         column, divided by the class's size or by the response's sum of squares."""
         if entries.numeric:
-            counts = self._sums(entries, 0, self.features)[0]
+            counts = self._counts(entries)[0]
             sums = self._sums(entries, 1, self.features)
             squares = self._sums(entries, 2, self.presence_features)[:, self.presence]
         else:
-            sums = self._sums(entries, 0, self.features)
+            sums = self._counts(entries)
             counts = sums.sum(0)
         n, totals = counts[self.presence], sums[:, self.presence]
         means = totals / np.maximum(n, 1)
@@ -88,6 +98,16 @@ class Association:
         statistic = (n - 1) * ratio(explained, scale).sum(0)
         return Tests(np.where(df > 0, statistic, 0.0), df, n)
 
+    def _counts(self, entries: Entries) -> Floats:
+        """The sums of all features over the tokens, by way of the packed ones."""
+        packed, words = self._sums(entries, 0, self.packed), self.word[-1] + 1
+        sums = np.empty((entries.classes, self.features.shape[1], entries.nodes))
+        fields = packed[:, :words].astype(np.int64).take(self.word, 1)
+        fields >>= self.shift[:, None]
+        fields &= 2**self.bits - 1
+        sums[:, self.counted], sums[:, self.first + self.second] = fields, packed[:, words:]
+        return sums
+
     def _sums(self, entries: Entries, amount: int, features: Floats) -> Floats:
         """Classes by features by nodes."""
         shape = entries.classes * entries.nodes, len(features)
@@ -109,7 +129,7 @@ class Association:
         return np.array(between), np.maximum(sum_by(node, None, entries.nodes) - 1, 0)
 
 
-def _centred(predictor: Predictor, codes: Ints) -> Floats:
+def _centred(predictor: Predictor, codes: Codes) -> Floats:
     """Each pattern's value about the median, so that units and offsets do not matter."""
     values = predictor.values - (np.median(predictor.values) if predictor.size else 0)
     return np.append(values, 0.0)[codes]

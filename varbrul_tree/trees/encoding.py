@@ -1,9 +1,11 @@
 """Predictors as small whole numbers, and tokens collapsed to their distinct patterns."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from varbrul_tree.arrays import Floats, Ints, distinct_rows
 from varbrul_tree.data import columns
@@ -12,6 +14,8 @@ from varbrul_tree.errors import require
 from varbrul_tree.stored import Stored
 
 MOST_LEVELS = 5_000
+
+Codes = NDArray[np.integer[Any]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +70,7 @@ def _predictor(tokens: Tokens, name: str) -> Predictor:
 class Patterns:
     """The distinct combinations of predictor values in a table."""
 
-    codes: Ints
+    codes: Codes
     """Predictors by patterns, with a last row of zeros for nodes that do not split."""
     of_row: Ints
 
@@ -77,4 +81,5 @@ class Patterns:
     def of(cls, predictors: tuple[Predictor, ...], data: pd.DataFrame) -> "Patterns":
         by_row = [predictor.encode(data) for predictor in predictors]
         of_row, example = distinct_rows(by_row, len(data))
-        return cls(np.array([*(codes[example] for codes in by_row), example * 0]), of_row)
+        narrow = np.min_scalar_type(-2 - max(predictor.size for predictor in predictors))
+        return cls(np.array([*(codes[example] for codes in by_row), example * 0], narrow), of_row)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from varbrul_tree.arrays import Bools, Floats, Ints, sum_by
+from varbrul_tree.trees.encoding import Codes
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ class Tally:
     slots: int
 
 
-def tally(entries: Entries, codes: Ints, widths: Ints) -> Tally:
+def tally(entries: Entries, codes: Codes, widths: Ints) -> Tally:
     """Total the entries by node and code. A node's codes are below its width."""
     starts = np.cumsum(widths) - widths
     slots = int(widths.sum())

@@ -18,7 +18,7 @@ from varbrul_tree.progress import Progress, silent
 from varbrul_tree.result import STANDARD, Display
 from varbrul_tree.table import Cell, Table, precise, sentences
 from varbrul_tree.trees import importance
-from varbrul_tree.trees.batch import Batch
+from varbrul_tree.trees.batch import Batch, Routes
 from varbrul_tree.trees.encoding import Patterns, Predictor
 from varbrul_tree.trees.grower import Grower
 from varbrul_tree.trees.recipe import TreeRecipe
@@ -26,7 +26,6 @@ from varbrul_tree.words import counted, listed
 
 SHARE_DRAWN = 0.632
 MOST_TOKENS_TIMES_TREES = 60_000_000
-LOOKUPS_AT_ONCE = 2_000_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -49,16 +48,10 @@ class ForestModel(Model):
         patterns = Patterns.of(self.predictors, data)
         pooled = np.zeros((len(self.batches[0].totals), len(patterns)))
         for batch in self.batches:
-            batch, step = (
-                replace(batch, predictors=self.predictors),
-                max(1, LOOKUPS_AT_ONCE // batch.trees),
+            leaf = replace(batch, predictors=self.predictors).lookup(
+                np.arange(len(batch.owner)), patterns
             )
-            for start in range(0, len(patterns), step):
-                some = replace(patterns, codes=patterns.codes[:, start : start + step])
-                leaf = batch.lookup(np.arange(len(batch.owner)), some)
-                pooled[:, start : start + step] += [
-                    totals.take(leaf).sum(0) for totals in batch.totals
-                ]
+            pooled += [totals.take(leaf).sum(0) for totals in batch.totals]
         return _expected(pooled, self.batches[0].centre)[patterns.of_row]
 
     def to_frame(self) -> pd.DataFrame:
@@ -203,7 +196,7 @@ def _grow(
         return batch, np.zeros(1), np.zeros(1)
     tree, row = np.nonzero(~rows)
     codes = grower.patterns.codes.take(grower.patterns.of_row[row], 1)
-    leaf = batch.descend(tree, np.arange(len(tree)), codes)
+    leaf = Routes(batch).descend(tree, np.arange(len(tree)), codes)
     pooled = np.array([sum_by(row, totals[leaf], tokens) for totals in batch.totals])
     return batch, pooled, importance.losses(batch, tree, codes, observed[row], measure, given, rng)
 

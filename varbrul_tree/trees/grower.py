@@ -14,7 +14,9 @@ from varbrul_tree.trees.encoding import Patterns, predictors_of
 from varbrul_tree.trees.entries import Entries, Tally, sizes_of, spread, tally
 from varbrul_tree.trees.splits import Splits, best_splits
 
-ENTRIES_PER_BATCH = 250_000
+ENTRIES_PER_BATCH = 500_000
+FEWEST_PER_BATCH = 4
+"""On a large table, trees that grow together share the cost of fetching each pattern."""
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,7 @@ class Grower:
         """As many trees as keep a batch's arrays small enough to stay fast."""
         widest = int(self.sizes[self.nominal].max(initial=0))
         per_tree = max(len(self.cell_class), len(self.cell_of_row) // 8, 10 * widest, 250)
-        return max(1, ENTRIES_PER_BATCH // per_tree)
+        return max(FEWEST_PER_BATCH, ENTRIES_PER_BATCH // per_tree)
 
     def grow(
         self, rows: Bools, offered: Bools | None = None, rng: np.random.Generator | None = None
@@ -114,15 +116,16 @@ class Grower:
         drawn = np.flatnonzero(rows)
         tree = drawn // rows.shape[1]
         row = drawn - tree * rows.shape[1]
-        place = tree * cells + self.cell_of_row.take(row)
+        # Cell by cell, so that neighbours read the same pattern and add to different nodes.
+        place = self.cell_of_row.take(row) * trees + tree
         counts = np.bincount(place, minlength=trees * cells)
         filled = np.flatnonzero(counts > 0)
         amounts = [counts.take(filled).astype(float)]
         if self.centre is not None:
             values = self.centred.take(row)
             amounts += [sum_by(place, v, trees * cells).take(filled) for v in (values, values**2)]
-        tree = filled // cells
-        cell = filled - tree * cells
+        cell = filled // trees
+        tree = filled - cell * trees
         key = self.cell_class.take(cell) * trees + tree
         return Entries(key, self.cell_pattern.take(cell), amounts, trees, self.classes)
 

@@ -11,7 +11,8 @@ from numpy.random import Generator
 
 from varbrul_tree.arrays import Bools, Floats, Ints, ratio, sum_by
 from varbrul_tree.data.describe.simple_tests import dependence
-from varbrul_tree.trees.batch import Batch
+from varbrul_tree.trees.batch import Batch, Routes
+from varbrul_tree.trees.encoding import Codes
 from varbrul_tree.trees.grower import Grower
 
 MEASURES = {"auc": "AUC", "accuracy": "accuracy", "error": "mean squared error"}
@@ -36,7 +37,7 @@ def associated(grower: Grower) -> Bools:
 def losses(
     batch: Batch,
     tree: Ints,
-    codes: Ints,
+    codes: Codes,
     observed: Floats,
     measure: str,
     given: Bools | None,
@@ -49,13 +50,14 @@ def losses(
     the cells that the tree's own splits make on the predictors associated with it.
     """
     score, every = _scoring(batch, tree, observed, measure), np.arange(len(tree))
+    routes = Routes(batch)
     left_share = batch.sizes()[batch.left] / np.maximum(batch.sizes(), 1)
 
     def at_random(variable: int, parent: Ints, child: Ints) -> None:
         at = np.flatnonzero(batch.variable.take(parent) == variable)
         child[at] = batch.left[parent[at]] + (rng.random(len(at)) >= left_share[parent[at]])
 
-    def shuffled(variable: int, cells: Ints) -> Ints:
+    def shuffled(variable: int, cells: Ints) -> Codes:
         cell, mixed = tree + batch.trees * pd.factorize(cells.sum(0))[0], rng.permutation(len(tree))
         changed = codes.copy()
         changed[variable, np.argsort(cell, kind="stable")] = codes[
@@ -65,15 +67,16 @@ def losses(
 
     if given is None:
         leaves = (
-            batch.descend(tree, every, codes, partial(at_random, i))
+            routes.descend(tree, every, codes, partial(at_random, i))
             for i in range(len(batch.predictors))
         )
     else:
         cells = _cells(batch, tree, codes, rng)
         leaves = (
-            batch.descend(tree, every, shuffled(i, cells[others])) for i, others in enumerate(given)
+            routes.descend(tree, every, shuffled(i, cells[others]))
+            for i, others in enumerate(given)
         )
-    return np.asarray(score(batch.descend(tree, every, codes)) - [*map(score, leaves)]).T
+    return np.asarray(score(routes.descend(tree, every, codes)) - [*map(score, leaves)]).T
 
 
 def _scoring(batch: Batch, tree: Ints, observed: Floats, measure: str) -> Callable[[Ints], Floats]:
@@ -100,7 +103,7 @@ def _scoring(batch: Batch, tree: Ints, observed: Floats, measure: str) -> Callab
     return area
 
 
-def _cells(batch: Batch, tree: Ints, codes: Ints, rng: Generator) -> Ints:
+def _cells(batch: Batch, tree: Ints, codes: Codes, rng: Generator) -> Ints:
     """Predictors by tokens: a number that is equal where all of a tree's splits treat two alike."""
     marks, starts, found = rng.integers(2**40, size=len(batch.owner)), batch.list_starts(), []
     for i, predictor in enumerate(batch.predictors):
