@@ -63,7 +63,10 @@ def compare(
 
     recipes = _recipes(sample, further, repetitions, split_groups, seed)
     names = unique_names([recipe.name(sample) for recipe in recipes], [])
-    validated, notes = {}, []
+    validated = {}
+    notes = (
+        [] if speaker else ["No speakers were held out, so scores on new speakers may be lower."]
+    )
     for name, found in zip(names, cross_validate(tokens, recipes, fold, progress), strict=True):
         if found.whole.failure:
             notes.append(f"{name} is left out. {found.whole.failure}")

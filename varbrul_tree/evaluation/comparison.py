@@ -41,7 +41,7 @@ class Comparison(Result):
     notes: tuple[str, ...]
 
     def method(self) -> str:
-        held = "tokens, stratified by response, so each speaker is also in the training tokens"
+        held = "tokens, stratified by response"
         if self.hold_out:
             held = f"whole levels of {self.hold_out} ({self.units:,} in all)"
         return f"{self.folds} folds of {held}; seed {self.seed}"

@@ -1,8 +1,11 @@
 """What a document is made of. Every format writes the same blocks."""
 
+import struct
 from dataclasses import dataclass
 
 from varbrul_tree.table import Table
+
+PICTURE_DPI = 200
 
 
 @dataclass(frozen=True)
@@ -15,6 +18,10 @@ class Heading:
 class Picture:
     png: bytes
     caption: str
+
+    def inches(self) -> tuple[float, float]:
+        width, height = struct.unpack(">II", self.png[16:24])
+        return width / PICTURE_DPI, height / PICTURE_DPI
 
 
 @dataclass(frozen=True)

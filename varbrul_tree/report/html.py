@@ -42,7 +42,8 @@ def _lines(block: Block) -> Iterator[str]:
             yield f"<h{level}>{_text(text)}</h{level}>"
         case Picture(png, caption):
             source = f"data:image/png;base64,{base64.b64encode(png).decode()}"
-            yield f'<figure><img alt="{_text(caption)}" src="{source}"></figure>'
+            width = round(110 * block.inches()[0])
+            yield f'<figure><img alt="{_text(caption)}" width="{width}" src="{source}"></figure>'
         case Rounded(table):
             classes = [' class="number"' * numeric for numeric in table.numeric()]
 

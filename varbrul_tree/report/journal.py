@@ -18,6 +18,10 @@ from varbrul_tree.result import STANDARD, Display, Listing, listing
 from varbrul_tree.table import Cell, Shown, Table, cell_text, precise
 
 
+def _fixed(value: float, decimals: int) -> Shown:
+    return Shown(value, cell_text(value, decimals))
+
+
 def _weight(value: float) -> Shown:
     return Shown(value, cell_text(value, 2).removeprefix("0"))
 
@@ -66,7 +70,12 @@ class _Column:
             return self.padded()
         i, binary = found.labels.index(label), self.model.fit.binary
         estimate, (low, high) = float(found.wald.estimate[i]), found.wald.interval
-        first = precise(estimate, 2) if found.weights is None else _weight(float(found.weights[i]))
+        number = (
+            precise
+            if len(found.term) > len(self.model.fit.design.factors(term)) or not binary
+            else _fixed
+        )
+        first = number(estimate, 2) if found.weights is None else _weight(float(found.weights[i]))
         if np.isinf(estimate):
             first = Shown(estimate, "KO")
         if term in self.bracketed:
@@ -77,7 +86,7 @@ class _Column:
             else precise(found.means[i], 2)
         )
         span = (
-            " to ".join(precise(end[i], 2).text for end in (low, high))
+            " to ".join(number(end[i], 2).text for end in (low, high))
             if np.isfinite(low[i])
             else None
         )
@@ -85,7 +94,7 @@ class _Column:
             first,
             rate,
             int(found.tokens[i]),
-            *([precise(estimate, 2)] * binary + [span]) * self.log_odds,
+            *([number(estimate, 2)] * binary + [span]) * self.log_odds,
         ]
 
     def opening(self, display: Display) -> dict[str, list[Cell]]:

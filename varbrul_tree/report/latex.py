@@ -70,7 +70,9 @@ def _lines(block: Block) -> Iterator[str]:
                 header, *rows = (
                     " & ".join(map(_text, row)) + r" \\" for row in (table.columns, *block.cells())
                 )
-                yield f"{{\\small\\begin{{longtable}}{{{_alignment(block)}}}"
+                alignment = _alignment(block)
+                size = r"\footnotesize\tabcolsep=3pt" if "p" in alignment else r"\small"
+                yield f"{{{size}\\begin{{longtable}}{{{alignment}}}"
                 yield from (
                     "\\toprule",
                     header,
@@ -92,11 +94,11 @@ def _alignment(block: Rounded) -> str:
     if sum(natural) <= CHARACTERS_ACROSS:
         return "".join("r" if numeric else "l" for numeric in table.numeric())
     needs = [
-        max(min(max(map(len, cells)), 40), *map(len, name.split() or [""])) + 3
+        max(min(max(map(len, cells)), 40), *map(len, name.split() or [""])) + 2
         for name, cells in zip(table.columns, by_column, strict=True)
     ]
     return "".join(
         f">{{\\ragged{'left' if numeric else 'right'}\\arraybackslash}}"
-        f"p{{\\dimexpr{need / sum(needs):.3f}\\linewidth-2\\tabcolsep}}"
+        f"p{{\\dimexpr{0.99 * need / sum(needs):.3f}\\linewidth-2\\tabcolsep}}"
         for need, numeric in zip(needs, table.numeric(), strict=True)
     )

@@ -1,7 +1,6 @@
 """A Word document, with tables ruled as journals want them."""
 
 import io
-import struct
 from collections.abc import Sequence
 from typing import Any
 
@@ -15,8 +14,8 @@ from varbrul_tree.report.blocks import Block, Heading, Picture, Rounded
 from varbrul_tree.table import printable
 
 PAGE_WIDTH, PAGE_HEIGHT = 6.5, 8.5
-PICTURE_DPI = 200
-INCHES_PER_CHARACTER, CELL_MARGINS = 0.072, 0.18
+INCHES_PER_CHARACTER, CELL_MARGINS = 0.092, 0.2
+"""At 10 points, and generous: a number must not break if a wider font stands in."""
 
 
 def word_document(blocks: Sequence[Block]) -> bytes:
@@ -31,9 +30,7 @@ def word_document(blocks: Sequence[Block]) -> bytes:
             case Heading(text, level):
                 document.add_heading(printable(text), level - 1)
             case Picture(png):
-                width, height = (
-                    pixels / PICTURE_DPI for pixels in struct.unpack(">II", png[16:24])
-                )
+                width, height = block.inches()
                 shrink = min(1, PAGE_WIDTH / width, PAGE_HEIGHT / height)
                 document.add_picture(io.BytesIO(png), Inches(width * shrink))
             case Rounded():
@@ -70,7 +67,8 @@ def _add_grid(document: Any, lines: list[list[str]], numeric: list[bool]) -> Non
     wanted = widths(len)
     if sum(wanted) > PAGE_WIDTH:
         wanted = widths(lambda name: max(map(len, name.split()), default=0))
-    inches = [Inches(width * min(1, PAGE_WIDTH / sum(wanted))) for width in wanted]
+    shrink = min(1, PAGE_WIDTH / sum(wanted))
+    inches = [Inches(width * shrink) for width in wanted]
     grid = document.add_table(0, len(numeric))
     grid.autofit = False
     for column, width in zip(grid.columns, inches, strict=True):
@@ -82,7 +80,7 @@ def _add_grid(document: Any, lines: list[list[str]], numeric: list[bool]) -> Non
         sides = ["top", "bottom"] if number == 0 else ["bottom"] * (number == len(lines) - 1)
         for cell, text, is_number in zip(row.cells, line, numeric, strict=True):
             paragraph = cell.paragraphs[0]
-            paragraph.add_run(text).font.size = Pt(10)
+            paragraph.add_run(text).font.size = Pt(max(6, round(10 * shrink)))
             paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT if is_number else None
             paragraph.paragraph_format.space_after = 0
             paragraph.paragraph_format.keep_with_next = number < min(len(lines) - 1, 25)

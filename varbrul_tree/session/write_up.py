@@ -10,7 +10,7 @@ from varbrul_tree.errors import UserError, require
 from varbrul_tree.plots.figure import Figure
 from varbrul_tree.plots.results import figure_names, plot
 from varbrul_tree.progress import Progress, part, silent
-from varbrul_tree.report.blocks import Block, Heading, Picture, Rounded
+from varbrul_tree.report.blocks import PICTURE_DPI, Block, Heading, Picture, Rounded
 from varbrul_tree.report.documents import write_document
 from varbrul_tree.report.methods import methods_paragraph
 from varbrul_tree.result import Result
@@ -19,7 +19,6 @@ from varbrul_tree.session.session import Entry, Session
 from varbrul_tree.table import Cell, Table, sentences
 
 FORMATS = (".html", ".docx", ".md")
-DPI = 200
 HEADINGS = {
     "load": "Data",
     "load_example": "Data",
@@ -130,6 +129,6 @@ def _blocks(entry: Entry, result: Result, drawn: set[str], with_tokens: bool) ->
 
 def _picture(figure: Figure) -> Block:
     try:
-        return Picture(figure.image(dpi=DPI), figure.title)
+        return Picture(figure.image(dpi=PICTURE_DPI), figure.title)
     except UserError as error:
         return Rounded(sentences(f"{figure.title}: {error}"))
