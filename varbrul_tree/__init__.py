@@ -33,8 +33,9 @@ from varbrul_tree.plots.rates import plot_apparent_time, plot_rates
 from varbrul_tree.plots.results import figure_names, plot
 from varbrul_tree.plots.scatter import scatterplot
 from varbrul_tree.regression.check import check_model
+from varbrul_tree.regression.interactions import interaction_tests
 from varbrul_tree.regression.model import one_level, regress
-from varbrul_tree.regression.nested import compare_nested, interaction_tests
+from varbrul_tree.regression.nested import compare_nested
 from varbrul_tree.regression.stepwise import stepwise
 from varbrul_tree.report.documents import save_tables
 from varbrul_tree.report.journal import journal_table

@@ -129,7 +129,10 @@ class Model(Predicting):
             data, self.sample.variables, for_trees=self.recipe.is_tree, also=also
         )
         require(
-            (len(tokens), tokens.sample.shares) == (self.tokens, self.sample.shares),
+            len(tokens) == self.tokens
+            and all(
+                tokens.sample.checksums.get(n, c) == c for n, c in self.sample.checksums.items()
+            ),
             "These are not the data that the model was fitted to; fit it again.",
         )
         return tokens

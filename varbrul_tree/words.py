@@ -1,6 +1,6 @@
 """Small helpers for writing sentences."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import islice
 
 
@@ -19,3 +19,17 @@ def listed(items: Iterable[object], most: int = 8) -> str:
 
 def percentages(shares: Iterable[float]) -> list[str]:
     return [f"{share * 100:.4g}%" for share in shares]
+
+
+def unique_names(names: Sequence[str], notes: list[str] | None = None) -> list[str]:
+    """Each repeated name gets a suffix, and a note."""
+    unique: dict[str, None] = {}
+    for name in names:
+        new, copy = name, 1
+        while new in unique or (copy > 1 and new in names):
+            copy += 1
+            new = f"{name}_{copy}"
+        if new != name and notes is not None:
+            notes.append(f"The name {name} is repeated; the later column is called {new}.")
+        unique[new] = None
+    return list(unique)

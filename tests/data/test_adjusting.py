@@ -142,3 +142,16 @@ def test_the_variables_follow_a_change():
 def test_a_change_that_cannot_be_made_says_why(change, message):
     with pytest.raises(vt.UserError, match=message):
         change(DATA)
+
+
+def test_one_level_or_a_number_may_be_given_as_it_is():
+    data = pd.DataFrame({"x": ["N", "A", "NA", "3"]})
+    assert values(vt.mark_missing(data, "x", "NA"), "x") == ["N", "A", None, "3"]
+    assert values(vt.mark_not_applicable(data, "x", [3]), "x") == ["N", "A", "NA", "/"]
+
+
+def test_a_correction_leaves_a_predictors_kind_alone():
+    data = pd.DataFrame({"y": list("ab") * 10, "age": range(20)})
+    as_factor, as_number = (vt.Variables("y", ["a"], ["age"], kinds) for kinds in ([], ["age"]))
+    assert vt.mark_missing(data, "age", ["3"]).follow(as_factor) == as_factor
+    assert vt.recode(data, "age", {"3": "30"}).follow(as_number) == as_number

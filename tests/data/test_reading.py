@@ -288,3 +288,27 @@ def test_real_files():
     )
     assert model.deviance == approx(7662.03, abs=0.05)
     assert [effect.sds[0] for effect in model.fit.random] == approx([1.609, 0.994], abs=0.002)
+
+
+def test_nothing_is_merged_dropped_or_shifted_in_silence():
+    assert cells("x,y,z,\nAnn,a,first,check this\nBo,a,b,\nCy,b,b,\n") == ["Ann", "Bo", "Cy"]
+    assert cells("x,y,z\n" + "".join(f"p,q,one {i}; two {i}\n" for i in range(9))) == ["p"] * 9
+    assert cells("x,y\n-999,a\n2,a\n", missing=[-999]) == [None, 2]
+    for content, name, said in (
+        ("x,y\n+1,a\n1,a\n", "a.csv", "+1 and 1 were read as one number"),
+        ("x;y\n1.234;0,5\n12.500;0,7\n", "a.csv", "x is kept as codes"),
+        (",x\n1950,a\n1960,a\n", "a.csv", "taken for row numbers"),
+        (
+            "x,y,n\na,p,1\na,p,2\nTotal,,3\n",
+            "a.csv",
+            "Row 4 was set aside, since it holds totals. ",
+        ),
+        ("x,y,n\n,,ms\na,p,1\na,p,2\n", "a.csv", "perhaps no tokens: all: row 2"),
+        ('x,y,z\na,"b\nc",d\n', "a.csv", "runs over several lines in row 2"),
+        ("(ab\n (ab\n(ac\n", "a.tkn", "indented: lines 2"),
+    ):
+        assert said in flat(loaded(content, name)) + " "
+    with pytest.raises(vt.UserError, match="row 2 is not closed"):
+        loaded('"x","y"\na,"he said\nb,so\nc,go home"\n')
+    with pytest.raises(vt.UserError, match="missing in row 22"):
+        loaded("x y z\n" + "a b c\n" * 20 + "a   c\n")

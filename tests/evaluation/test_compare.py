@@ -165,3 +165,16 @@ def test_predictions_for_a_new_file():
     assert added.data["p_1"].iloc[-1] == approx(21 / 216)
     assert added.data["predicted_r"].iloc[-1] == "0"
     assert "2 tokens have a level that the model never saw" in flat(added)
+
+
+def test_nested_speakers_stay_apart():
+    unique = example("interviews")
+    shared_labels = unique.assign(speaker=(unique["speaker"].cat.codes // 2).astype(str))
+    variables = replace(DELETION, predictors=["style"], random=["speaker"])
+    nested = replace(variables, nested={"speaker": "sex"})
+    first, second = (
+        vt.compare_groups(*given, "sex").differences[0][1]
+        for given in ((unique, variables), (shared_labels, nested))
+    )
+    assert first.statistic == approx(second.statistic, abs=1e-5)
+    assert vt.compare(shared_labels, nested, repetitions=3, folds=2).units == 40

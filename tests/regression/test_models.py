@@ -157,3 +157,45 @@ def test_the_check_before_fitting():
     found = flat(vt.check_model(gaps, vt.Variables("y", ["yes"], ["a", "b"])))
     assert "Knockout: a = p" in found
     assert "Empty cells: a by b (1 of 4)" in found
+
+
+def test_a_knockout_beside_a_slash_has_rs_finite_fit():
+    data = counts(("a", 70, 31), ("b", 72, 28), ("c", 0, 3), ("/", 30, 70))
+    model = vt.one_level(data, vt.Variables("y", ["yes"], ["a"]))
+    # glm with the contrasts rbind(contr.sum(3), 0)
+    assert (model.deviance, model.tests[0][1].df) == approx((365.40, 2), abs=0.005)
+    assert "Knockout: a = c" in flat(model)
+
+
+@given(st.integers(0, 10**6))
+def test_more_terms_never_raise_the_deviance_whatever_is_knocked_out(seed):
+    rng = np.random.default_rng(seed)
+    data = factors(rng, 40, a="pqr/"[: 3 + seed % 2], b="uvw/"[: 3 + seed // 2 % 2])
+    data["y"] = coin(rng, 2 * rng.normal(size=4)[pd.factorize(data["a"])[0]] * (np.arange(40) > 9))
+    terms = [(["a"], []), (["a", "b"], []), (["a", "b"], [("a", "b")])]
+    deviances = [
+        vt.regress(data, vt.Variables("y", ["yes"], p, interactions=i)).deviance for p, i in terms
+    ]
+    assert (np.diff(deviances) < 1e-5).all()
+
+
+@pytest.mark.parametrize("dtype", ["category", "string", object])
+def test_any_dataframe_gives_the_same_model(dtype):
+    clean = example("interviews")[::5]
+    padded = (
+        clean["style"].astype(str).where(np.arange(600) % 2 == 0, clean["style"].astype(str) + " ")
+    )
+    odd = clean.assign(
+        style=padded.astype(dtype), birth_year=clean["birth_year"].astype(object)
+    ).set_axis([7] * 600)
+    variables = vt.Variables("deletion", ["deleted"], ["style", "birth_year"])
+    assert vt.regress(odd, variables).text() == vt.regress(clean, variables).text()
+    assert "treated as codes" in flat(vt.regress(clean.astype(str), variables))
+
+
+def test_a_model_knows_its_own_tokens():
+    data = example("department_store")
+    with pytest.raises(vt.UserError, match="not the data"):
+        vt.interaction_tests(
+            vt.regress(data, STORE), vt.recode(data, "store", {"Saks": "Macy's"}).data
+        )

@@ -239,3 +239,9 @@ def test_the_lab_book_and_the_project_of_format_1_open_whole():
     for fitted in opened.state.models.values():
         assert fitted.model.text() and vt.details(fitted.model).text()
         assert fitted.model.predictions(fitted.source.data).notna().all().all()
+
+
+def test_restoring_never_guesses_what_a_recoded_response_meant(session):
+    assert session.state.dataset().variables.application == ("r-ful",)
+    do(session, "restore", table="stores")
+    assert session.state.dataset().variables is None

@@ -62,6 +62,8 @@ class Study:
         )
         unit = None if unit == time else unit
         chosen = variables.resolved(data).fixed_only().without([time, str(unit)])
+        if unit and unit in variables.nested:
+            chosen = replace(chosen, random=[unit], nested={unit: variables.nested[unit]})
         chosen = replace(
             chosen,
             predictors=[*chosen.predictors, time],
@@ -82,6 +84,7 @@ class Study:
             predictors=[*context.predictors, TIME, SQUARE],
             continuous=[*(context.continuous or ()), TIME, SQUARE],
             random=[UNIT],
+            nested={},
         )
         cells = Cells.of(Tokens(frame, replace(tokens.sample, variables=inner)))
         require(

@@ -1,13 +1,14 @@
 """A column of any DataFrame, seen as codes or as numbers."""
 
 import unicodedata
+import zlib
 from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_bool_dtype, is_numeric_dtype
+from pandas.api.types import infer_dtype, is_bool_dtype, is_numeric_dtype
 
 from varbrul_tree.arrays import Bools, Floats, Ints
 from varbrul_tree.data.numbers import decimal_mark, loose_number, number_in
@@ -49,6 +50,8 @@ def column(data: pd.DataFrame, name: str) -> pd.Series:
 
 
 def is_numeric(values: pd.Series) -> bool:
+    if values.dtype == object:
+        return infer_dtype(values) in ("integer", "floating", "mixed-integer-float", "decimal")
     return is_numeric_dtype(values.dtype) and not is_bool_dtype(values.dtype)
 
 
@@ -105,13 +108,20 @@ def as_codes(values: pd.Series) -> pd.Categorical:
     """The column as a categorical whose levels are text, in their set order."""
     if isinstance(values.array, pd.Categorical):
         held = values.array
-        if held.categories.inferred_type == "string":
+        if held.categories.inferred_type == "string" and _are_clean(held.categories.tolist()):
             return held
-        return coded(codes_of(held), [label(v) for v in held.categories], bool(held.ordered))
+        return coded(
+            codes_of(held), [clean(label(v)) or None for v in held.categories], bool(held.ordered)
+        )
     codes, distinct = pd.factorize(values)
     names = [clean(label(value)) for value in distinct]
     levels = sorted_levels(set(names) - {""})
     return coded(positions(names, levels)[codes], levels)
+
+
+def _are_clean(levels: list[str]) -> bool:
+    tidy = all(levels) and levels == [*map(str.strip, levels)]
+    return tidy and unicodedata.is_normalized("NFC", " ".join(levels))
 
 
 def codes_of(values: pd.Categorical) -> Ints:
@@ -147,12 +157,15 @@ def require_levels(data: pd.DataFrame, name: str, wanted: Iterable[str]) -> None
         raise UserError(f"{name} has no level {listed(unknown)}; it has {listed(levels, 20)}.")
 
 
+def as_levels(levels: Iterable[object]) -> list[str | None]:
+    """One level or several, as they are printed. None stays, and stands for a missing value."""
+    several = [levels] if isinstance(levels, str) else levels
+    return [None if level is None else clean(label(level)) for level in several]
+
+
 def has_level(data: pd.DataFrame, name: str, levels: Iterable[str | None]) -> Bools:
     """Which tokens have one of these levels. None stands for a missing value."""
-    wanted = [
-        level if level is None else label(level)
-        for level in ([levels] if isinstance(levels, str) else levels)
-    ]
+    wanted = as_levels(levels)
     require_levels(data, name, filter(None, wanted))
     held = as_codes(data[name])
     return np.asarray(np.array([*held.categories.isin(wanted), None in wanted])[held.codes])
@@ -199,6 +212,22 @@ def stray_words(values: pd.Series) -> list[str]:
     most = max(3, len(levels) // 10)
     words = list(islice((level for level in levels if loose_number(level) is None), most + 1))
     return words if len(words) <= most and len(levels) - len(words) > MOST_VALUES_OF_A_CODE else []
+
+
+def is_numbers_as_codes(values: pd.Series) -> bool:
+    """As ages are when some are written 08 and 09."""
+    levels = [] if is_numeric(values) or is_ordered(values) else levels_in(as_codes(values))
+    return len(levels) > MOST_VALUES_OF_A_CODE and all(loose_number(v) is not None for v in levels)
+
+
+def checksum(values: pd.Series) -> int:
+    """Of a column's values, whatever the order of its levels."""
+    if is_numeric(values):
+        return zlib.crc32(as_numbers(values).astype("<f8").tobytes())
+    held = as_codes(values)
+    codes, order = pd.factorize(held.codes)
+    names = "\0".join(np.append(held.categories.to_numpy(object), "")[order])
+    return zlib.crc32(codes.astype("<i4").tobytes(), zlib.crc32(names.encode(errors="replace")))
 
 
 def constant_within(values: pd.Series, groups: pd.Series) -> bool:

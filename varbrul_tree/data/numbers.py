@@ -34,6 +34,10 @@ def loose_number(text: str, mark: str | None = None) -> float | None:
     return next((number for number in numbers if number is not None), None)
 
 
+def could_be_thousands(text: str) -> bool:
+    return bool(_COMMA_GROUPS.fullmatch(text) or _POINT_GROUPS.fullmatch(text))
+
+
 def decimal_mark(texts: Sequence[str]) -> str | None:
     """The mark that a column's numbers use; None if 1,234 or 1.234 could be read either way."""
     commas = [text for text in texts if "," in text]

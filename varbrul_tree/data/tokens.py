@@ -35,6 +35,8 @@ class Sample(Stored):
     remarks: tuple[str, ...] = ()
     levels: dict[str, tuple[str, ...]] = field(default_factory=dict, compare=False)
     """Of each categorical predictor."""
+    checksums: dict[str, int] = field(default_factory=dict, compare=False)
+    """Of each column, by which to know the tokens again."""
 
     def unseen_in(self, data: pd.DataFrame) -> Bools:
         """Which of another table's tokens have a level that none of these had."""
@@ -86,6 +88,9 @@ class Tokens:
         return as_numbers(self.frame[self.variables.response])
 
     def factor(self, name: str) -> pd.Categorical:
+        """A nested grouping factor's levels are told apart by the column that they are within."""
+        if outer := self.variables.nested.get(name):
+            return columns.crossed(as_codes(self.frame[outer]), as_codes(self.frame[name]), ":")
         return as_codes(self.frame[name])
 
     def subset(self, rows: Bools | Ints) -> "Tokens":
@@ -94,13 +99,6 @@ class Tokens:
     def using(self, variables: Variables) -> "Tokens":
         """The same tokens, for a model with fewer or other predictors."""
         return Tokens(self.frame, replace(self.sample, variables=variables))
-
-    def with_values(self, values: Floats) -> "Tokens":
-        """The same tokens with another, simulated, response."""
-        response: Floats | pd.Categorical = values
-        if (counts := self.sample.application) is not None:
-            response = columns.coded(np.where(values, counts, 1 - counts), self.sample.classes)
-        return _tokens(self.frame.assign(**{self.variables.response: response}), self.sample)
 
     def one_against_rest(self, variant: int) -> "Tokens":
         name = self.sample.classes[variant]
@@ -111,7 +109,7 @@ class Tokens:
 
     def constant_within(self, name: str, group: str) -> bool:
         """Whether a column has one value per group, as sex has per speaker."""
-        return columns.constant_within(self.frame[name], self.frame[group])
+        return columns.constant_within(self.frame[name], pd.Series(self.factor(group)))
 
     def varies(self, name: str) -> bool:
         if self.variables.is_continuous(name):
@@ -141,8 +139,9 @@ def select_tokens(
     application = None
     classes: tuple[str, ...] = ()
     if not variables.is_continuous(variables.response):
-        if variables.application:
-            columns.require_levels(data, variables.response, variables.application)
+        # A level that this part of the tokens lacks is no slip, if the column knows of it.
+        unknown = set(variables.application) - set(as_codes(frame[variables.response]).categories)
+        columns.require_levels(data, variables.response, unknown)
         response, application = _classes(as_codes(frame[variables.response]), variables)
         frame, classes = frame.assign(**{variables.response: response}), tuple(response.categories)
     tokens = _tokens(frame, Sample(variables, classes, application, (), 0, tuple(left_out)))
@@ -153,7 +152,7 @@ def select_tokens(
 def tokens_like(sample: Sample, data: pd.DataFrame) -> Tokens:
     """Another table's tokens, with their response in a sample's classes."""
     variables = sample.variables
-    frame = model_frame(data, variables.without(set(variables.columns[1:]) - set(data.columns)))
+    frame = model_frame(data, variables.within(data))
     if sample.classes:
         response = as_codes(frame[variables.response])
         names = response.categories.tolist()
@@ -169,6 +168,12 @@ def tokens_like(sample: Sample, data: pd.DataFrame) -> Tokens:
     require(known.any(), f"No token of that table has a known value of {variables.response}.")
     lost = () if known.all() else ((f"known {variables.response}", int((~known).sum())),)
     return _tokens(frame[known], replace(sample, left_out=lost, remarks=()))
+
+
+def with_all_variants(data: pd.DataFrame, variables: Variables) -> pd.DataFrame:
+    """The table with a response that still knows its variants in any part of it."""
+    name = variables.response
+    return data.assign(**{name: as_codes(data[name])}) if variables.application else data
 
 
 def model_frame(data: pd.DataFrame, variables: Variables, also: Sequence[str] = ()) -> pd.DataFrame:
@@ -240,16 +245,24 @@ def _require_variation(tokens: Tokens) -> None:
 def _without_constants(tokens: Tokens, for_trees: bool) -> Tokens:
     variables = tokens.variables
     candidates = [*variables.predictors, *(() if for_trees else variables.random)]
-    constant = [n for n in candidates if n not in variables.nested and not tokens.varies(n)]
+    constant = [n for n in candidates if not tokens.varies(n)]
     # party counts a constant predictor when it adjusts p-values, so a tree keeps it.
     fate = "no split can use it" if for_trees else "it is dropped"
     remarks = [f"{name} is constant in these tokens, so {fate}." for name in constant]
     for name in [variables.response, *variables.predictors]:
         if words := columns.stray_words(tokens.frame[name]):
             remarks.append(f"{name} is treated as codes: beside numbers it has {listed(words, 4)}.")
+        elif columns.is_numbers_as_codes(tokens.frame[name]):
+            remarks.append(f"{name} holds many numbers, but is treated as codes.")
     kept = variables if for_trees else variables.without(constant)
     levels = {
         n: tuple(levels_in(tokens.factor(n))) for n in kept.predictors if not kept.is_continuous(n)
     }
-    sample = replace(tokens.sample, variables=kept, remarks=tuple(remarks), levels=levels)
+    sample = replace(
+        tokens.sample,
+        variables=kept,
+        remarks=tuple(remarks),
+        levels=levels,
+        checksums={n: columns.checksum(tokens.frame[n]) for n in kept.columns},
+    )
     return Tokens(tokens.frame, sample)

@@ -51,6 +51,10 @@ class Variables(Stored):
 
     def _check(self) -> None:
         require(
+            all(isinstance(name, str) for name in self.columns),
+            "Columns must have text as their names.",
+        )
+        require(
             self.response not in (*self.predictors, *self.random),
             f"{self.response} is the response, so it cannot also explain it.",
         )
@@ -106,8 +110,13 @@ class Variables(Stored):
             random=kept(self.random),
             slopes={group: kept(self.slopes[group]) for group in kept(self.slopes)},
             interactions=[term for term in self.interactions if gone.isdisjoint(term)],
-            nested={k: v for k, v in self.nested.items() if gone.isdisjoint((k, v))},
+            nested={k: v for k, v in self.nested.items() if k not in gone},
         )
+
+    def within(self, data: pd.DataFrame) -> "Variables":
+        """These variables, less those that a table lacks."""
+        nested = {group: outer for group, outer in self.nested.items() if outer in data.columns}
+        return replace(self, nested=nested).without(set(self.columns[1:]) - set(data.columns))
 
     def fixed_only(self) -> "Variables":
         return replace(self, random=(), slopes={}, nested={})

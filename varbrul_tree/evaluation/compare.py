@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from varbrul_tree.data.columns import codes_of
-from varbrul_tree.data.files.cells import unique_names
 from varbrul_tree.data.tokens import Sample, Tokens, select_tokens
 from varbrul_tree.data.variables import Variables
 from varbrul_tree.errors import require
@@ -21,7 +20,7 @@ from varbrul_tree.progress import Progress, silent
 from varbrul_tree.regression.model import Regression
 from varbrul_tree.scores import concordance
 from varbrul_tree.trees.ctree import Ctree
-from varbrul_tree.words import counted
+from varbrul_tree.words import counted, unique_names
 
 
 def compare(
@@ -62,11 +61,18 @@ def compare(
     fold = folds_of_units(unit, folds, rng) if speaker else folds_of_tokens(tokens, folds, rng)
 
     recipes = _recipes(sample, further, repetitions, split_groups, seed)
-    names = unique_names([recipe.name(sample) for recipe in recipes], [])
+    names = unique_names([recipe.name(sample) for recipe in recipes])
     validated = {}
     notes = (
         [] if speaker else ["No speakers were held out, so scores on new speakers may be lower."]
     )
+    chosen = set(variables.predictors)
+    for model in (each for each in also if isinstance(each, Model)):
+        theirs = model.sample.variables
+        if theirs.response != variables.response or set(theirs.predictors) - set(
+            variables.random
+        ) not in (chosen, set(sample.variables.predictors)):
+            notes.append(f"The {model.title()} had other variables; its method is used on these.")
     for name, found in zip(names, cross_validate(tokens, recipes, fold, progress), strict=True):
         if found.whole.failure:
             notes.append(f"{name} is left out. {found.whole.failure}")

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from varbrul_tree.data.columns import DOES_NOT_APPLY, has_level, levels_of
-from varbrul_tree.data.tokens import Sample, select_tokens
+from varbrul_tree.data.tokens import Sample, select_tokens, with_all_variants
 from varbrul_tree.data.variables import Term, Variables, term_name
 from varbrul_tree.errors import UserError, require
 from varbrul_tree.progress import Progress, part, silent
@@ -119,6 +119,7 @@ def compare_groups(
     """Fit the model within each level of `by`, and test each predictor's interaction with it."""
     require(by != variables.response, "The groups cannot be the response's own variants.")
     within = variables.resolved(data).without([by])
+    data = with_all_variants(data, within)
     require(within.predictors, f"Choose at least one predictor beside {by}.")
     pooled = select_tokens(data, replace(within, predictors=[*within.predictors, by]))
     groups = [level for level in levels_of(pooled.frame, by) if level != DOES_NOT_APPLY]

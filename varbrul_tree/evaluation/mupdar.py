@@ -9,8 +9,7 @@ import pandas as pd
 
 from varbrul_tree.arrays import Floats
 from varbrul_tree.data.columns import coded, has_level
-from varbrul_tree.data.files.cells import unique_names
-from varbrul_tree.data.tokens import Sample, Tokens, select_tokens, tokens_like
+from varbrul_tree.data.tokens import Sample, Tokens, select_tokens, tokens_like, with_all_variants
 from varbrul_tree.data.variables import Variables
 from varbrul_tree.errors import UserError, require
 from varbrul_tree.evaluation.references import AnyResponse
@@ -21,7 +20,7 @@ from varbrul_tree.result import STANDARD, Display, Result
 from varbrul_tree.table import Cell, Table, cell_text, sentences
 from varbrul_tree.trees.ctree import Ctree
 from varbrul_tree.trees.forest import Forest
-from varbrul_tree.words import counted, listed
+from varbrul_tree.words import counted, listed, unique_names
 
 MODELS = ("prindt", "ctree", "forest", "regression", "mixed")
 DEVIATIONS = ("match", "probability")
@@ -142,6 +141,7 @@ def mupdar(
         "The reference and the target must be different levels.",
     )
     variables = variables.resolved(data).without([group])
+    data = with_all_variants(data, variables)
     variables = variables.fixed_only() if model == "regression" else variables
     require(
         model != "mixed" or variables.random, "A mixed model needs a grouping factor; choose one."
@@ -171,7 +171,7 @@ def mupdar(
         f"{meaning}: {values.mean():.4g}.",
     ]
 
-    name = unique_names([*map(str, data.columns), "deviation"], [])[-1]
+    name = unique_names([*map(str, data.columns), "deviation"])[-1]
     second: dict[str, Any]
     if first.sample.classes and deviation == "match":
         own, second = (

@@ -3,18 +3,17 @@
 import pandas as pd
 
 from varbrul_tree.data.adjust.adjusted import Adjusted, with_column
-from varbrul_tree.data.files.cells import unique_names
 from varbrul_tree.data.tokens import tokens_like
 from varbrul_tree.errors import UserError
 from varbrul_tree.model import Model, Predicting
 from varbrul_tree.table import cell_text
-from varbrul_tree.words import counted, listed
+from varbrul_tree.words import counted, listed, unique_names
 
 
 def add_predictions(model: Predicting, data: pd.DataFrame) -> Adjusted:
     """The table with the predictions as new columns; and their score, if it has the response."""
     found, changed = model.predictions(data), data
-    names = unique_names([*map(str, data.columns), *map(str, found.columns)], [])[data.shape[1] :]
+    names = unique_names([*map(str, data.columns), *map(str, found.columns)])[data.shape[1] :]
     for name, source in zip(names, found.columns, strict=True):
         changed = with_column(changed, name, found[source].values)
     known = found.notna().all(axis=1).to_numpy()

@@ -7,7 +7,7 @@ from varbrul_tree.data import columns
 from varbrul_tree.data.adjust.arithmetic import OPERATIONS, TRANSFORMATIONS
 from varbrul_tree.data.adjust.structure import KINDS
 from varbrul_tree.data.describe.overview import MISSING
-from varbrul_tree.data.numbers import decimal_mark
+from varbrul_tree.data.numbers import could_be_thousands
 from varbrul_tree.menus.choices import numbered
 from varbrul_tree.menus.desk import Desk
 from varbrul_tree.menus.files import other_table
@@ -161,7 +161,7 @@ def _kind(desk: Desk) -> None:
     if (
         kind == "continuous"
         and not columns.is_numeric(desk.data[column])
-        and not decimal_mark(columns.levels_of(desk.data, column))
+        and any(map(could_be_thousands, columns.levels_of(desk.data, column)))
     ):
         mark = desk.ask.one(
             "Which mark stands before decimals?",

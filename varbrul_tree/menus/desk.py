@@ -49,12 +49,22 @@ class Desk:
         self, action: str, inputs: Mapping[str, Reference | None] | None = None, /, **arguments: Any
     ) -> Any:
         """Make a step, apply it, and show its result."""
+        before = self.state
         with screen.progress_bar() as progress:
             result: Result = self.session.apply(
                 self.session.step(action, inputs, **arguments), progress
             )
         self.keep()
         screen.show(result, self.settings)
+        for name in (
+            before.tables.keys() & self.state.tables.keys() if action != "choose_variables" else ()
+        ):
+            if (now := self.state.tables[name].variables) != before.tables[name].variables:
+                screen.say(
+                    f"The variables are now: {now.summary()}."
+                    if now
+                    else "Choose the variables again."
+                )
         return result
 
     def keep(self) -> None:

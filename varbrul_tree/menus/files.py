@@ -76,7 +76,10 @@ def other_table(desk: Desk, question: str) -> str:
 
 
 def reopen(desk: Desk, recorded: Book) -> None:
-    changed = [] if recorded.project else changed_files(recorded.steps)
+    saved = project.Project.beside(recorded)
+    changed = changed_files(
+        [step for step in recorded.steps if not (saved and step in saved.book.steps)]
+    )
     if changed and not desk.ask.yes(
         f"{listed(changed)} has changed since this work was done. Redo the steps on it as it is "
         "now?",
@@ -84,7 +87,7 @@ def reopen(desk: Desk, recorded: Book) -> None:
     ):
         return
     with screen.progress_bar() as progress:
-        _take_up(desk, Session.reopened(recorded, progress=progress))
+        _take_up(desk, Session.reopened(recorded, saved, progress))
 
 
 def _take_up(desk: Desk, session: Session) -> None:

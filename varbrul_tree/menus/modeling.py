@@ -27,8 +27,8 @@ from varbrul_tree.menus.variables import (
     with_predictors,
 )
 from varbrul_tree.model import Model
-from varbrul_tree.regression.model import RegressionModel
-from varbrul_tree.regression.nested import InteractionTests, as_regression
+from varbrul_tree.regression.interactions import InteractionTests
+from varbrul_tree.regression.model import RegressionModel, as_regression
 from varbrul_tree.words import listed
 
 

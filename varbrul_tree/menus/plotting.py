@@ -11,7 +11,7 @@ from varbrul_tree.menus.variables import ask_speaker, with_response
 from varbrul_tree.model import Model
 from varbrul_tree.plots.results import figure_names
 from varbrul_tree.plots.scatter import model_columns
-from varbrul_tree.regression.nested import as_regression
+from varbrul_tree.regression.model import as_regression
 from varbrul_tree.report.documents import TABLE_FORMATS
 
 

@@ -11,7 +11,6 @@ import pandas as pd
 
 from varbrul_tree.arrays import Floats, sum_by
 from varbrul_tree.data import columns
-from varbrul_tree.data.files.cells import unique_names
 from varbrul_tree.data.tokens import Tokens, select_tokens
 from varbrul_tree.data.variables import Variables
 from varbrul_tree.errors import require
@@ -27,6 +26,7 @@ from varbrul_tree.optimizers.prindt import search_for
 from varbrul_tree.optimizers.simultaneous import best_of, winners
 from varbrul_tree.progress import Progress, part, silent
 from varbrul_tree.stored import Stored
+from varbrul_tree.words import unique_names
 
 
 @dataclass(frozen=True, eq=False)
@@ -168,9 +168,9 @@ class Linked(Composite):
     ) -> tuple[list[BySpeaker], list[Tokens]]:
         """Each outcome's summary; and each table with the summaries of all the others."""
         taken = list({str(name) for task in tasks for name in task.tokens.frame})
-        names = unique_names(
-            [*taken, *(f"p{task.tokens.variables.response}" for task in tasks)], []
-        )[len(taken) :]
+        names = unique_names([*taken, *(f"p{task.tokens.variables.response}" for task in tasks)])[
+            len(taken) :
+        ]
         summaries = [t.summary(n, v) for t, n, v in zip(tasks, names, values, strict=True)]
         return summaries, [
             task.given(summaries[:i] + summaries[i + 1 :]) for i, task in enumerate(tasks)
@@ -184,7 +184,7 @@ class Linked(Composite):
         stages: list[OutcomeStage],
         *more: str,
     ) -> Outcomes:
-        outcomes = unique_names([task.tokens.variables.response for task in tasks], [])
+        outcomes = unique_names([task.tokens.variables.response for task in tasks])
         notes = [
             f"{name}: {task.tokens.sample.tally()}."
             for name, task in zip(outcomes, tasks, strict=True)

@@ -13,7 +13,7 @@ from varbrul_tree.plots.scatter import MOST_COLOURS, MOST_LEVELS
 from varbrul_tree.regression.cells import Cells
 from varbrul_tree.regression.display import weight_heading
 from varbrul_tree.regression.effects import group_effects
-from varbrul_tree.regression.nested import as_regression
+from varbrul_tree.regression.model import as_regression
 from varbrul_tree.regression.wald import Wald
 from varbrul_tree.result import STANDARD, Display
 from varbrul_tree.words import listed

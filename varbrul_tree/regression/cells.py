@@ -100,6 +100,11 @@ class Cells:
         values = {name: held[rows] for name, held in self.values.items()}
         return replace(self, values=values, response=self.response.only(rows))
 
+    def not_applying(self) -> set[str]:
+        """The factors that do not apply to some of the cells."""
+        factors = self.values.keys() & self.levels.keys()
+        return {name for name in factors if (self.values[name] == len(self.levels[name])).any()}
+
     def shape(self, factors: Iterable[str]) -> tuple[int, ...]:
         return tuple(len(self.levels[name]) + 1 for name in factors)
 

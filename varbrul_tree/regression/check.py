@@ -54,7 +54,7 @@ def check_model(data: pd.DataFrame, variables: Variables) -> ModelCheck:
             [*findings, f"The model has {width:,} coefficients, too many to fit."], []
         )
 
-    if knockouts := find_knockouts(cells, variables.terms)[0]:
+    if knockouts := find_knockouts(cells, variables.terms, also_bounded=True)[0]:
         named = listed((knockout.describe(cells.levels) for knockout in knockouts), 12)
         findings.append(f"Knockout: {named}. Consider merging or excluding such levels.")
     findings += _empty_cells(cells)

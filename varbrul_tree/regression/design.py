@@ -24,8 +24,11 @@ class Design(Stored):
     @classmethod
     def of(cls, terms: Sequence[Term], cells: Cells) -> "Design":
         levels = {name: cells.levels[name] for name in cells.values if name in cells.levels}
+        held = cells.not_applying()  # their 0 is the mean of all the levels, so all must stay
         free = {
-            name: np.flatnonzero(np.bincount(cells.values[name])[: len(levels[name])])
+            name: np.arange(len(levels[name]))
+            if name in held
+            else np.flatnonzero(np.bincount(cells.values[name]))
             for name in levels
             if name not in cells.variables.random
         }

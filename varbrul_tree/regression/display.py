@@ -170,6 +170,18 @@ class Layout:
                 f"Knockout: {named}. Such an effect is unbounded; the other estimates come from "
                 "the other tokens. Merge or exclude the level to be rid of it."
             )
+        if bounded := [
+            f"{term_name(found.term)} = {label}"
+            for found in (self.effects() if fit.binary else ())
+            for label, mean, effect in zip(
+                found.labels, found.means, found.wald.estimate, strict=True
+            )
+            if found.not_applying and mean in (0, 1) and np.isfinite(effect)
+        ]:
+            notes.append(
+                f"Knockout: {listed(bounded)}. Its effect is finite only because the group does "
+                "not apply to some tokens; merge or exclude the level."
+            )
         if fit.separated:
             notes.append(
                 f"Together the predictors foretell {counted(fit.separated, 'token')} perfectly "

@@ -37,14 +37,23 @@ class Knockout(Stored):
         return f"{where or 'the rest'} ({rate})"
 
 
-def find_knockouts(cells: Cells, terms: Sequence[Term]) -> tuple[tuple[Knockout, ...], Bools]:
-    """The knockouts, in the order in which they decide a token, and the cells that are left."""
+def find_knockouts(
+    cells: Cells, terms: Sequence[Term], also_bounded: bool = False
+) -> tuple[tuple[Knockout, ...], Bools]:
+    """The knockouts, in the order in which they decide a token, and the cells that are left.
+
+    Tokens to which a group does not apply hold its levels to the intercept, so that a level with
+    one outcome can still have a finite effect. Such levels count only if `also_bounded`.
+    """
     kept, found = np.ones(len(cells), bool), list[Knockout]()
     categorical = [term for term in terms if all(name in cells.levels for name in term)]
     # A level is tried before the cells that lie within it.
     rounds = [[t for t in categorical if len(t) == size] for size in (1, 2)] + [[()]]
     while cells.response.binary:
-        tried = (_knocked_out(cells, same_size, kept) for same_size in rounds)
+        held = set() if also_bounded else cells.only(kept).not_applying()
+        tried = (
+            _knocked_out(cells, [t for t in terms if held.isdisjoint(t)], kept) for terms in rounds
+        )
         if not (new := next(filter(None, tried), None)):
             break
         found += new

@@ -10,7 +10,7 @@ import pandas as pd
 from varbrul_tree.arrays import Floats
 from varbrul_tree.data.tokens import Sample, Tokens
 from varbrul_tree.data.variables import Term, Variables, term_name
-from varbrul_tree.errors import require
+from varbrul_tree.errors import UserError, require
 from varbrul_tree.model import Model, Recipe
 from varbrul_tree.progress import Progress, part, silent
 from varbrul_tree.regression.cells import Cells, encode
@@ -89,6 +89,12 @@ class RegressionModel(Model):
                 weights = (e.tokens * np.nan if e.weights is None else e.weights for e in terms)
                 frame[name] = np.concatenate([[np.nan], *weights])
         return frame
+
+
+def as_regression(model: object) -> RegressionModel:
+    if not isinstance(model, RegressionModel):
+        raise UserError("This needs a regression model; run one-level or a stepwise run first.")
+    return model
 
 
 def summary_line(tests: Sequence[tuple[Term, Significance]], mark: str) -> str:

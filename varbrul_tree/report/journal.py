@@ -11,8 +11,7 @@ from varbrul_tree.errors import require
 from varbrul_tree.evaluation.groups import GroupComparison
 from varbrul_tree.model import Model
 from varbrul_tree.regression.effects import Effects, input_probability, intercept
-from varbrul_tree.regression.model import RegressionModel
-from varbrul_tree.regression.nested import as_regression
+from varbrul_tree.regression.model import RegressionModel, as_regression
 from varbrul_tree.regression.stepwise import StepwiseModel
 from varbrul_tree.result import STANDARD, Display, Listing, listing
 from varbrul_tree.table import Cell, Shown, Table, cell_text, precise
@@ -220,6 +219,8 @@ def _legend(columns: list[_Column], rows: list[list[Cell]], display: Display) ->
             row[1] == "+1" for row in rows
         ),
         "KO is a knockout.": texts & {"KO", "[KO]"},
+        "A dash marks an effect that the data do not fix, as beside an empty cell.": texts
+        & {"-", "[-]"},
         "A random effect's n is its number of levels.": any(c.model.fit.random for c in columns),
         "A fit failed to converge, and must not be reported.": not all(
             c.model.fit.converged for c in columns

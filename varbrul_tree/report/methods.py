@@ -10,8 +10,8 @@ from varbrul_tree.evaluation.mupdar import Mupdar
 from varbrul_tree.model import Model
 from varbrul_tree.optimizers.outcomes import Outcomes
 from varbrul_tree.regression.display import formula
+from varbrul_tree.regression.interactions import InteractionTests
 from varbrul_tree.regression.model import RegressionModel
-from varbrul_tree.regression.nested import InteractionTests
 from varbrul_tree.result import Display, Result
 from varbrul_tree.words import counted, listed
 

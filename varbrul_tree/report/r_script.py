@@ -11,7 +11,6 @@ from varbrul_tree.arrays import Bools, Floats
 from varbrul_tree.atomic import FilePath, write_file
 from varbrul_tree.data import columns
 from varbrul_tree.data.columns import DOES_NOT_APPLY, label
-from varbrul_tree.data.files.cells import unique_names
 from varbrul_tree.data.files.write import delimited_bytes
 from varbrul_tree.data.tokens import Tokens
 from varbrul_tree.errors import UserError, require
@@ -25,6 +24,7 @@ from varbrul_tree.table import printable, sentences
 from varbrul_tree.trees.ctree import TreeModel
 from varbrul_tree.trees.encoding import predictors_of
 from varbrul_tree.trees.recipe import TreeRecipe
+from varbrul_tree.words import unique_names
 
 # R's reserved words, and names that party treats specially.
 RESERVED = (
@@ -56,7 +56,7 @@ class _Script:
         """Add a column, and return the name that it has in R."""
         safe = re.sub("[^A-Za-z0-9._]", "_", name)
         safe = safe if safe[:1].isalpha() and safe not in RESERVED.split() else f"x_{safe}"
-        safe = unique_names([*self.data, safe], [])[-1]
+        safe = unique_names([*self.data, safe])[-1]
         self.data[safe] = [
             None if np.isnan(value) else value for value in values.astype(float).tolist()
         ]

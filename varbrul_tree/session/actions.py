@@ -21,7 +21,7 @@ from varbrul_tree.plots.models import plot_observed, plot_predicted, plot_residu
 from varbrul_tree.plots.rates import plot_apparent_time, plot_rates
 from varbrul_tree.plots.results import plot
 from varbrul_tree.plots.scatter import scatterplot
-from varbrul_tree.regression import check, model, nested, stepwise
+from varbrul_tree.regression import check, interactions, model, nested, stepwise
 from varbrul_tree.report.documents import save_tables
 from varbrul_tree.report.journal import journal_table
 from varbrul_tree.report.r_script import export_r
@@ -109,7 +109,7 @@ ACTIONS = {
     **_actions(Gives.RESULT, {"adjustments": "adjustments"}, rows.excluded_tokens),
     **_actions(Gives.RESULT, _VARIABLES, rates.marginals, rates.speaker_rates, check.check_model),
     **_actions(Gives.RESULT, _VARIABLES, compare, compare_groups, mupdar, change_over_time),
-    **_actions(Gives.RESULT, _MODEL, nested.interaction_tests),
+    **_actions(Gives.RESULT, _MODEL, interactions.interaction_tests),
     **_actions(Gives.RESULT, {"model": "model", **_DATA}, leaf_profile),
     **_actions(Gives.RESULT, {"model": "model"}, show_model),
     **_actions(Gives.RESULT, {}, nested.compare_nested),

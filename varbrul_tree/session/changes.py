@@ -60,7 +60,14 @@ def use_model(state: State, model: str) -> Changed:
 def restore(state: State, table: str) -> Changed:
     dataset = state.dataset(table)
     back = Adjusted(dataset.data, dataset.loaded, f"Restored {table} as it was loaded")
-    return state.with_table(table, replace(adjusted(dataset, back), adjustments=())), back.text()
+    restored = replace(adjusted(dataset, back), adjustments=())
+    if variables := dataset.variables:
+        renamed = {name for change in dataset.adjustments for name in change.renamed.values()}
+        recoded = {name for change in dataset.adjustments for name in change.recoded}
+        # The old names and levels may stand for other tokens than the ones that were chosen.
+        if renamed & set(variables.columns) or variables.response in recoded:
+            restored = replace(restored, variables=None)
+    return state.with_table(table, restored), back.text()
 
 
 def reset(state: State) -> Changed:

@@ -124,6 +124,11 @@ class Project:
                     kept[place] = Predicting.from_json(parts[f"models/{place}.json"].decode())
         return cls(book, kept)
 
+    @classmethod
+    def beside(cls, book: Book) -> "Project | None":
+        """The project that a lab book's work was opened from, if it is still there."""
+        return cls.read(book.project) if book.project and Path(book.project).is_file() else None
+
     def models(self) -> dict[str, Predicting]:
         found = ((self.book.steps[place].output, result) for place, result in self.kept.items())
         return {str(name): result for name, result in found if isinstance(result, Predicting)}

@@ -167,8 +167,7 @@ class Session:
         cls, book: Book, project: Project | None = None, progress: Progress = silent
     ) -> "Session":
         """The work as a lab book left it. What its project holds is not read or fitted again."""
-        if project is None and book.project and Path(book.project).is_file():
-            project = Project.read(book.project)
+        project = project or Project.beside(book)
         kept = {
             place: result
             for place, result in (project.kept.items() if project else ())

@@ -60,7 +60,8 @@ def tally(entries: Entries, codes: Codes, widths: Ints) -> Tally:
     slots = int(widths.sum())
     if slots <= 4 * len(codes) + 1000:
         by_class = (np.arange(entries.classes)[:, None] * slots + starts).ravel()
-        slot_of_entry = by_class.take(entries.key) + codes
+        slot_of_entry = by_class.take(entries.key)
+        slot_of_entry += codes
         totals = entries.totals(slot_of_entry, slots)
         place = slot = np.flatnonzero(totals.any(0))
         totals = totals.take(slot, 1)

@@ -23,6 +23,7 @@ class Adjusted(Result):
     renamed: Mapping[str, str] = field(default_factory=dict)
     recoded: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     """Per column, the new name of each level that has one."""
+    made_continuous: Sequence[str] = ()
 
     def tables(self, display: Display = STANDARD) -> list[Table]:
         counts = f"Tokens before: {len(self.before):,}; after: {len(self.data):,}."
@@ -40,21 +41,21 @@ class Adjusted(Result):
         (response,) = named([variables.response])
         if response not in self.data:
             return None
-        levels, new = (
-            columns.levels_of(self.data, response) if variables.application else [],
-            self.recoded,
-        )
-        application = [new.get(response, {}).get(level, level) for level in variables.application]
+        new = self.recoded.get(response, {})
+        levels = columns.levels_of(self.data, response) if variables.application else []
+        application = [new.get(level, level) for level in variables.application]
         application = [level for level in application if level in levels]
         if variables.application and not application:
             return None
         continuous = set(named(variables.continuous or ()))
         for name in {response, *named(variables.predictors)} & set(self.data) & set(self.before):
-            if self.data[name].dtype != self.before[name].dtype:
-                if columns.looks_continuous(self.data[name]):
-                    continuous.add(name)
-                elif not columns.is_numeric(self.data[name]):
-                    continuous.discard(name)
+            before, after = self.before[name], self.data[name]
+            if columns.is_numeric(before) and not columns.is_numeric(after):
+                continuous.discard(name)
+            elif name in self.made_continuous or (
+                columns.looks_continuous(after) and not columns.is_numeric(before)
+            ):
+                continuous.add(name)
         followed = replace(
             variables,
             response=response,
@@ -72,7 +73,7 @@ class Adjusted(Result):
                 zip(named([*variables.nested]), named([*variables.nested.values()]), strict=True)
             ),
         )
-        return followed.without(set(followed.columns) - set(self.data))
+        return followed.within(self.data)
 
 
 def new_name(data: pd.DataFrame, name: str) -> str:

@@ -7,9 +7,8 @@ from varbrul_tree.data import columns
 from varbrul_tree.data.adjust.adjusted import Adjusted, new_name, with_column
 from varbrul_tree.data.columns import as_codes, as_numbers, codes_of, levels_in
 from varbrul_tree.data.files import limits
-from varbrul_tree.data.files.cells import unique_names
 from varbrul_tree.errors import UserError, require
-from varbrul_tree.words import counted, listed
+from varbrul_tree.words import counted, listed, unique_names
 
 
 def join(

@@ -1,6 +1,7 @@
 """Rename, merge, lump, reorder and mark a column's levels."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,7 @@ import pandas as pd
 from varbrul_tree.data import columns
 from varbrul_tree.data.adjust.adjusted import Adjusted, replaced, with_column
 from varbrul_tree.data.columns import DOES_NOT_APPLY, as_codes, coded, codes_of
-from varbrul_tree.data.numbers import decimal_mark, number_with
+from varbrul_tree.data.numbers import decimal_mark, number_in, number_with
 from varbrul_tree.errors import require
 from varbrul_tree.words import counted, listed
 
@@ -27,7 +28,10 @@ def recode(
     names = {columns.label(old): columns.clean(columns.label(new)) for old, new in levels.items()}
     require(names and all(names.values()), "Each level to recode needs a new name.")
     columns.require_levels(data, column, names)
-    changed, where = replaced(data, column, into, _renamed(data[column], names))
+    values: Any = _renamed(data[column], names)
+    if columns.looks_continuous(data[column]) and None not in map(number_in, names.values()):
+        values = columns.declared_continuous(columns.as_numbers(pd.Series(values)))  # a correction
+    changed, where = replaced(data, column, into, values)
     groups = (
         f"{listed(old for old in names if names[old] == new)} to {new}"
         for new in dict.fromkeys(names.values())
@@ -60,6 +64,7 @@ def lump(
 
 def reorder(data: pd.DataFrame, column: str, first: Sequence[str]) -> Adjusted:
     """Put these levels first. The very first is the baseline of treatment contrasts."""
+    first = [*filter(None, columns.as_levels(first))]
     columns.require_levels(data, column, first)
     held = as_codes(data[column])
     order = list(dict.fromkeys([*first, *held.categories]))
@@ -70,6 +75,7 @@ def reorder(data: pd.DataFrame, column: str, first: Sequence[str]) -> Adjusted:
 
 def mark_missing(data: pd.DataFrame, column: str, levels: Sequence[str]) -> Adjusted:
     """Empty the cells with these codes. If only numbers remain, the column becomes numbers."""
+    levels = [*filter(None, columns.as_levels(levels))]
     marked, values = columns.has_level(data, column, levels), data[column]
     if columns.is_numeric(values):
         changed = with_column(data, column, values.mask(marked).array)
@@ -87,6 +93,11 @@ def mark_missing(data: pd.DataFrame, column: str, levels: Sequence[str]) -> Adju
 
 def mark_not_applicable(data: pd.DataFrame, column: str, levels: Sequence[str | None]) -> Adjusted:
     """Recode as Goldvarb's slash: the token stays, and this group adds nothing to it."""
+    require(
+        not columns.looks_continuous(columns.column(data, column)),
+        f"{column} is continuous, and only a factor group can fail to apply; bin it first.",
+    )
+    levels = columns.as_levels(levels)
     marked, held = columns.has_level(data, column, levels), as_codes(data[column])
     names = [None if level in levels else level for level in held.categories]
     values = coded(

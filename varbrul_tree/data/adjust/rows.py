@@ -26,7 +26,7 @@ def _matching(
 ) -> tuple[Bools, str]:
     require(bool(len(levels)) == (low is None and high is None), "Give either levels or a range.")
     if len(levels):
-        named = listed(("missing" if level is None else level for level in levels), 20)
+        named = listed((level or "missing" for level in columns.as_levels(levels)), 20)
         return columns.has_level(data, column, levels), f"{column} = {named}"
     numbers = columns.as_numbers(columns.column(data, column))
     inside = (numbers >= (-np.inf if low is None else low)) & (

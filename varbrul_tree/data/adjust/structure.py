@@ -21,7 +21,7 @@ def set_kind(data: pd.DataFrame, column: str, kind: str, decimal: str | None = N
     values, what = columns.column(data, column), f"{column} is now {kind}"
     if kind == "continuous":
         numbers = columns.declared_continuous(columns.as_numbers(values, decimal))
-        return Adjusted(data, with_column(data, column, numbers), what)
+        return Adjusted(data, with_column(data, column, numbers), what, made_continuous=[column])
     held = as_codes(values).as_ordered() if kind == "ordered" else as_codes(values).as_unordered()
     order = [f"The order is {listed(columns.levels_in(held), 20)}."] * (kind == "ordered")
     return Adjusted(data, with_column(data, column, held), what, order)

@@ -21,6 +21,7 @@ MOST_LEVELS_OF_A_CODING = 60
 
 STRAY = "Words among numbers"
 SECOND_HEADER = "A second header row"
+NEARLY_EMPTY = "Nearly empty, so perhaps no tokens"
 TWO_VALUES = "A speaker with two values"
 CASE = "Codes that differ only by case"
 SINGLE = "Levels with one token"
@@ -33,14 +34,14 @@ class CodingCheck(Result):
     """The kind, the column, and the particulars."""
 
     def _by_kind(self) -> Iterator[tuple[str, list[tuple[str, str]]]]:
-        for kind in (STRAY, SECOND_HEADER, TWO_VALUES, CASE, SINGLE, CONSTANT):
+        for kind in (STRAY, SECOND_HEADER, NEARLY_EMPTY, TWO_VALUES, CASE, SINGLE, CONSTANT):
             if found := [(name, text) for k, name, text in self.findings if k == kind]:
                 yield kind, found
 
     def in_brief(self) -> Table:
         notes = [
             f"{kind}: {'; '.join(f'{name}: {text}' for name, text in found[:4])}."
-            if kind in (STRAY, SECOND_HEADER)
+            if kind in (STRAY, SECOND_HEADER, NEARLY_EMPTY)
             else f"{kind}: in {listed(dict.fromkeys(name for name, _ in found))}."
             for kind, found in self._by_kind()
         ]
@@ -73,6 +74,9 @@ def coding_check(data: pd.DataFrame) -> CodingCheck:
         findings += [(kind, name, text) for kind, text in found]
     if (repeated := 2 * own_names > data.shape[1]).any():
         findings.append((SECOND_HEADER, "all", rows_named(data.index[repeated])))
+    filled = data.notna().sum(axis=1).to_numpy()
+    if len(data) and (sparse := 3 * filled <= np.median(filled)).any():
+        findings.append((NEARLY_EMPTY, "all", rows_named(data.index[sparse])))
     return CodingCheck(tuple(findings))
 
 

@@ -1,7 +1,8 @@
 """The cell rules: from a grid of text to a table of codes and numbers."""
 
+import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -12,9 +13,11 @@ from varbrul_tree.data import columns
 from varbrul_tree.data.columns import DOES_NOT_APPLY, MOST_VALUES_OF_A_CODE
 from varbrul_tree.data.files import limits
 from varbrul_tree.data.files.grid import Grid
-from varbrul_tree.data.numbers import decimal_mark, loose_number, number_with
+from varbrul_tree.data.numbers import could_be_thousands, decimal_mark, loose_number, number_with
 from varbrul_tree.errors import UserError, require
-from varbrul_tree.words import counted, listed
+from varbrul_tree.words import counted, listed, unique_names
+
+_DECIMAL_COMMA = re.compile("-?[0-9]+,[0-9]+")
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,8 @@ class Rules:
     """The header's row number; 0 if there is none. By default it is looked for."""
     codes: Sequence[str] = ()
     """Columns to keep as typed, although they hold numbers."""
+    decimal_commas: bool = False
+    """Whether some number of the file has one."""
     separator: str = ""
     """A semicolon or a tab tells that a comma in a number marks its decimals."""
     unguard: Callable[[str], str] = str
@@ -45,6 +50,16 @@ def sheet_of(grid: Grid, rules: Rules) -> Sheet:
             f"Skipped {counted(header, 'title line')} above the header in row "
             f"{grid.numbers[header]}."
         )
+    if header >= 0 and rules.header is None and len(odd := grid.token_like(header)) > 1:
+        notes.append(
+            f"Row {grid.numbers[header]} was taken as the header, although {listed(odd)} look like "
+            "values. If it is a token, load the file with options."
+        )
+    if _is_total(grid):
+        notes.append(f"Row {grid.numbers[-1]} was set aside, since it holds totals.")
+        grid = replace(
+            grid, cells=grid.cells[:-1], numbers=grid.numbers[:-1], lengths=grid.lengths[:-1]
+        )
     body, index = grid.cells[header + 1 :], pd.Index(grid.numbers[header + 1 :], name="row")
     require(len(body), "The file has a header, but no tokens under it.")
     names = [""] * body.shape[1] if header < 0 else _names(grid, header, rules)
@@ -57,6 +72,7 @@ def sheet_of(grid: Grid, rules: Rules) -> Sheet:
         and _counts_rows(grid, body[:, used[0]])
     ):
         used.pop(0)
+        notes.append("The unnamed first column was taken for row numbers, and dropped.")
     limits.require_shape(len(body), len(used))
     given = [names[i] or f"column{i + 1}" for i in used]
     if header >= 0 and (
@@ -67,6 +83,8 @@ def sheet_of(grid: Grid, rules: Rules) -> Sheet:
     for name in rules.codes:
         require(name in unique, f"There is no column {name} to keep as codes.")
 
+    if rules.separator == ";":
+        rules = replace(rules, decimal_commas=any(map(_DECIMAL_COMMA.fullmatch, grid.texts)))
     typed, marked = {}, []
     for name, i in zip(unique, used, strict=True):
         codes, places = pd.factorize(body[:, i])
@@ -80,17 +98,18 @@ def sheet_of(grid: Grid, rules: Rules) -> Sheet:
     return Sheet(pd.DataFrame(typed, index=index), notes=notes)
 
 
-def unique_names(names: Sequence[str], notes: list[str]) -> list[str]:
-    unique: dict[str, None] = {}
-    for name in names:
-        new, copy = name, 1
-        while new in unique or (copy > 1 and new in names):
-            copy += 1
-            new = f"{name}_{copy}"
-        if new != name:
-            notes.append(f"The name {name} is repeated; the later column is called {new}.")
-        unique[new] = None
-    return list(unique)
+def _is_total(grid: Grid) -> bool:
+    """A last row with a word such as Total, which occurs nowhere else, and otherwise numbers."""
+    last = grid.cells[-1]
+    words = [i for i in np.flatnonzero(last) if loose_number(grid.texts[last[i]]) is None]
+    if (
+        len(words) != 1
+        or len(grid.cells) < 4
+        or last.all()
+        or last[words[0]] in grid.cells[:-1, words[0]]
+    ):
+        return False
+    return bool(re.fullmatch("(grand )?totals?:?|sum:?", grid.texts[last[words[0]]], re.IGNORECASE))
 
 
 def _header_index(grid: Grid, number: int | None) -> int:
@@ -129,7 +148,7 @@ def _column(
 ) -> pd.Categorical | Floats | Ints:
     absent = {"", *rules.missing}
     present = [text for text in texts if text not in absent and text != DOES_NOT_APPLY]
-    numbers = None if name in rules.codes else _numbers(name, present, rules.separator, notes)
+    numbers = None if name in rules.codes else _numbers(name, present, rules, notes)
     if numbers:
         few = len(numbers) <= MOST_VALUES_OF_A_CODE and not any(n % 1 for n in numbers.values())
         if not (few and DOES_NOT_APPLY in texts):  # Goldvarb's codes may be digits
@@ -142,33 +161,49 @@ def _column(
 
 
 def _numbers(
-    name: str, texts: list[str], separator: str, notes: list[str]
+    name: str, texts: list[str], rules: Rules, notes: list[str]
 ) -> dict[str, float] | None:
     """Each text's number, if all are numbers."""
     if any(loose_number(text) is None for text in texts[:20]):
         return None
-    mark, commas = decimal_mark(texts), [text for text in texts if "," in text]
-    if commas and separator not in (";", "\t") and len(texts) <= MOST_VALUES_OF_A_CODE:
+    few = len(texts) <= MOST_VALUES_OF_A_CODE
+    if few and rules.separator not in (";", "\t") and any("," in text for text in texts):
         return None  # such as the double coding "1,2"
-    hundreds = mark is None and any(text.isdecimal() and len(text) == 3 for text in texts)
-    if mark is None and not any("." in text for text in texts):
-        mark = "," if separator == ";" or (separator == "\t" and not hundreds) else None
-    numbers = {}
+    mark, numbers = _decimal_mark(texts, rules), {}
     for text in texts:
         if (number := number_with(mark, text) if mark else loose_number(text)) is None:
             return None
         numbers[text] = number
     if mark is None:
         notes.append(
-            f"{name} is kept as codes, since in numbers such as {commas[0]} the marks could stand "
-            "for decimals or thousands. Change its kind to continuous, and say which."
+            f"{name} is kept as codes, since in numbers such as "
+            f"{next(filter(could_be_thousands, texts))} "
+            "the marks could stand for decimals or thousands. Change its kind to continuous, and "
+            "say which."
         )
         return None
+    spelling: dict[float, str] = {}
     for text, number in numbers.items():
-        if number % 1 and text.endswith("0") and text[:-1] in numbers:
+        # 3 and 3.0 are plainly one number; 1.1 and 1.10, or 1 and +1, may be two codes.
+        if (first := spelling.setdefault(number, text)) != text and (
+            number % 1 or mark not in first + text
+        ):
             notes.append(
-                f"In {name}, {text[:-1]} and {text} were read as one number. If they are codes, "
+                f"In {name}, {first} and {text} were read as one number. If they are codes, "
                 "load the file with options and keep the column as codes."
             )
             break
     return numbers
+
+
+def _decimal_mark(texts: list[str], rules: Rules) -> str | None:
+    """As the column's own numbers tell; failing that, as the file's separator does."""
+    mark, marked = decimal_mark(texts), [text for text in texts if "," in text or "." in text]
+    if not marked or not all(map(could_be_thousands, marked)):
+        return mark
+    hundreds = any(text.isdecimal() and len(text) == 3 for text in texts)
+    if all("," not in text for text in marked):
+        return None if rules.separator == ";" and (hundreds or rules.decimal_commas) else mark
+    if all("." not in text for text in marked) and mark is None:
+        return "," if rules.separator == ";" or (rules.separator == "\t" and not hundreds) else None
+    return mark

@@ -63,10 +63,11 @@ class Grid:
         sample = self.cells[:ROWS_COMPARED]
         filled = np.count_nonzero(sample, axis=1)
         half = np.median(filled[-max(1, len(filled) // 2) :]) / 2
+        unnamed = (sample[:, 0] == 0) & sample[:, 0].any()  # as a column of row numbers is
         candidates = []
         for index in range(min(len(sample), MOST_TITLE_LINES)):
-            if filled[index] > half:
-                if self._looks_like_a_token(sample, index):
+            if filled[index] + unnamed[index] > half:
+                if 2 * len(self.token_like(index)) > filled[index]:
                     break
                 candidates.append(index)
         if not candidates:
@@ -75,23 +76,19 @@ class Grid:
                 "columns. Add a header row, or say which row it is."
             )
 
-        def merit(index: int) -> tuple[int, bool]:
-            # A column of row numbers has no name; and a gap sets a title off from its table.
-            unnamed = sample[index, 0] == 0 and sample[:, 0].any()
-            return filled[index] + unnamed, self.numbers[index] + 1 in self.numbers[
-                index : index + 2
-            ]
+        def merit(index: int) -> tuple[float, bool]:
+            # A gap sets a title off from its table.
+            runs_on = self.numbers[index] + 1 in self.numbers[index : index + 2]
+            return filled[index] + unnamed[index] - 1.5 * len(self.token_like(index)), runs_on
 
         if len(candidates) > 3:  # no value recurs, so most of these are tokens
-            return next(i for i in candidates if merit(i)[0] >= filled[candidates].max() - 1)
+            return next(i for i in candidates if filled[i] >= filled[candidates].max() - 1)
         return max(candidates, key=merit)
 
-    def _looks_like_a_token(self, sample: NDArray[np.int32], index: int) -> bool:
-        """Most of its cells are numbers, or recur in their columns."""
-        row = sample[index]
-        same = sample == row
+    def token_like(self, index: int) -> list[str]:
+        """A row's cells that are numbers, or that recur in their columns."""
+        row = self.cells[index]
+        same = self.cells[:ROWS_COMPARED] == row
         recurs = same[~same.all(1)].any(0)
-        signs = [
-            recurs[i] or loose_number(self.texts[row[i]]) is not None for i in np.flatnonzero(row)
-        ]
-        return 2 * sum(signs) > len(signs)
+        texts = ((self.texts[row[i]], recurs[i]) for i in np.flatnonzero(row))
+        return [text for text, again in texts if again or loose_number(text) is not None]

@@ -13,8 +13,9 @@ from pandas.api.types import is_bool_dtype
 
 from varbrul_tree.data import columns
 from varbrul_tree.data.files import limits
-from varbrul_tree.data.files.cells import Rules, Sheet, unique_names
+from varbrul_tree.data.files.cells import Rules, Sheet
 from varbrul_tree.errors import UserError, require
+from varbrul_tree.words import unique_names
 
 SUFFIXES = (".rds", ".rda", ".rdata")
 _PACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZ": bz2.open, b"\xfd7": lzma.open}
@@ -70,6 +71,4 @@ def _column(values: pd.Series) -> Any:
         return columns.plain_numbers(columns.as_numbers(values))
     if is_bool_dtype(values.dtype):
         values = values.map({True: "TRUE", False: "FALSE"})
-    held = columns.as_codes(values)
-    names = [columns.clean(level) or None for level in held.categories]
-    return columns.coded(columns.codes_of(held), names, bool(held.ordered))
+    return columns.as_codes(values)

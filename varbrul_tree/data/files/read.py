@@ -87,7 +87,7 @@ def load(
     """
     raw, file = contents(path), Path(path)
     require(raw.strip(), f"{file.name} is empty.")
-    rules = Rules([missing] if isinstance(missing, str) else missing, header, codes)
+    rules = Rules([level or "" for level in columns.as_levels(missing)], header, codes)
     found: Sheet
     if raw.startswith(workbook.SIGNATURES) or file.suffix.lower() in rdata.SUFFIXES:
         book = workbook.Workbook(raw) if raw.startswith(workbook.SIGNATURES) else rdata.RData(raw)
@@ -100,7 +100,7 @@ def load(
         )
         found = book.read(sheet or names[0], rules)
     else:
-        found = read_text(raw, rules, encoding, goldvarb=file.suffix.lower() in (".tkn", ".tok"))
+        found = read_text(raw, rules, encoding, file.suffix.lower())
     return Loaded(found.data, file.name, found.how, tuple(found.notes))
 
 
