@@ -40,7 +40,10 @@ def main(arguments: list) -> int:
             cwd=HERE,
         )
     install("")
-    with subprocess.Popen([PYTHON, "-m", "varbrul_tree", *arguments]) as program:
+    command = [PYTHON, "-m", "varbrul_tree", *arguments]
+    if os.name != "nt":
+        os.execv(PYTHON, command)
+    with subprocess.Popen(command) as program:
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the program
         return program.wait()
 

@@ -23,7 +23,7 @@ NUMERIC_CORPUS = replace(CORPUS, predictors=[*FACTORS, "birth_year", "log_freque
 @dataclass(frozen=True)
 class Case:
     name: str
-    target: float
+    target: int | None
     """How many times faster than R it should be."""
     data: Callable[[], pd.DataFrame]
     variables: vt.Variables
@@ -47,7 +47,7 @@ def corpus_file(
 
 def _search(
     name: str,
-    target: float,
+    target: int | None,
     data: Any,
     variables: vt.Variables,
     shares: list[float],
@@ -62,7 +62,7 @@ def _search(
 
 
 def _mixed(
-    name: str, target: float, data: Any, variables: vt.Variables, ours: Any = vt.regress
+    name: str, target: int | None, data: Any, variables: vt.Variables, ours: Any = vt.regress
 ) -> Case:
     bars = (f"({' + '.join(['1', *variables.slopes.get(g, ())])} | {g})" for g in variables.random)
     formula = f"{variables.response} ~ {' + '.join([*variables.predictors, *bars])}"
@@ -78,7 +78,7 @@ def bundled_cases() -> Iterator[Case]:
         random=["speaker", "word"],
     )
     yield _mixed(
-        "mixed logistic, bundled interviews", 50, lambda: vt.example("interviews"), deletion
+        "mixed logistic, bundled interviews", None, lambda: vt.example("interviews"), deletion
     )
     # Two curves at each SD; three fits against the line; two each in four kinds of resampling.
     refits = 2000 * (2 * len(SDS) + 3 + 2 * 4)

@@ -64,7 +64,7 @@ def against_r(case: cases.Case, answers: dict[str, float]) -> None:
         )
         answers[key] = float(peer.stdout) * case.scale
     theirs = answers[key]
-    row(case.name, ours, round(theirs, 1), f"{theirs / ours:,.0f}", case.target)
+    row(case.name, ours, f"{theirs:,.1f}", f"{theirs / ours:,.0f}", case.target or "")
 
 
 def measured(job: str, file: object, environment: dict[str, str]) -> dict[str, float]:

@@ -7,10 +7,12 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
-from typing import TypeVar
+from functools import cache, wraps
+from typing import Any, ParamSpec, TypeVar
 
 from varbrul_tree.progress import Progress, silent
 
+Arguments = ParamSpec("Arguments")
 Job = TypeVar("Job")
 Outcome = TypeVar("Outcome")
 
@@ -73,6 +75,26 @@ def _deaf_to_ctrl_c() -> Iterator[None]:
         yield
 
 
+@cache
+def _thread_pools() -> Any:
+    import scipy.linalg  # noqa: F401 (it brings a pool of its own, which must be found too)
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
+def on_one_thread(function: Callable[Arguments, Outcome]) -> Callable[Arguments, Outcome]:
+    """Our matrices are small: threads for them wait on each other far longer than they work."""
+
+    @wraps(function)
+    def limited(*arguments: Arguments.args, **named: Arguments.kwargs) -> Outcome:
+        with _thread_pools().limit(limits=1):
+            return function(*arguments, **named)
+
+    return limited
+
+
+@on_one_thread
 def _alone(work: Callable[[Job], Outcome], job: Job) -> Outcome:
     before = _inside_a_job.set(True)
     try:

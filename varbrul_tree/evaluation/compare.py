@@ -66,6 +66,11 @@ def compare(
     notes = (
         [] if speaker else ["No speakers were held out, so scores on new speakers may be lower."]
     )
+    notes += [
+        f"{name} is as you ran it: {r.describe()}."
+        for name, r in zip(names, recipes, strict=True)
+        if name != r.name(sample)
+    ]
     chosen = set(variables.predictors)
     for model in (each for each in also if isinstance(each, Model)):
         theirs = model.sample.variables

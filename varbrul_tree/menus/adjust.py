@@ -27,7 +27,9 @@ def _numbers(desk: Desk) -> str:
 
 
 def _name(desk: Desk, default: str | None = None) -> str:
-    return desk.ask.text("What is the new column called?", "It is added after the others.", default)
+    return desk.ask.column_name(
+        "What is the new column called?", "It is added after the others.", default
+    )
 
 
 def ask_levels(desk: Desk, column: str, question: str, help: str) -> list[str | None]:
@@ -41,7 +43,7 @@ def ask_levels(desk: Desk, column: str, question: str, help: str) -> list[str | 
 
 
 def _into(desk: Desk) -> dict[str, str]:
-    name = desk.ask.text(
+    name = desk.ask.column_name(
         "Put the result in a new column called?",
         "Name one to keep the old codes too.",
         enter="change this column",
@@ -177,7 +179,7 @@ def _rename(desk: Desk) -> None:
     desk.run(
         "rename_column",
         column=column,
-        name=desk.ask.text("What is its new name?", "The chosen variables follow."),
+        name=desk.ask.column_name("What is its new name?", "The chosen variables follow."),
     )
 
 
@@ -204,7 +206,7 @@ def _split(desk: Desk) -> None:
         "Each part becomes a column. With one name, only the first part is kept; the last of "
         "several takes the rest."
     )
-    while name := desk.ask.text(
+    while name := desk.ask.column_name(
         f"What is part {len(names) + 1} called?", help, enter="no more" if names else None
     ):
         names.append(name)

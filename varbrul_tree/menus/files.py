@@ -40,7 +40,8 @@ def open_file(desk: Desk, path: str, **options: Any) -> None:
     suffix = Path(path).suffix.lower()
     if suffix == project.SUFFIX:
         with screen.progress_bar() as progress:
-            _take_up(desk, Session.from_project(path, progress))
+            session = Session.from_project(path, progress)
+        _take_up(desk, session)
     elif suffix == book.SUFFIX:
         reopen(desk, Book.read(path))
     else:
@@ -87,7 +88,8 @@ def reopen(desk: Desk, recorded: Book) -> None:
     ):
         return
     with screen.progress_bar() as progress:
-        _take_up(desk, Session.reopened(recorded, saved, progress))
+        session = Session.reopened(recorded, saved, progress)
+    _take_up(desk, session)
 
 
 def _take_up(desk: Desk, session: Session) -> None:

@@ -12,7 +12,7 @@ from varbrul_tree.menus.files import save_project
 from varbrul_tree.menus.last_result import LAST_RESULT, open_in_viewer
 from varbrul_tree.menus.menu import Entry, Menu
 from varbrul_tree.regression.model import RegressionModel
-from varbrul_tree.report.r_script import r_data_path
+from varbrul_tree.report.r_script import exportable, r_data_path
 from varbrul_tree.session import book, write_up
 from varbrul_tree.session.script import python_script
 from varbrul_tree.step import Reference
@@ -124,7 +124,7 @@ def journal_table(desk: Desk) -> None:
 
 
 def _r_script(desk: Desk) -> None:
-    desk.state.fitted()
+    exportable(desk.state.fitted().model)
     help = (
         "The script refits the current model with glm, lme4 or party. Its tokens are saved "
         "beside it."

@@ -12,14 +12,24 @@ from varbrul_tree.menus.modeling import MODELING
 from varbrul_tree.menus.plotting import PLOTTING
 from varbrul_tree.menus.settings import SETTINGS, remember
 from varbrul_tree.menus.variables import choose_variables
+from varbrul_tree.words import listed
 
 
 def _undo(desk: Desk) -> None:
+    before = list(desk.session.entries)
     step = desk.session.undo()
     desk.keep()
     if step.action == "settings":
         remember(desk, list(step.arguments))
-    screen.say("", f"Undone: {step.action.replace('_', ' ')}, of {step.time}.")
+    kept = [entry.step for entry in desk.session.entries]
+    undone, *later = (
+        e.step.action.replace("_", " ") for e in before if not any(e.step is k for k in kept)
+    )
+    screen.say("", f"Undone: {undone}, of {step.time}.")
+    if later:
+        screen.say(
+            f"What came after it leaves the lab book too: {listed(later)}. Saved files stay."
+        )
 
 
 MAIN = Menu(

@@ -152,6 +152,18 @@ class Questions:
 
         return self.ask(question, help, parse, enter=enter or default)
 
+    def column_name(
+        self, question: str, help: str, default: str | None = None, enter: str | None = None
+    ) -> str:
+        def parse(line: str) -> str:
+            require(
+                not line.isdecimal(),
+                "Bare digits would be taken for a column's number; use letters too.",
+            )
+            return clean(line.strip('"')) or default or ""
+
+        return self.ask(question, help, parse, enter=enter or default)
+
     def numbers(
         self,
         question: str,

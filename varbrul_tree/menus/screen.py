@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -46,20 +47,32 @@ def in_columns(items: Sequence[str]) -> None:
 
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
-    """It appears only on a terminal and once the wait is felt, and leaves no trace."""
-    started = drawn = time.monotonic()
+    """It appears only on a terminal and once the wait is felt, and leaves no trace.
 
-    def draw(done: float) -> None:
-        nonlocal drawn
-        now = time.monotonic()
-        if sys.stdout.isatty() and now - started > PATIENCE_SECONDS and now - drawn > 0.1:
-            drawn, filled = now, round(20 * done)
-            left = f", {(now - started) * (1 - done) / done:.0f} s left" if done > 0.02 else ""
-            line = f"[{'#' * filled:<20}] {done:.0%}{left} (Ctrl-C stops)"
-            print(f"\r{line[: width() - 1]:<{width() - 1}}", end="", flush=True)
+    A thread draws it, so that its clock runs also while nothing reports any progress.
+    """
+    share, finished, started = 0.0, threading.Event(), time.monotonic()
 
+    def report(done: float) -> None:
+        nonlocal share
+        share = done
+
+    def overwrite(line: str) -> None:
+        print(f"\r{line[: width() - 1]:<{width() - 1}}\r", end="", flush=True)
+
+    def draw() -> None:
+        if finished.wait(PATIENCE_SECONDS):
+            return
+        while not finished.is_set():
+            bar = f"[{'#' * round(20 * share):<20}] {share:.0%}" if share else "Working"
+            overwrite(f"{bar}, {time.monotonic() - started:.0f} s (Ctrl-C stops)")
+            finished.wait(0.2)
+        overwrite("")
+
+    painter = threading.Thread(target=draw if sys.stdout.isatty() else None, daemon=True)
+    painter.start()
     try:
-        yield draw
+        yield report
     finally:
-        if drawn > started:
-            print(f"\r{'':<{width() - 1}}\r", end="", flush=True)
+        finished.set()
+        painter.join()

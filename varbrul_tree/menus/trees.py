@@ -184,7 +184,7 @@ def _free(answers: Answers) -> bool:
 ONE, RARE, DOMINANT = "I want one tree", "My variant is rare", "One group dominates the data"
 OTHER, WHO = (
     "I have several variants, or a measurement",
-    "Which speakers and predictors matter most?",
+    "I want to know which speakers and predictors matter",
 )
 RELATED, AFTER = "I have several outcomes that go together", "Going further"
 WHOLE = (

@@ -54,8 +54,6 @@ def demo() -> None:
         "The best of 999 trees, on the same simulated tokens",
         "optimise",
         method="PrInDT",
-        alpha=0.01,
-        max_depth=3,
         seed=1,
     )
     run("Which does better on speakers that it has not seen?", "compare", seed=1)

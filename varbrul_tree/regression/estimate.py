@@ -8,6 +8,7 @@ import numpy as np
 from varbrul_tree.arrays import Floats
 from varbrul_tree.data.variables import Term, term_name
 from varbrul_tree.errors import UserError, require
+from varbrul_tree.parallel import on_one_thread
 from varbrul_tree.regression.cells import Cells
 from varbrul_tree.regression.design import Design
 from varbrul_tree.regression.fit import Fit, RandomEffect, random_term
@@ -23,6 +24,7 @@ MOST_CROSSED_EFFECTS = 5_000
 MOST_EFFECTS_PER_GROUP = 8
 
 
+@on_one_thread
 def estimate(
     cells: Cells,
     terms: Sequence[Term],

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from importlib.metadata import version
 
 from varbrul_tree.change.findings import Change
+from varbrul_tree.data.tokens import Sample
 from varbrul_tree.evaluation.comparison import Comparison
 from varbrul_tree.evaluation.groups import GroupComparison
 from varbrul_tree.evaluation.mupdar import Mupdar
@@ -32,7 +33,7 @@ def _sentences(result: Result, display: Display) -> list[str]:
                 f"{sample.variables.counting()} was modelled on "
                 f"{listed(sample.variables.predictors, 50)}"
             )
-            return [f"In {counted(sample.used, 'token')}, {chosen} by {recipe.describe()}."]
+            return [f"In {_tokens(sample)}, {chosen} by {recipe.describe()}."]
         case Outcomes():
             return [
                 f"The outcomes {listed(result.outcomes)} were modelled by {result.description}."
@@ -71,6 +72,11 @@ def _sentences(result: Result, display: Display) -> list[str]:
     return []
 
 
+def _tokens(sample: Sample) -> str:
+    lost = listed((f"{count:,} with no {name}" for name, count in sample.left_out), 50)
+    return counted(sample.used, "token") + f" (leaving out {lost})" * bool(lost)
+
+
 def _regression(model: RegressionModel, display: Display) -> list[str]:
     fit, variables = model.fit, model.sample.variables
     kind = f"{'mixed-effects ' if variables.random else ''}{'logistic' if fit.binary else 'linear'}"
@@ -81,7 +87,7 @@ def _regression(model: RegressionModel, display: Display) -> list[str]:
         else ""
     )
     said = [
-        f"In {counted(model.tokens, 'token')}, {variables.counting()} was modelled by {kind} "
+        f"In {_tokens(model.sample)}, {variables.counting()} was modelled by {kind} "
         f"{model.recipe.describe()}{random}; the model reported has {formula(fit.terms)}.",
         f"Effects are given as {'treatment' if display.treatment else 'sum'} contrasts.",
     ]

@@ -75,12 +75,20 @@ class _Script:
         return safe
 
 
+def exportable(model: object) -> RegressionModel | TreeModel | BestTrees:
+    if not isinstance(model, RegressionModel | TreeModel | BestTrees):
+        raise UserError(
+            "Only a regression, or a tree for one response, can be exported to R; switch to such "
+            "a model."
+        )
+    return model
+
+
 def export_r(
     model: Model, data: pd.DataFrame, path: FilePath, *, overwrite: bool = False
 ) -> Listing:
     """Write a script for glm, lm, lme4 or party, and beside it the model's tokens."""
-    if not isinstance(model, RegressionModel | TreeModel | BestTrees):
-        raise UserError("Only a regression, or a tree for one response, can be exported to R.")
+    model = exportable(model)
     tokens, data_file = model.tokens_in(data), r_data_path(path)
     script = (
         _regression(model, tokens) if isinstance(model, RegressionModel) else _trees(model, tokens)

@@ -94,4 +94,4 @@ def replaced(
 ) -> tuple[pd.DataFrame, str]:
     """The table with values in place of a column or, with `into`, in a new one; and which."""
     name = column if into in (None, column) else new_name(data, str(into))
-    return with_column(data, name, values), "" if name == column else f", as {name}"
+    return with_column(data, name, values), "" if name == column else f" into the new column {name}"

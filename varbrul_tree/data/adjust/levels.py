@@ -33,7 +33,7 @@ def recode(
         values = columns.declared_continuous(columns.as_numbers(pd.Series(values)))  # a correction
     changed, where = replaced(data, column, into, values)
     groups = (
-        f"{listed(old for old in names if names[old] == new)} to {new}"
+        f"{listed((old for old in names if names[old] == new), 40)} to {new}"
         for new in dict.fromkeys(names.values())
     )
     what = f"Recoded {column}{where}: {'; '.join(groups)}"

@@ -15,7 +15,7 @@ from varbrul_tree.result import STANDARD, Display, Result
 from varbrul_tree.table import Table
 from varbrul_tree.words import listed
 
-MOST_PER_FINDING = 50
+MOST_PER_FINDING = 20
 MOST_LEVELS_OF_A_CODING = 60
 """A column with more holds words or contexts, whose rare levels are no surprise."""
 
@@ -71,7 +71,12 @@ def coding_check(data: pd.DataFrame) -> CodingCheck:
             found += _odd_levels(values, held)
             if name in held.categories:
                 own_names += held == name
-        findings += [(kind, name, text) for kind, text in found]
+        for kind in dict.fromkeys(kind for kind, _ in found):
+            texts = [text for each, text in found if each == kind]
+            more = [f"... and {len(texts) - MOST_PER_FINDING:,} more"] * (
+                len(texts) > MOST_PER_FINDING
+            )
+            findings += [(kind, name, text) for text in texts[:MOST_PER_FINDING] + more]
     if (repeated := 2 * own_names > data.shape[1]).any():
         findings.append((SECOND_HEADER, "all", rows_named(data.index[repeated])))
     filled = data.notna().sum(axis=1).to_numpy()
@@ -90,15 +95,15 @@ def _odd_levels(values: pd.Series, held: pd.Categorical) -> Iterator[tuple[str, 
 
     if len(levels) < 2:
         yield CONSTANT, f"always {next(iter(levels))}" if levels else "always empty"
-    for word in columns.stray_words(values)[:MOST_PER_FINDING]:
-        yield STRAY, placed(word)
+    for i, word in enumerate(columns.stray_words(values)):
+        yield STRAY, placed(word) if i < MOST_PER_FINDING else word
     if 2 * len(levels) > len(codes) > 2 * MOST_LEVELS_OF_A_CODING:
         return  # running text
     spellings = defaultdict(list)
     for level in levels:
         spellings[level.casefold()].append(level)
-    for group in [group for group in spellings.values() if len(group) > 1][:MOST_PER_FINDING]:
-        yield CASE, " and ".join(map(placed, group))
+    for i, group in enumerate(group for group in spellings.values() if len(group) > 1):
+        yield CASE, " and ".join(map(placed, group) if i < MOST_PER_FINDING else group)
     if 1 < len(levels) <= MOST_LEVELS_OF_A_CODING:
         yield from ((SINGLE, placed(level)) for level, i in levels.items() if counts[i] == 1)
 
@@ -118,7 +123,7 @@ def _two_values(values: pd.Series, speakers: pd.Categorical) -> Iterator[tuple[s
     # Most speakers lack a rare variant too, but they all lack it in the same way.
     if len(mixed) > max(1, people // 10) or settled.sum() - settled.max() < 2:
         return
-    for person in mixed[:MOST_PER_FINDING]:
+    for person in mixed.tolist():
         theirs = known & (speaker == person)
         usual, *others = pd.Series(value[theirs]).value_counts().index
         odd = (
