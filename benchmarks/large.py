@@ -17,6 +17,7 @@ JOBS = {
     "tree": lambda data: vt.ctree(data, NUMERIC_CORPUS),
     "search": lambda data: vt.prindt(data, NUMERIC_CORPUS, repetitions=99, alpha=0.01),
     "mixed": lambda data: vt.regress(data, CORPUS),
+    "plain loop": lambda data: vt.prindt(data, NUMERIC_CORPUS, repetitions=999, alpha=0.01),
     "long search": lambda data: vt.prindt(data, NUMERIC_CORPUS, repetitions=2999, alpha=0.01),
     "folds": lambda data: vt.compare(data, CORPUS),
     "simulations": lambda data: vt.one_level(

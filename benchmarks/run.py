@@ -13,6 +13,7 @@ import statistics
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ONE_CORE = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "LOKY_MAX_CPU_COUNT"], "1")
@@ -90,6 +91,11 @@ def scale(folder: Path) -> None:
 def cores(folder: Path) -> None:
     heading("Job", "One core, s", f"{os.cpu_count()} cores, s", "Ratio", "Same result")
     file = cases.corpus_file(folder, 100_000, 400, 8_000)
+    alone = measured("plain loop", file, dict(os.environ))["wall"]
+    with ThreadPoolExecutor() as pool:
+        both = pool.map(lambda _: measured("plain loop", file, dict(os.environ))["wall"], range(2))
+    together = max(both)
+    row("control: two unrelated programs", 2 * alone, together, 2 * alone / together, "")
     for job in ("long search", "folds", "simulations", "short search"):
         one, several = (
             measured(job, file, environment) for environment in (dict(os.environ), ALL_CORES)

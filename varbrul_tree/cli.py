@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from varbrul_tree import __version__
 from varbrul_tree.errors import UserError
 from varbrul_tree.menus.desk import Desk
-from varbrul_tree.menus.keyboard import Piped, Terminal
+from varbrul_tree.menus.keyboard import Keyboard, Piped
 from varbrul_tree.menus.main import run_menus
 from varbrul_tree.menus.unattended import demo, show_replay
 from varbrul_tree.session.autosave import state_folder
@@ -69,7 +69,12 @@ def _run(arguments: list[str]) -> None:
             "file", metavar="FILE", nargs="?", help="a token file, project or lab book"
         )
         path = parser.parse_args(arguments).file
-        keyboard = (
-            Terminal() if sys.stdin and sys.stdin.isatty() else Piped(sys.stdin or io.StringIO())
-        )
-        run_menus(Desk(keyboard, state_folder()), path)
+        run_menus(Desk(_keyboard(), state_folder()), path)
+
+
+def _keyboard() -> Keyboard:
+    if not (sys.stdin and sys.stdin.isatty()):
+        return Piped(sys.stdin or io.StringIO())
+    from varbrul_tree.menus.terminal import Terminal
+
+    return Terminal()

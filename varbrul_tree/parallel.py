@@ -47,14 +47,18 @@ def _outcomes(work: Callable[[Job], Outcome], jobs: Iterator[Job], count: int) -
         # The first job also pays for imports, so it counts only if it is long in itself.
         typical = min(seconds) if len(seconds) > 1 else seconds[0] - 0.5
         if left > 1 and typical * left > START_UP_SECONDS and not _inside_a_job.get():
-            yield from _on_all_cores(work, jobs)
+            yield from _on_all_cores(work, jobs, left, typical)
 
 
-def _on_all_cores(work: Callable[[Job], Outcome], jobs: Iterator[Job]) -> Iterator[Outcome]:
+def _on_all_cores(
+    work: Callable[[Job], Outcome], jobs: Iterator[Job], count: int, seconds: float
+) -> Iterator[Outcome]:
     from joblib import Parallel, cpu_count, delayed
 
     workers = min(cpu_count(), MOST_WORKERS)
-    pool = Parallel(workers, return_as="generator", batch_size=1)
+    # Each parcel carries the tokens with it, so it should last about a second.
+    parcel = max(1, min(round(1 / max(seconds, 1e-3)), count // (4 * workers)))
+    pool = Parallel(workers, return_as="generator", batch_size=parcel)
     with _deaf_to_ctrl_c():  # the workers inherit this, and so leave Ctrl-C to us
         outcomes = pool(delayed(_alone)(work, job) for job in jobs)
     try:

@@ -8,6 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
+import varbrul_tree
 from varbrul_tree.errors import UserError
 
 _TYPES: dict[str, type] = {}
@@ -31,6 +32,8 @@ class Stored:
 
     @classmethod
     def from_json(cls, text: str) -> Self:
+        for name in dir(varbrul_tree):  # a type is known once its module is loaded
+            getattr(varbrul_tree, name)
         try:
             value = _built(json.loads(text))
         except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:

@@ -1,3 +1,4 @@
+import inspect
 import io
 import re
 import shutil
@@ -98,10 +99,9 @@ def test_the_exported_script_prints_the_same(session):
     assert (Path("stores.csv").exists(), Path("out.csv").read_text()) == (True, "mine")
 
 
-def test_every_action_that_computes_is_public():
-    for name, action in ACTIONS.items():
-        if action.gives not in (Gives.STATE, Gives.NOTE) and name != "show_model":
-            assert getattr(vt, action.function.__name__) is action.function
+def test_every_action_has_a_function_that_takes_what_the_session_supplies():
+    for action in ACTIONS.values():
+        assert set(action.takes) <= set(inspect.signature(action.function).parameters)
 
 
 def test_a_project_opens_without_the_file_and_without_refitting(session, monkeypatch):

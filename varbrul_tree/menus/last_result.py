@@ -6,13 +6,14 @@ import subprocess
 import sys
 from contextlib import suppress
 
+import varbrul_tree
 from varbrul_tree.errors import UserError, require
 from varbrul_tree.menus.desk import Desk
 from varbrul_tree.menus.menu import Entry
 from varbrul_tree.plots.figure import FORMATS
-from varbrul_tree.plots.results import figure_names
-from varbrul_tree.report.documents import TABLE_FORMATS
+from varbrul_tree.report import TABLE_FORMATS
 from varbrul_tree.session import session
+from varbrul_tree.session.actions import Gives
 
 HEADING = "Last result"
 TABLE_HELP = "The ending sets the format: .xlsx, .docx (Word), .tex, .html, .md, .csv or .tsv."
@@ -31,10 +32,14 @@ def _is_crosstab_of_rates(entry: session.Entry) -> bool:
 def _has_figures(desk: Desk) -> bool:
     entry = desk.session.last()
     # A result that has not been needed since the work was reopened is not worked out for this.
-    return entry is not None and (
-        callable(entry.outcome)
-        or _is_crosstab_of_rates(entry)
-        or bool(figure_names(entry.result()))
+    return (
+        entry is not None
+        and entry.action.gives is not Gives.TABLE
+        and (
+            callable(entry.outcome)
+            or _is_crosstab_of_rates(entry)
+            or bool(varbrul_tree.figure_names(entry.result()))
+        )
     )
 
 
@@ -46,7 +51,9 @@ def _figures(desk: Desk) -> None:
             "plot_rates", entry.step.inputs, factor=row or column, colour=column if row else None
         )
     else:
-        require(names := figure_names(entry.result()), "The last result has no figure.")
+        require(
+            names := varbrul_tree.figure_names(entry.result()), "The last result has no figure."
+        )
         help = "It is shown here in outline, and can then be saved in print quality."
         desk.run(
             "plot",

@@ -1,18 +1,21 @@
 """The main menu."""
 
+from collections.abc import Callable
+from importlib import import_module
+
 from varbrul_tree.menus import screen
-from varbrul_tree.menus.adjust import ADJUST
-from varbrul_tree.menus.describe import DESCRIBE, crosstab
 from varbrul_tree.menus.desk import Desk
 from varbrul_tree.menus.files import FILES, open_file, resume
-from varbrul_tree.menus.lab_book import LAB_BOOK
 from varbrul_tree.menus.last_result import LAST_RESULT
 from varbrul_tree.menus.menu import Entry, Menu
-from varbrul_tree.menus.modeling import MODELING
-from varbrul_tree.menus.plotting import PLOTTING
 from varbrul_tree.menus.settings import SETTINGS, remember
 from varbrul_tree.menus.variables import choose_variables
 from varbrul_tree.words import listed
+
+
+def _later(module: str, name: str) -> Callable[[Desk], object]:
+    """An action whose module, with all the analyses behind it, loads only when it is picked."""
+    return lambda desk: getattr(import_module(f"varbrul_tree.menus.{module}"), name)(desk)
 
 
 def _undo(desk: Desk) -> None:
@@ -36,16 +39,25 @@ MAIN = Menu(
     "MAIN MENU",
     [
         Entry(1, "load/save data", "Token files, examples and projects.", FILES),
-        Entry(2, "adjust data", "Exclude, recode, bin, join and more.", ADJUST),
+        Entry(2, "adjust data", "Exclude, recode, bin, join and more.", _later("adjust", "ADJUST")),
         Entry(
             3,
             "choose variables",
             "The response, predictors and grouping factors.",
             choose_variables,
         ),
-        Entry(4, "crosstabs", "Counts, proportions or means, by up to three variables.", crosstab),
-        Entry(5, "modeling", "Regression, trees, and comparing them.", MODELING),
-        Entry(6, "plotting", "Scatterplots and ready-made figures.", PLOTTING),
+        Entry(
+            4,
+            "crosstabs",
+            "Counts, proportions or means, by up to three variables.",
+            _later("describe", "crosstab"),
+        ),
+        Entry(
+            5, "modeling", "Regression, trees, and comparing them.", _later("modeling", "MODELING")
+        ),
+        Entry(
+            6, "plotting", "Scatterplots and ready-made figures.", _later("plotting", "PLOTTING")
+        ),
         Entry(7, "settings", "Weights, thresholds, contrasts and more.", SETTINGS),
         Entry(
             8,
@@ -58,13 +70,13 @@ MAIN = Menu(
             10,
             "describe data",
             "Distributions, marginals, simple tests, lists of tokens.",
-            DESCRIBE,
+            _later("describe", "DESCRIBE"),
         ),
         Entry(
             11,
             "lab book and report",
             "The record of your steps, and a document made from it.",
-            LAB_BOOK,
+            _later("lab_book", "LAB_BOOK"),
         ),
         Entry(12, "undo", "Take back the last step that changed anything.", _undo),
         Entry(

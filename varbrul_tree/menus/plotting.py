@@ -12,7 +12,7 @@ from varbrul_tree.model import Model
 from varbrul_tree.plots.results import figure_names
 from varbrul_tree.plots.scatter import model_columns
 from varbrul_tree.regression.model import as_regression
-from varbrul_tree.report.documents import TABLE_FORMATS
+from varbrul_tree.report import TABLE_FORMATS
 
 
 def _current_model(desk: Desk) -> Model | None:

@@ -5,7 +5,6 @@ from typing import Any
 from varbrul_tree.menus import screen
 from varbrul_tree.session.replay import replay
 from varbrul_tree.session.session import Entry, Session
-from varbrul_tree.session.write_up import check_report_path, write_report
 
 
 def demo() -> None:
@@ -63,6 +62,8 @@ def demo() -> None:
 def show_replay(
     book: str, data: str | None, report: str | None, overwrite: bool, with_tokens: bool
 ) -> None:
+    from varbrul_tree.session.write_up import check_report_path, write_report
+
     def show(number: int, entry: Entry) -> None:
         screen.say("", f"== {number}. {entry.step.action.replace('_', ' ')} ==")
         screen.show(entry.result(), entry.state.settings)

@@ -1,1 +1,3 @@
 """Results as tables and documents that are ready for a paper."""
+
+TABLE_FORMATS = (".xlsx", ".docx", ".tex", ".html", ".md", ".csv", ".tsv")

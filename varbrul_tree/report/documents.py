@@ -7,6 +7,7 @@ from pathlib import Path
 from varbrul_tree.atomic import FilePath, write_file
 from varbrul_tree.data.files.write import SEPARATORS, Row, delimited_bytes, workbook_bytes
 from varbrul_tree.errors import UserError, require
+from varbrul_tree.report import TABLE_FORMATS
 from varbrul_tree.report.blocks import Block, Picture, Rounded
 from varbrul_tree.report.html import html_document
 from varbrul_tree.report.latex import latex_document
@@ -14,7 +15,6 @@ from varbrul_tree.report.markdown import markdown_document, picture_name
 from varbrul_tree.result import STANDARD, Display, Listing, Result, listing
 from varbrul_tree.table import Cell, Shown, Table, cell_text, sentences
 
-TABLE_FORMATS = (".xlsx", ".docx", ".tex", ".html", ".md", ".csv", ".tsv")
 MOST_WORD_CELLS = 60_000
 
 

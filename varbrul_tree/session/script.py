@@ -64,9 +64,7 @@ def _lines(entry: Entry, folder: Path) -> Iterator[str]:
             f"HERE / {relative_path(value, folder)!r}" if parameter == "path" else repr(value)
         )
     call = (
-        given["model"]
-        if step.action == "show_model"
-        else _call(f"vt.{entry.action.function.__name__}", given)
+        given["model"] if step.action == "show_model" else _call(f"vt.{entry.action.name}", given)
     )
     if gives is Gives.FILE:
         yield from (
