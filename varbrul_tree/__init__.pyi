@@ -6,6 +6,7 @@ from .data.adjust.arithmetic import calculate as calculate
 from .data.adjust.arithmetic import transform as transform
 from .data.adjust.combine import append as append
 from .data.adjust.combine import join as join
+from .data.adjust.levels import fill_missing as fill_missing
 from .data.adjust.levels import lump as lump
 from .data.adjust.levels import mark_missing as mark_missing
 from .data.adjust.levels import mark_not_applicable as mark_not_applicable

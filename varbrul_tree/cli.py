@@ -11,8 +11,9 @@ from varbrul_tree.errors import UserError
 from varbrul_tree.menus.desk import Desk
 from varbrul_tree.menus.keyboard import Keyboard, Piped
 from varbrul_tree.menus.main import run_menus
+from varbrul_tree.menus.menu import unforeseen
 from varbrul_tree.menus.unattended import demo, show_replay
-from varbrul_tree.session.autosave import state_folder
+from varbrul_tree.session.autosave import Autosave, state_folder
 
 USAGE = """varbrul-tree [FILE]
        varbrul-tree demo
@@ -37,6 +38,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 130
     except BrokenPipeError:  # the reader has seen enough; keep the final flush quiet too
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except Exception as error:
+        print(unforeseen(error, Autosave(state_folder(), piped=True)), file=sys.stderr)
+        return 1
     return 0
 
 

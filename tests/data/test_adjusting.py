@@ -38,6 +38,7 @@ def values(change, name):
             "who",
             ["ann", "ann", "bob", "/", "/"],
         ),
+        (lambda d: vt.fill_missing(d, "who"), "who", ["ann", "ann", "bob", "cy", "NA"]),
         (lambda d: vt.rename_column(d, "n", "m"), "m", [1, 0, 2, 1, 1]),
         (lambda d: vt.cross(d, "who", "n"), "who_n", ["ann:1", "ann:0", "bob:2", "cy:1", None]),
         (lambda d: vt.split_column(d, "code", "--", ["a"]), "a", ["t", "t", "d", "t", "t"]),

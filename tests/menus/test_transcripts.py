@@ -106,6 +106,7 @@ def test_adjusting(program):
         "5|word|10||",
         "6|style|casual|",
         "7|morphology|past|",
+        "21|morphology|",
         "8|following|pause|",
         "10|style|ordered",
         "11|sex|gender",

@@ -56,7 +56,7 @@ def test_a_tree_in_a_batch_is_the_tree_grown_alone(table):
     for i, drawn in enumerate(rows):
         alone = vt.ctree(data[drawn], variables, alpha=0.3).tree
         assert (batch.tree(i).leaf_of(data) == alone.leaf_of(data)).all()
-        assert batch.expected()[looked_up[i]] == approx(alone.expected(data))
+        assert batch.expected[looked_up[i]] == approx(alone.expected(data))
 
 
 def test_a_tree_prints_as_a_diagram_and_as_rules():

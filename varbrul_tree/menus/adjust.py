@@ -141,6 +141,16 @@ def _mark_missing(desk: Desk) -> None:
     )
 
 
+def _fill_missing(desk: Desk) -> None:
+    column, help = (
+        _column(desk),
+        "Cells that were empty or NA become a level, and their tokens stay in a model.",
+    )
+    desk.run(
+        "fill_missing", column=column, code=desk.ask.text("Which code do they get?", help, "NA")
+    )
+
+
 def _mark_not_applicable(desk: Desk) -> None:
     column, help = (
         _column(desk),
@@ -321,6 +331,13 @@ ADJUST = Menu(
         Entry(6, "reorder, set baseline", "Change the order of the levels.", _reorder, "Levels"),
         Entry(7, "mark as missing", "Treat some codes as empty cells.", _mark_missing, "Levels"),
         Entry(8, "mark 'does not apply'", "Goldvarb's slash.", _mark_not_applicable, "Levels"),
+        Entry(
+            21,
+            "keep NA as a code",
+            "Make a column's missing cells a level.",
+            _fill_missing,
+            "Levels",
+        ),
         Entry(10, "change kind", "Codes, ordered or continuous.", _kind, "Columns"),
         Entry(11, "rename column", "Give a column a new name.", _rename, "Columns"),
         Entry(12, "drop columns", "Take columns out of the table.", _drop, "Columns"),

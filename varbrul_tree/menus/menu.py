@@ -13,7 +13,7 @@ from varbrul_tree.menus import screen
 from varbrul_tree.menus.choices import pick_one
 from varbrul_tree.menus.desk import Desk
 from varbrul_tree.menus.questions import Cancelled
-from varbrul_tree.session.autosave import make_private
+from varbrul_tree.session.autosave import Autosave, make_private
 from varbrul_tree.words import counted
 
 BACK, EXIT = 9, 0
@@ -79,7 +79,7 @@ class Menu:
         except BrokenPipeError:
             raise
         except Exception as error:
-            screen.say(unforeseen(error, desk))
+            screen.say(unforeseen(error, desk.autosave))
             _end_if_piped(desk)
         return None
 
@@ -144,14 +144,14 @@ def _end_if_piped(desk: Desk, status: int = 1) -> None:
         sys.exit(status)
 
 
-def unforeseen(error: Exception, desk: Desk) -> str:
+def unforeseen(error: Exception, autosave: Autosave) -> str:
     if isinstance(error, MemoryError):
         return "There is not enough memory for that. The work so far is kept."
     said = (
         f"Something went wrong that should not have ({type(error).__name__}). The work so far is "
         "kept."
     )
-    path = desk.autosave.path.with_suffix(".error.txt")
+    path = autosave.path.with_suffix(".error.txt")
     with suppress(UserError):
         make_private(path.parent)
         write_file(

@@ -78,7 +78,7 @@ def accepted(batch: Batch, rules: Iterable[Rule]) -> Bools:
                     False
                 )
             elif rule.levels and rule.levels <= set(predictor.levels):
-                at = batch.list_starts()[nodes, None] + np.arange(predictor.size)
+                at = batch.list_starts[nodes, None] + np.arange(predictor.size)
                 named = np.array([level in rule.levels for level in predictor.levels])
                 for side in (batch.goes_right[at], ~batch.goes_right[at]):
                     matches = ((side & batch.occurs[at]) == named).all(1)

@@ -64,7 +64,7 @@ class Trial:
 
     @cached_property
     def class_of_node(self) -> Ints:
-        return classify(self.batch.expected(), self.scorer.large, self.scorer.threshold)
+        return classify(self.batch.expected, self.scorer.large, self.scorer.threshold)
 
     @cached_property
     def predicted(self) -> Ints:
@@ -101,7 +101,7 @@ class Trial:
     @cached_property
     def r_squared(self) -> Floats:
         values = self.scorer.tokens.values
-        predicted = self.batch.lookup(self.batch.expected() - values.mean(), self.scorer.patterns)
+        predicted = self.batch.lookup(self.batch.expected - values.mean(), self.scorer.patterns)
         count, total = self.scorer.totals
         explained = 2 * (predicted @ total) - (predicted * predicted) @ count
         return np.asarray(explained / (values.var() * len(values) or np.inf))

@@ -89,7 +89,7 @@ class Fit(Stored):
         fixed = self._pushed(x, x @ self.beta)
         for knockout in self.knockouts[::-1]:
             fixed[knockout.covers(values, rows)] = np.inf if knockout.always else -np.inf
-        for name in self.design.free:
+        for name in self.design.free.keys() & values.keys():
             fixed[values[name] < 0] = np.nan
         return fixed
 

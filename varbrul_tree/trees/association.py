@@ -136,20 +136,33 @@ def _centred(predictor: Predictor, codes: Codes) -> Floats:
 
 
 def criteria(tests: Tests, tested: Bools, alpha: float, adjusted: bool) -> tuple[Floats, Floats]:
-    """The criterion (1 - p)^m of each candidate, and -1 for the rest; and the adjusted p."""
-    m = tested.sum(0) if adjusted else np.ones(tested.shape[1])
-    df = tests.df.astype(np.intp)
-    # The tail is dear to compute, and is needed only where it can be below alpha.
+    """The criterion (1 - p)^m of each candidate, and -1 for the rest; and each node's m."""
+    m = np.maximum(tested.sum(0), 1.0) if adjusted else np.ones(tested.shape[1])
+    df, lenient = tests.df.astype(np.intp), 1 - (1 - alpha) ** (1 / m.min())
+    # The tail is dear to compute, and is needed only where it can be low enough.
     critical = np.zeros(df.max(initial=0) + 1)
     seen = np.flatnonzero(np.bincount(df.ravel())[1:]) + 1
-    critical[seen] = scipy.special.chdtri(seen, alpha) * 0.999
-    hopeful = np.nonzero(tested & (tests.statistic > critical[df]))
-    tail = scipy.special.chdtrc(tests.df[hopeful], tests.statistic[hopeful])
-    value = (1 - tail) ** m[hopeful[1]]
-    criterion, p = np.full(tested.shape, -1.0), np.ones(tested.shape)
-    criterion[hopeful] = np.where(value > 1 - alpha, value, -1.0)
-    p[hopeful] = -np.expm1(m[hopeful[1]] * np.log1p(-np.minimum(tail, 1 - 1e-16)))
-    return criterion, p
+    critical[seen] = scipy.special.chdtri(seen, max(lenient, 1e-15)) * 0.999
+    hopeful = np.flatnonzero(tested & (tests.statistic > critical.take(df)))
+    tail = _tail(tests.statistic.take(hopeful), tests.df.take(hopeful))
+    value = (1 - tail) ** m.take(hopeful % len(m))
+    criterion = np.full(tested.shape, -1.0)
+    criterion.flat[hopeful] = np.where(value > 1 - alpha, value, -1.0)
+    return criterion, m
+
+
+def adjusted_p(statistic: Floats, df: Floats, m: Floats) -> Floats:
+    """1 minus the criterion, without losing a small p-value to rounding."""
+    return np.asarray(-np.expm1(m * np.log1p(-np.minimum(_tail(statistic, df), 1 - 1e-16))))
+
+
+def _tail(statistic: Floats, df: Floats) -> Floats:
+    """Of chi-squared. The commonest df have closed forms, which are far quicker."""
+    tail = np.exp(-statistic / 2)
+    one, more = np.flatnonzero(df == 1), np.flatnonzero(df > 2)
+    tail[one] = scipy.special.erfc(np.sqrt(statistic[one] / 2))
+    tail[more] = scipy.special.chdtrc(df[more], statistic[more])
+    return np.asarray(tail)
 
 
 def best_candidate(tests: Tests, criterion: Floats) -> Ints:

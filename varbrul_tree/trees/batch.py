@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
@@ -58,16 +59,19 @@ class Batch(Stored):
     def is_leaf(self) -> Bools:
         return np.asarray(self.variable == len(self.predictors))
 
+    @cached_property
     def list_starts(self) -> Ints:
         lengths = list_lengths(self.predictors)[self.variable]
         return np.cumsum(lengths) - lengths
 
+    @cached_property
     def sizes(self) -> Floats:
         return sizes_of(self.totals, self.centre is not None)
 
+    @cached_property
     def expected(self) -> Floats:
         """Each node's class shares (nodes by classes), or its mean."""
-        sizes = np.maximum(self.sizes(), 1)
+        sizes = np.maximum(self.sizes, 1)
         if self.centre is None:
             return (self.totals / sizes).T
         return np.asarray(self.totals[1] / sizes + self.centre)
@@ -92,7 +96,7 @@ class Batch(Stored):
             if (left := int(self.left[node])) != node:
                 waiting += [(left + 1, depth + 1), (left, depth + 1)]
         number = {node: place for place, (node, _) in enumerate(order, 1)}
-        starts, sizes, expected = self.list_starts(), self.sizes(), self.expected()
+        starts, sizes, expected = self.list_starts, self.sizes, self.expected
 
         def built(node: int, depth: int) -> Node:
             left = int(self.left[node])
@@ -129,7 +133,7 @@ class Routes:
 
     def __init__(self, batch: Batch) -> None:
         predictors, variable = batch.predictors, batch.variable
-        self.batch, self.starts, self.splits = batch, batch.list_starts(), ~batch.is_leaf
+        self.batch, self.starts, self.splits = batch, batch.list_starts, ~batch.is_leaf
         self.child = np.repeat(batch.left, list_lengths(predictors)[variable]) + batch.goes_right
         self.wide = np.array([*map(is_wide, predictors), False])[variable]
         self.missing = np.array([*(p.size for p in predictors), 0])[variable]

@@ -8,7 +8,7 @@ import numpy as np
 from varbrul_tree.arrays import Bools, Floats, Ints, distinct_rows, sum_by
 from varbrul_tree.data.tokens import Tokens
 from varbrul_tree.errors import require
-from varbrul_tree.trees.association import Association, best_candidate, criteria
+from varbrul_tree.trees.association import Association, adjusted_p, best_candidate, criteria
 from varbrul_tree.trees.batch import Batch, is_wide, list_lengths
 from varbrul_tree.trees.encoding import Patterns, predictors_of
 from varbrul_tree.trees.entries import Entries, Tally, sizes_of, spread, tally
@@ -141,7 +141,7 @@ class Grower:
         controls, none = self.controls, len(self.predictors)
         tests = self.association.test(entries)
         tested = tested & (tests.present >= controls.min_split)
-        criterion, p = criteria(tests, tested, controls.alpha, controls.adjusted)
+        criterion, m = criteria(tests, tested, controls.alpha, controls.adjusted)
 
         attempts = [self._attempt(entries, best_candidate(tests, criterion))]
         failed = np.flatnonzero((attempts[0].variable < none) & ~attempts[0].splits.found)
@@ -158,8 +158,8 @@ class Grower:
             node = np.flatnonzero(attempt.splits.found)
             variable = layer.variable[live[node]] = attempt.variable[node]
             layer.cut[live[node]] = attempt.splits.cut[node]
-            layer.statistic[live[node]] = tests.statistic[variable, node]
-            layer.p[live[node]] = p[variable, node]
+            statistic = layer.statistic[live[node]] = tests.statistic[variable, node]
+            layer.p[live[node]] = adjusted_p(statistic, tests.df[variable, node], m[node])
         return attempts
 
     def _attempt(self, entries: Entries, variable: Ints) -> "_Attempt":

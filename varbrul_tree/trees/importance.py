@@ -51,7 +51,7 @@ def losses(
     """
     score, every = _scoring(batch, tree, observed, measure), np.arange(len(tree))
     routes = Routes(batch)
-    left_share = batch.sizes()[batch.left] / np.maximum(batch.sizes(), 1)
+    left_share = batch.sizes[batch.left] / np.maximum(batch.sizes, 1)
 
     def at_random(variable: int, parent: Ints, child: Ints) -> None:
         at = np.flatnonzero(batch.variable.take(parent) == variable)
@@ -81,7 +81,7 @@ def losses(
 
 def _scoring(batch: Batch, tree: Ints, observed: Floats, measure: str) -> Callable[[Ints], Floats]:
     """From the leaf of each token to the score of each tree, higher being better."""
-    expected, sizes = batch.expected(), sum_by(tree, None, batch.trees)
+    expected, sizes = batch.expected, sum_by(tree, None, batch.trees)
 
     def mean(values: Floats) -> Floats:
         return ratio(sum_by(tree, values, batch.trees), sizes, np.nan)
@@ -105,7 +105,7 @@ def _scoring(batch: Batch, tree: Ints, observed: Floats, measure: str) -> Callab
 
 def _cells(batch: Batch, tree: Ints, codes: Codes, rng: Generator) -> Ints:
     """Predictors by tokens: a number that is equal where all of a tree's splits treat two alike."""
-    marks, starts, found = rng.integers(2**40, size=len(batch.owner)), batch.list_starts(), []
+    marks, starts, found = rng.integers(2**40, size=len(batch.owner)), batch.list_starts, []
     for i, predictor in enumerate(batch.predictors):
         nodes = np.flatnonzero(batch.variable == i)
         by_code = np.zeros((batch.trees, predictor.size + 1), np.intp)

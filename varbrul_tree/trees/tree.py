@@ -27,14 +27,13 @@ class Split(Stored):
     """Where a level goes that is on neither list."""
     ordered: bool = False
 
-    def sides(self, values: pd.Series) -> Ints:
-        if self.cutpoint is not None:
-            numbers = columns.as_numbers(values)
-            return np.where(np.isnan(numbers), _MISSING, numbers > self.cutpoint)
-        levels = self.left_levels + self.right_levels
-        side = np.full(len(levels) + 2, _RIGHT)
-        side[: len(self.left_levels)], side[-2:] = _LEFT, (_ABSENT, _MISSING)
-        return side[columns.recoded(values, levels, len(levels))]
+    def sides(self, values: Floats | pd.Categorical, rows: Ints) -> Ints:
+        if not isinstance(values, pd.Categorical):
+            numbers = values.take(rows)
+            return np.where(np.isnan(numbers), _MISSING, numbers > (self.cutpoint or 0))
+        side = dict.fromkeys(self.left_levels, _LEFT) | dict.fromkeys(self.right_levels, _RIGHT)
+        by_code = [side.get(level, _ABSENT) for level in values.categories.tolist()]
+        return np.array([*by_code, _MISSING]).take(values.codes.take(rows))
 
     def goes_left(self, sides: Ints) -> Bools:
         return np.array([True, False, self.absent_left, self.missing_left])[sides]
@@ -85,7 +84,7 @@ class Tree(Stored):
             rows = reaching.pop(node.id)
             sides = rows[:0]
             if node.split:
-                sides = node.split.sides(typed[node.split.variable].iloc[rows])
+                sides = node.split.sides(typed[node.split.variable], rows)
                 left = node.split.goes_left(sides)
                 reaching[node.children[0]], reaching[node.children[1]] = rows[left], rows[~left]
             yield node, rows, sides
@@ -125,5 +124,5 @@ class Tree(Stored):
         return paths
 
 
-def _typed(values: pd.Series, coded: bool) -> pd.Series:
-    return pd.Series(columns.as_codes(values) if coded else columns.as_numbers(values))
+def _typed(values: pd.Series, coded: bool) -> Floats | pd.Categorical:
+    return columns.as_codes(values) if coded else columns.as_numbers(values)

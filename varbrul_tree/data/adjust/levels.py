@@ -91,6 +91,22 @@ def mark_missing(data: pd.DataFrame, column: str, levels: Sequence[str]) -> Adju
     return Adjusted(data, changed, what)
 
 
+def fill_missing(data: pd.DataFrame, column: str, code: str = "NA") -> Adjusted:
+    """Give a code to the cells that have no value, as when NA is a real level."""
+    values, code = columns.column(data, column), columns.clean(code)
+    require(code and values.isna().any(), f"{column} has no missing cells, or the code is empty.")
+    require(
+        not columns.looks_continuous(values), f"{column} is continuous, so it cannot take a code."
+    )
+    held = as_codes(values)
+    names = [*held.categories, code]
+    filled = coded(np.where(held.isna(), len(names) - 1, codes_of(held)), names, bool(held.ordered))
+    what = (
+        f"Gave the code {code} to {counted(int(values.isna().sum()), 'missing cell')} of {column}"
+    )
+    return Adjusted(data, with_column(data, column, filled), what)
+
+
 def mark_not_applicable(data: pd.DataFrame, column: str, levels: Sequence[str | None]) -> Adjusted:
     """Recode as Goldvarb's slash: the token stays, and this group adds nothing to it."""
     require(

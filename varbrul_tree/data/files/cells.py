@@ -94,7 +94,10 @@ def sheet_of(grid: Grid, rules: Rules) -> Sheet:
             marked.append(f"{name} {int(np.isin(codes, gone).sum()):,}")
         typed[name] = _column(name, codes, texts, rules, notes)
     if marked:
-        notes.append(f"Cells with {listed(rules.missing)}, read as missing: {listed(marked, 30)}.")
+        notes.append(
+            f"Cells with {listed(rules.missing)}, read as missing: {listed(marked, 30)}. The "
+            "adjust menu can keep it as a code."
+        )
     return Sheet(pd.DataFrame(typed, index=index), notes=notes)
 
 

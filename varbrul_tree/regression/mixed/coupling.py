@@ -34,13 +34,15 @@ class Coupling:
         self.sparse = np.flatnonzero(~is_dense[self.row])
         partners = filled[self.row[self.sparse]]
         self.pair_starts = np.cumsum(partners) - partners
-        self.partners = partners
         first_in_row = self.row_starts[self.row[self.sparse]]
         self.partner = np.arange(partners.sum()) + np.repeat(
             first_in_row - self.pair_starts, partners
         )
         self.pair_place = np.repeat(self.column[self.sparse] * width, partners)
         self.pair_place += self.column[self.partner]
+        upper = self.partner >= np.repeat(self.sparse, partners)
+        self.upper_partner, self.upper_place = self.partner[upper], self.pair_place[upper]
+        self.upper_partners = first_in_row + partners - self.sparse
 
     def __len__(self) -> int:
         return len(self.row)
@@ -54,16 +56,18 @@ class Coupling:
         return part.reshape(self.dense_rows, self.shape[1])
 
     def gram(self, values: Floats) -> Floats:
-        """B'B."""
+        """B'B, of which only the upper triangle is complete."""
         part, width = self._dense_part(values), self.shape[1]
-        products = np.repeat(values.take(self.sparse), self.partners) * values.take(self.partner)
-        return part.T @ part + sum_by(self.pair_place, products, width**2).reshape(width, width)
+        products = np.repeat(values.take(self.sparse), self.upper_partners)
+        products *= values.take(self.upper_partner)
+        return part.T @ part + sum_by(self.upper_place, products, width**2).reshape(width, width)
 
     def times(self, values: Floats, square: Floats) -> Floats:
         """B times a symmetric matrix, at B's own places only."""
         product = np.empty(len(self))
         product[self.dense] = (self._dense_part(values) @ square).ravel().take(self.dense_place)
         if len(self.sparse):
-            terms = values.take(self.partner) * square.ravel().take(self.pair_place)
+            terms = values.take(self.partner)
+            terms *= square.ravel().take(self.pair_place)
             product[self.sparse] = np.add.reduceat(terms, self.pair_starts)
         return product
