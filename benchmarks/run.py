@@ -51,11 +51,7 @@ def against_r(case: cases.Case, answers: dict[str, float]) -> None:
 
     also = [name for name in (case.peer.get("speaker"),) if name]
     tokens = select_tokens(data, variables, also=also)
-    job = {
-        **case.peer,
-        "response": variables.response,
-        "predictors": variables.predictors,
-    }
+    job = {**case.peer, "response": variables.response, "predictors": variables.predictors}
     if (key := json.dumps(job)) not in answers:
         file = Path(cases.SCRATCH.name) / "peer.csv"
         tokens.frame.to_csv(file, index=False)

@@ -117,43 +117,52 @@ def wrapped(text: str, width: int, indent: str = "") -> list[str]:
 
 
 def _grid(table: Table, decimals: int, width: int) -> str:
-    """Lay the cells out. A table that is too wide goes on below, with its labels repeated."""
-    from tabulate import tabulate
+    """Lay the cells out. A table that is too wide loses its padding, then wraps its text, and at
+    last goes on below, with its labels repeated."""
     from wcwidth import wcswidth
 
-    def widths(lines: list[list[str]]) -> list[int]:
-        # tabulate leaves two spaces more beside a heading than beside a cell.
+    def widths() -> list[int]:
         return [
             max(
-                wcswidth(piece) + 2 * (row == 0)
+                wcswidth(piece) + padding * (row == 0)
                 for row, cell in enumerate(column)
                 for piece in cell.split("\n")
             )
             for column in zip(*lines, strict=True)
         ]
 
-    numeric = table.numeric()
+    def too_wide() -> bool:
+        return sum(widths()) + 2 * (len(numeric) - 1) > width
+
+    numeric, padding = table.numeric(), 2
     lines = [[printable(name) for name in table.columns], *table.texts(decimals)]
-    if sum(widths(lines)) + 2 * (len(numeric) - 1) > width:
+    if too_wide():
+        padding = 0
+    if not padding and too_wide():
         room = max(12, width // 2 if len(numeric) < 4 else width // 3)
         lines = [["\n".join(wrapped(cell, room)) for cell in line] for line in lines]
         lines[0] = ["\n".join(wrapped(name, 10)) for name in table.columns]
 
-    needed = widths(lines)
-    labels = list(range(min(table.labels, len(needed))))
+    needed, labels = widths(), list(range(min(table.labels, len(numeric))))
     blocks = [labels.copy()]
     for column in range(len(labels), len(needed)):
         taken = sum(needed[i] + 2 for i in blocks[-1])
         if len(blocks[-1]) > len(labels) and taken + needed[column] > width:
             blocks.append(labels.copy())
         blocks[-1].append(column)
-    text = "\n\n".join(
-        tabulate(
-            [[line[i] for i in block] for line in lines[1:]],
-            [lines[0][i] for i in block],
-            disable_numparse=True,
-            colalign=["right" if numeric[i] else "left" for i in block],
-        )
+    return "\n\n".join(
+        _aligned([[line[i] for i in block] for line in lines], [numeric[i] for i in block], padding)
         for block in blocks
     )
+
+
+def _aligned(lines: list[list[str]], numeric: list[bool], padding: int) -> str:
+    import tabulate
+
+    usual, tabulate.MIN_PADDING = tabulate.MIN_PADDING, padding  # beside each heading
+    try:
+        sides = ["right" if is_number else "left" for is_number in numeric]
+        text = tabulate.tabulate(lines[1:], lines[0], disable_numparse=True, colalign=sides)
+    finally:
+        tabulate.MIN_PADDING = usual
     return "\n".join(line.rstrip() for line in text.splitlines())

@@ -312,3 +312,13 @@ def test_nothing_is_merged_dropped_or_shifted_in_silence():
         loaded('"x","y"\na,"he said\nb,so\nc,go home"\n')
     with pytest.raises(vt.UserError, match="missing in row 22"):
         loaded("x y z\n" + "a b c\n" * 20 + "a   c\n")
+
+
+@pytest.mark.parametrize("name", ["stores.xls", "stores.ods"])
+def test_workbooks_as_libreoffice_saves_them(name):
+    assert vt.read(ROOT / "tests" / "data" / name).equals(example("department_store"))
+
+
+@pytest.mark.parametrize("symbol", "éØ∅ʔə’×ŋːπ")
+def test_one_symbol_in_a_plain_file_is_not_garbled(symbol):
+    assert cells("x,y\n" + "plain,a\n" * 200 + f"{symbol},a\n")[-1] == symbol

@@ -123,6 +123,8 @@ class Comparison(Result):
 
     def verdict(self, decimals: int = 3) -> list[str]:
         def judged(first: Contestant, second: Contestant) -> str:
+            if not any(self.lead(first.name, second.name)):
+                return "nil: the two predict alike"
             gap, low, high = (cell_text(x, decimals) for x in self.lead(first.name, second.name))
             clear = "clear" if self.lead(first.name, second.name)[1] > 0 else "not clear"
             return f"{clear} ({gap}; 95% interval {low} to {high})"

@@ -8,6 +8,7 @@ from varbrul_tree.errors import UserError
 from varbrul_tree.menus.choices import numbered
 from varbrul_tree.menus.desk import Desk
 from varbrul_tree.menus.menu import Entry, Menu
+from varbrul_tree.menus.variables import chosen_variables
 from varbrul_tree.session.autosave import make_private
 from varbrul_tree.session.settings import MOST_DECIMALS, MOST_REPLICATES, store_settings
 
@@ -164,6 +165,16 @@ def remember(desk: Desk, names: list[str]) -> None:
             store_settings(
                 make_private(desk.autosave.folder), {n: getattr(desk.settings, n) for n in names}
             )
+
+
+def simulation(desk: Desk) -> dict[str, Any]:
+    """The arguments by which a step gets simulated p-values, if they are set and apply."""
+    settings, mixed = desk.settings, bool(chosen_variables(desk).random)
+    return (
+        {"replicates": settings.replicates, "seed": settings.seed}
+        if settings.replicates and mixed
+        else {}
+    )
 
 
 SETTINGS = Menu("SETTINGS", _entries, "back")

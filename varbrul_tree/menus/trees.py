@@ -1,176 +1,23 @@
 """The trees menu: every method, under the question that it answers."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
-from varbrul_tree.data.columns import DOES_NOT_APPLY, levels_of
-from varbrul_tree.errors import require
-from varbrul_tree.evaluation.mupdar import DEVIATIONS, MODELS
-from varbrul_tree.menus import screen
 from varbrul_tree.menus import tree_questions as q
-from varbrul_tree.menus.desk import Desk
 from varbrul_tree.menus.last_result import LAST_RESULT
 from varbrul_tree.menus.menu import Entry, Menu
-from varbrul_tree.menus.tree_questions import Answers, Question
-from varbrul_tree.menus.variables import choose_variables, with_predictors
-from varbrul_tree.optimizers.methods import tree_count
-from varbrul_tree.step import Reference
-from varbrul_tree.trees.ctree import TreeModel
-from varbrul_tree.words import counted
-
-TWO, SEVERAL, NUMERIC = "needs two classes", "needs 3+ variants", "needs a number"
-
-
-def _kind(desk: Desk) -> str | None:
-    variables = desk.dataset.variables if desk.state.table else None
-    if variables is None or variables.application:
-        return TWO if variables else None
-    if variables.is_continuous(variables.response):
-        return NUMERIC
-    return (
-        TWO
-        if len(set(levels_of(desk.data, variables.response)) - {DOES_NOT_APPLY}) == 2
-        else SEVERAL
-    )
-
-
-def _answers(desk: Desk, main: Sequence[Question], further: Sequence[Question]) -> Answers:
-    answers: Answers = {"split_groups": True} if desk.settings.split_groups else {}
-    for question in main:
-        question(desk, answers)
-    if desk.ask.yes(
-        "Set further options?",
-        "The sizes of nodes and leaves, the depth, and whatever else the method has.",
-    ):
-        for question in (*further, *q.SIZES):
-            question(desk, answers)
-    return answers
-
-
-def _method(
-    key: int,
-    label: str,
-    name: str,
-    heading: str,
-    needs: str | None,
-    help: str,
-    main: Sequence[Question],
-    further: Sequence[Question] = (),
-) -> Entry:
-    def obstacle(desk: Desk) -> str | None:
-        if needs is None:
-            ready = sum(dataset.variables is not None for dataset in desk.state.tables.values())
-            return None if ready > 1 else "needs 2 tables with variables"
-        return None if _kind(desk) in (None, needs) else needs
-
-    def run(desk: Desk) -> None:
-        with_predictors(desk)
-        require(not obstacle(desk), f"{name} {obstacle(desk)}.")
-        answers = _answers(
-            desk, [*main, q.ALPHA, q.forbidden], [*further, *[q.THRESHOLD] * (needs == TWO)]
-        )
-        tables, validation = (
-            answers.pop("tables", desk.state.table),
-            answers.pop("validation", None),
-        )
-        inputs: dict[str, Reference | None] = {
-            "data": ("table", tables),
-            "variables": ("variables", tables),
-        }
-        grown = tree_count(
-            desk.state.supply(("table", tables)),
-            desk.state.supply(("variables", tables)),
-            name,
-            **answers,
-        )
-        screen.say("", f"Growing {counted(grown, 'tree')}.")
-        inputs["validation"] = ("table", validation) if validation else None
-        desk.run("optimise", inputs, method=name, **answers, seed=desk.settings.seed)
-
-    return Entry(key, f"{label} ({name})", help, run, heading, obstacle=obstacle)
-
-
-def _ctree(desk: Desk) -> None:
-    with_predictors(desk)
-    desk.run("ctree", **_answers(desk, [q.ALPHA], []))
-
-
-def _forest(desk: Desk) -> None:
-    def measure(desk: Desk, answers: Answers) -> None:
-        help = "AUC also sees a rare variant. Accuracy is what R's party uses."
-        if _kind(desk) == TWO:
-            answers["measure"] = ("auc", "accuracy")[
-                desk.ask.option("Measure importance by what?", help, ["AUC", "accuracy"]) - 1
-            ]
-
-    with_predictors(desk)
-    main = [
-        q.count(
-            "trees", "How many trees?", "More give steadier importances. In R this is ntree.", "500"
-        ),
-        q.count(
-            "per_node",
-            "How many predictors are tried at each node?",
-            "In R this is mtry, and 5.",
-            "the square root of their number",
-        ),
-        measure,
-        q.switch(
-            "conditional",
-            "Conditional importance?",
-            "A predictor then gets no credit for what those that go with it explain.",
-            False,
-        ),
-    ]
-    answers = _answers(desk, main, [])
-    screen.say("", f"Growing {counted(answers.get('trees', 500), 'tree')}.")
-    desk.run("forest", **answers, seed=desk.settings.seed)
-
-
-def _leaves(desk: Desk) -> None:
-    help = "Any column will do, whether or not the tree used it."
-    desk.run("leaf_profile", names=desk.ask.several("Which columns?", help, desk.columns()))
-
-
-def _no_tree(desk: Desk) -> str | None:
-    return (
-        None
-        if desk.state.model and isinstance(desk.state.fitted().model, TreeModel)
-        else "needs a tree"
-    )
-
-
-def _mupdar(desk: Desk) -> None:
-    variables, ask = with_predictors(desk), desk.ask
-    help = (
-        "The reference, such as native speakers, sets the norm. The target, such as learners, is "
-        "measured against it."
-    )
-    group = ask.one("Which column holds the groups?", help, desk.columns([variables.response]))
-    require(len(levels := desk.levels(group)) > 1, f"{group} has one level only.")
-    reference = ask.several("Which levels are the reference?", help, levels, most=len(levels) - 1)
-    rest = {k: level for k, level in levels.items() if level not in reference}
-    target = ask.several(
-        "Which are the target?", help, rest, "all the rest", default=list(rest.values())
-    )
-    kinds = MODELS if variables.random else MODELS[:-1]
-    model = kinds[
-        ask.option(
-            "Which kind of model?",
-            "It is used for both steps. 'regression' has no random effects.",
-            kinds,
-        )
-        - 1
-    ]
-    common = {"group": group, "reference": reference, "model": model, "seed": desk.settings.seed}
-    desk.run("mupdar", **common)
-    if ask.yes("Go on to the target?", "Deviations from a weak model mean little.", default=True):
-        if _kind(desk) != NUMERIC:
-            options = ["match or mismatch", "probability of the variant used"]
-            common["deviation"] = DEVIATIONS[
-                ask.option("What is a deviation?", "The second keeps more information.", options)
-                - 1
-            ]
-        desk.run("mupdar", **common, target=target)
+from varbrul_tree.menus.tree_questions import Answers
+from varbrul_tree.menus.tree_runs import (
+    NUMERIC,
+    SEVERAL,
+    TWO,
+    grow_ctree,
+    grow_forest,
+    method_entry,
+    no_tree,
+    profile_leaves,
+    run_mupdar,
+)
+from varbrul_tree.menus.variables import choose_variables
 
 
 def _in(versions: str) -> Callable[[Answers], bool]:
@@ -213,15 +60,15 @@ TREES = Menu(
             "conditional inference tree (ctree)",
             "The tree of R's party: it splits the tokens again and again on the most significant "
             "predictor.",
-            _ctree,
+            grow_ctree,
             ONE,
         ),
-        _method(
+        method_entry(
             6, "baseline, two classes", "PrInDTAll", ONE, TWO, WHOLE, [], [q.classified_speakers]
         ),
-        _method(7, "baseline, variants", "PrInDTMulevAll", ONE, SEVERAL, WHOLE, []),
-        _method(8, "baseline, number", "PrInDTregAll", ONE, NUMERIC, WHOLE, []),
-        _method(
+        method_entry(7, "baseline, variants", "PrInDTMulevAll", ONE, SEVERAL, WHOLE, []),
+        method_entry(8, "baseline, number", "PrInDTregAll", ONE, NUMERIC, WHOLE, []),
+        method_entry(
             2,
             "best undersampled tree",
             "PrInDT",
@@ -233,7 +80,7 @@ TREES = Menu(
             [q.repetitions(999), *q.class_shares()],
             [q.stratification, q.validation, q.classified_speakers],
         ),
-        _method(
+        method_entry(
             10,
             "compare shares, rank predictors",
             "RePrInDT",
@@ -247,7 +94,7 @@ TREES = Menu(
             ],
             [q.stratification, q.validation],
         ),
-        _method(
+        method_entry(
             11,
             "find good shares",
             "OptPrInDT",
@@ -276,7 +123,7 @@ TREES = Menu(
                 q.validation,
             ],
         ),
-        _method(
+        method_entry(
             12,
             "balance the group too",
             "NesPrInDT",
@@ -287,7 +134,7 @@ TREES = Menu(
             [q.lopsided_factor, q.rounds(10), q.repetitions(99, " per round"), *q.class_shares()],
             [q.stratification],
         ),
-        _method(
+        method_entry(
             13,
             "try each part of it",
             "PrInDTAllparts",
@@ -306,7 +153,7 @@ TREES = Menu(
                 ),
             ],
         ),
-        _method(
+        method_entry(
             3,
             "best tree per variant",
             "PrInDTMulev",
@@ -317,7 +164,7 @@ TREES = Menu(
             [q.repetitions(999, " per variant")],
             [q.validation],
         ),
-        _method(
+        method_entry(
             4,
             "best regression tree",
             "PrInDTreg",
@@ -333,10 +180,10 @@ TREES = Menu(
             "random forest (cforest)",
             "Hundreds of trees vote. There is no one tree to read, but the predictors are ranked "
             "by how much the forest loses without each.",
-            _forest,
+            grow_forest,
             WHO,
         ),
-        _method(
+        method_entry(
             14,
             "draw speakers, two classes",
             "PrInDTCstruc",
@@ -382,7 +229,7 @@ TREES = Menu(
                 q.validation,
             ],
         ),
-        _method(
+        method_entry(
             15,
             "draw speakers, number",
             "PrInDTRstruc",
@@ -413,7 +260,7 @@ TREES = Menu(
                 q.validation,
             ],
         ),
-        _method(
+        method_entry(
             16,
             "labels",
             "PrInDTMulab",
@@ -423,7 +270,7 @@ TREES = Menu(
             "sign: the best tree for each, alone and given the other labels.",
             [q.outcomes, ADDITIONAL, *PER_OUTCOME],
         ),
-        _method(
+        method_entry(
             17,
             "labels, baseline",
             "PrInDTMulabAll",
@@ -432,7 +279,7 @@ TREES = Menu(
             "The same with one tree on all tokens for each label.",
             [q.outcomes, ADDITIONAL],
         ),
-        _method(
+        method_entry(
             18,
             "in two stages",
             "C2SPrInDT",
@@ -450,7 +297,7 @@ TREES = Menu(
                 )
             ],
         ),
-        _method(
+        method_entry(
             19,
             "in two stages",
             "R2SPrInDT",
@@ -460,7 +307,7 @@ TREES = Menu(
             [q.outcomes, q.repetitions(99, " per pair of shares", 1), *q.numeric_shares()],
             q.numeric_shares(prefix="second_", stage=" in stage 2"),
         ),
-        _method(
+        method_entry(
             20,
             "at once",
             "SimCPrInDT",
@@ -470,7 +317,7 @@ TREES = Menu(
             "some of the predictors; the best trees are picked singly and as a set.",
             [q.outcomes, q.rounds(12), q.PREDICTOR_COUNTS, *PER_OUTCOME],
         ),
-        _method(
+        method_entry(
             21,
             "at once",
             "SimRPrInDT",
@@ -488,7 +335,7 @@ TREES = Menu(
                 *q.numeric_shares("0.9"),
             ],
         ),
-        _method(
+        method_entry(
             22,
             "tables, two stages",
             "Mix2SPrInDT",
@@ -499,7 +346,7 @@ TREES = Menu(
             "choose its variables first.",
             [q.linked_tables, q.repetitions(99, " per search")],
         ),
-        _method(
+        method_entry(
             23,
             "tables, at once",
             "SimMixPrInDT",
@@ -519,16 +366,16 @@ TREES = Menu(
             24,
             "who is in each leaf? (PostPrInDT)",
             "Shows how any variable is spread over the leaves of the current tree.",
-            _leaves,
+            profile_leaves,
             AFTER,
-            obstacle=_no_tree,
+            obstacle=no_tree,
         ),
         Entry(
             25,
             "where does one group depart? (MuPDAR)",
             "Models a reference group, predicts a target group from that, and models where the "
             "target does otherwise.",
-            _mupdar,
+            run_mupdar,
             AFTER,
         ),
         Entry(

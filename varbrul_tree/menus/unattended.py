@@ -49,12 +49,7 @@ def demo() -> None:
         random=["speaker", "word"],
     )
     run("A mixed model: (t,d) deletion in simulated interviews", "one_level")
-    run(
-        "The best of 999 trees, on the same simulated tokens",
-        "optimise",
-        method="PrInDT",
-        seed=1,
-    )
+    run("The best of 999 trees, on the same simulated tokens", "optimise", method="PrInDT", seed=1)
     run("Which does better on speakers that it has not seen?", "compare", seed=1)
     screen.say("", "To try it yourself, run varbrul-tree and press 1, then 2 for an example.")
 

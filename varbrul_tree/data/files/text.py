@@ -37,7 +37,8 @@ def _decoded(raw: bytes, encoding: str | None) -> tuple[str, str]:
             raise UserError(f"The file cannot be read as {encoding}: {error}.") from error
     from charset_normalizer import from_bytes
 
-    # Phonetic codes look like noise to the detector, so no reading is too messy for it.
+    # Phonetic codes look like noise to the detector, so no reading counts as too messy. They also
+    # mislead its ranking, so of the encodings that fit we take the strictest.
     readings = from_bytes(
         raw, cp_isolation=list(ENCODINGS), threshold=1e9, preemptive_behaviour=False
     )

@@ -1,0 +1,70 @@
+"""Comparing nested models, models side by side, and groups of speakers."""
+
+from varbrul_tree.errors import require
+from varbrul_tree.menus.desk import Desk
+from varbrul_tree.menus.models import ask_model
+from varbrul_tree.menus.settings import simulation
+from varbrul_tree.menus.variables import ask_speaker, with_predictors
+from varbrul_tree.model import Model
+from varbrul_tree.regression.model import RegressionModel
+
+
+def compare_nested(desk: Desk) -> None:
+    names = [
+        name
+        for name, fitted in desk.state.models.items()
+        if isinstance(fitted.model, RegressionModel)
+    ]
+    require(
+        len(names) > 1, "This needs two regression models; fit one before a change, and one after."
+    )
+    help = (
+        "One model must be a simpler form of the other: with fewer predictors, or with levels "
+        "merged."
+    )
+    first = ask_model(desk, "First model?", help, names, names[-2])
+    others = [name for name in names if name != first]
+    second = ask_model(desk, "Second model?", help, names, others[-1])
+    models = {"first": ("model", first), "second": ("model", second)}
+    desk.run(
+        "compare_nested",
+        {**models, "data": ("model_table", first), "second_data": ("model_table", second)},
+    )
+
+
+def compare(desk: Desk) -> None:
+    variables, state = with_predictors(desk), desk.state
+    if desk.dataset.speaker is None or desk.dataset.speaker == variables.response:
+        choose_speaker(desk)
+    also = [
+        name
+        for name, fitted in state.models.items()
+        if isinstance(fitted.model, Model) and fitted.table == state.table
+        if fitted.source and fitted.source.variables == variables
+    ]
+    desk.run(
+        "compare",
+        {"also": ("model", also) if also else None},
+        hold_out=desk.dataset.speaker or None,
+        split_groups=desk.settings.split_groups,
+        seed=desk.settings.seed,
+    )
+
+
+def choose_speaker(desk: Desk) -> None:
+    speaker = ask_speaker(
+        desk,
+        "Which column names the speaker?",
+        "Models are scored on speakers whom they have not seen, as a claim about a community "
+        "requires. Without a speaker column, single tokens are held out, which flatters the "
+        "models.",
+        "none: hold out tokens",
+    )
+    desk.run("choose_speaker", table=desk.state.table, column=speaker or "")
+
+
+def compare_groups(desk: Desk) -> None:
+    variables = with_predictors(desk)
+    help = "The model is fitted to each level of this column, such as each community or age group."
+    by = desk.ask.one("Which column holds the groups?", help, desk.columns([variables.response]))
+    desk.run("compare_groups", by=by, threshold=desk.settings.threshold or 0.05, **simulation(desk))
