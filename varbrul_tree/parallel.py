@@ -1,11 +1,9 @@
 """Run independent jobs in order, on several cores once they prove long enough to repay it."""
 
 import signal
-import threading
 import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from functools import cache, wraps
 from typing import Any, ParamSpec, TypeVar
@@ -58,25 +56,15 @@ def _on_all_cores(
     workers = min(cpu_count(), MOST_WORKERS)
     # Each parcel carries the tokens with it, so it should last about a second.
     parcel = max(1, min(round(1 / max(seconds, 1e-3)), count // (4 * workers)))
-    pool = Parallel(workers, return_as="generator", batch_size=parcel)
-    with _deaf_to_ctrl_c():  # the workers inherit this, and so leave Ctrl-C to us
-        outcomes = pool(delayed(_alone)(work, job) for job in jobs)
+    leave_ctrl_c_to_us = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
+    pool = Parallel(workers, return_as="generator", batch_size=parcel, **leave_ctrl_c_to_us)
+    outcomes = pool(delayed(_alone)(work, job) for job in jobs)
     try:
         for outcome in outcomes:  # noqa: UP028 (yield from would close it before we can)
             yield outcome
     finally:
         with warnings.catch_warnings(action="ignore"):  # that unfinished jobs are cancelled
             outcomes.close()
-
-
-@contextmanager
-def _deaf_to_ctrl_c() -> Iterator[None]:
-    with ExitStack() as stack:
-        if threading.current_thread() is threading.main_thread():
-            stack.callback(
-                signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.SIG_IGN)
-            )
-        yield
 
 
 @cache

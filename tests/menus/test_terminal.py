@@ -70,7 +70,7 @@ def test_ctrl_c_stops_a_long_search_and_keeps_the_work():
     terminal = Terminal(columns=50)
     terminal.keys("1|2|2|5|1|1||1|2-6|||||2|12|2|900000||||")
     terminal.child.send("\r")
-    terminal.child.expect(r"\[#* *\] \d+%")
+    terminal.child.expect(r"\[#* *\] [1-9]%")  # by now it runs on all cores
     terminal.child.sendintr()
     printed = terminal.prompt()
     assert "Stopped." in printed and "Model: model1" in printed and "Traceback" not in printed
