@@ -42,13 +42,17 @@ def heading(*names: str) -> None:
 
 def against_r(case: cases.Case, answers: dict[str, float]) -> None:
     data, variables = case.data(), case.variables
-    times = []
-    while len(times) < 4 or (sum(times) < 3 and len(times) < 20):
-        started = time.process_time()
-        case.ours(data, variables)
-        times.append(time.process_time() - started)
-    ours = statistics.median(times[1:])  # the first run also imports scipy
 
+    def our_times() -> list[float]:
+        times: list[float] = []
+        while sum(times) < 8:
+            started = time.process_time()
+            case.ours(data, variables)
+            times.append(time.process_time() - started)
+        return times
+
+    # Before R and after it, since a shared machine's speed drifts.
+    before = our_times()
     also = [name for name in (case.peer.get("speaker"),) if name]
     tokens = select_tokens(data, variables, also=also)
     job = {**case.peer, "response": variables.response, "predictors": variables.predictors}
@@ -60,7 +64,7 @@ def against_r(case: cases.Case, answers: dict[str, float]) -> None:
             ["Rscript", HERE / "peer.R", json.dumps(job)], check=True, stdout=subprocess.PIPE
         )
         answers[key] = float(peer.stdout) * case.scale
-    theirs = answers[key]
+    ours, theirs = statistics.median(before + our_times()), answers[key]
     row(case.name, ours, f"{theirs:,.1f}", f"{theirs / ours:,.0f}", case.target or "")
 
 

@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextvars import ContextVar
 from functools import cache, wraps
+from itertools import islice
 from typing import Any, ParamSpec, TypeVar
 
 from varbrul_tree.progress import Progress, silent
@@ -23,29 +24,36 @@ _inside_a_job: ContextVar[bool] = ContextVar("inside_a_job", default=False)
 
 
 def run_jobs(
-    work: Callable[[Job], Outcome], jobs: Iterable[Job], count: int, progress: Progress = silent
+    work: Callable[[Job], Outcome],
+    jobs: Iterable[Job],
+    count: int,
+    progress: Progress = silent,
+    least_seconds: float = 0,
 ) -> Iterator[Outcome]:
     """Yield `work(job)` for each of about `count` jobs.
 
-    A job must carry its own random numbers, so that it does not matter where it runs.
+    A job must carry its own random numbers, so that it does not matter where it runs. If each is
+    known to take `least_seconds`, none has to be timed before the other cores start.
     """
-    for done, outcome in enumerate(_outcomes(work, iter(jobs), count), 1):
+    for done, outcome in enumerate(_outcomes(work, iter(jobs), count, least_seconds), 1):
         progress(min(1.0, done / count))
         yield outcome
 
 
-def _outcomes(work: Callable[[Job], Outcome], jobs: Iterator[Job], count: int) -> Iterator[Outcome]:
+def _outcomes(
+    work: Callable[[Job], Outcome], jobs: Iterator[Job], left: int, typical: float
+) -> Iterator[Outcome]:
     seconds: list[float] = []
-    for job in jobs:
+    while left < 2 or typical * left <= START_UP_SECONDS or _inside_a_job.get():
+        if not (taken := list(islice(jobs, 1))):
+            return
         started = time.perf_counter()
-        outcome = _alone(work, job)
+        outcome = _alone(work, *taken)
         seconds.append(time.perf_counter() - started)
         yield outcome
-        left = count - len(seconds)
         # The first job also pays for imports, so it counts only if it is long in itself.
-        typical = min(seconds) if len(seconds) > 1 else seconds[0] - 0.5
-        if left > 1 and typical * left > START_UP_SECONDS and not _inside_a_job.get():
-            yield from _on_all_cores(work, jobs, left, typical)
+        left, typical = left - 1, min(seconds) if len(seconds) > 1 else seconds[0] - 0.5
+    yield from _on_all_cores(work, jobs, left, typical)
 
 
 def _on_all_cores(
@@ -54,8 +62,8 @@ def _on_all_cores(
     from joblib import Parallel, cpu_count, delayed
 
     workers = min(cpu_count(), MOST_WORKERS)
-    # Each parcel carries the tokens with it, so it should last about a second.
-    parcel = max(1, min(round(1 / max(seconds, 1e-3)), count // (4 * workers)))
+    # Each parcel carries the tokens with it, so it should last a few seconds.
+    parcel = max(1, min(round(3 / max(seconds, 1e-3)), count // (4 * workers)))
     leave_ctrl_c_to_us = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
     pool = Parallel(workers, return_as="generator", batch_size=parcel, **leave_ctrl_c_to_us)
     outcomes = pool(delayed(_alone)(work, job) for job in jobs)

@@ -15,6 +15,8 @@ from varbrul_tree.parallel import run_jobs
 from varbrul_tree.progress import Progress
 
 EVERY_TOKEN = -1
+SECONDS_PER_TOKEN = 2e-5
+"""A low estimate of what one fold takes."""
 
 
 def folds_of_units(unit: Ints, folds: int, rng: Generator) -> Ints:
@@ -79,7 +81,7 @@ def cross_validate(
     """The first recipe is the baseline."""
     numbers = [EVERY_TOKEN, *np.unique(fold).tolist()]
     work = partial(_one_fold, tokens, recipes, fold)
-    by_fold = list(run_jobs(work, numbers, len(numbers), progress))
+    by_fold = list(run_jobs(work, numbers, len(numbers), progress, len(tokens) * SECONDS_PER_TOKEN))
     in_place = np.argsort(np.argsort(fold, kind="stable"))
     validated = []
     for recipe, (whole, *parts) in zip(recipes, zip(*by_fold, strict=True), strict=True):
