@@ -268,10 +268,8 @@ class Change(Result):
             lines.append(f"The rate of change differs by {listed(differing)}.")
         elif any(rate.test.df for rate in self.rates.values()):
             lines.append("There is no evidence against one constant rate for all contexts.")
-        units, times = (
-            int(self.study.units.max()) + 1,
-            len(np.unique(self.study.cells.values[TIME])),
-        )
+        units = int(self.study.units.max()) + 1
+        times = len(np.unique(self.study.cells.values[TIME]))
         few = [counted(units, "unit")] * (units < FEW_UNITS) + [counted(times, "time point")] * (
             times < FEW_TIMES
         )

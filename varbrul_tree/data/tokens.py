@@ -49,8 +49,11 @@ class Sample(Stored):
         lost = sum(count for _, count in self.left_out)
         if not lost:
             return f"{counted(self.used, 'token')} used; none left out"
-        reasons = listed((f"{count:,} with no {name}" for name, count in self.left_out), 99)
+        reasons = self.reasons()
         return f"{self.used:,} of {counted(self.used + lost, 'token')} used; left out: {reasons}"
+
+    def reasons(self) -> str:
+        return listed((f"{count:,} with no {name}" for name, count in self.left_out), 99)
 
     def account(self) -> list[str]:
         return [f"{self.tally()}.", *self.remarks]
@@ -157,10 +160,8 @@ def tokens_like(sample: Sample, data: pd.DataFrame) -> Tokens:
         response = as_codes(frame[variables.response])
         names = response.categories.tolist()
         if sample.application is not None:
-            counts, rest = (
-                sample.classes[sample.application],
-                sample.classes[1 - sample.application],
-            )
+            counts = sample.classes[sample.application]
+            rest = sample.classes[1 - sample.application]
             names = [counts if name in variables.application else rest for name in names]
         codes = columns.positions(names, sample.classes)[response.codes]
         frame[variables.response] = columns.coded(codes, sample.classes)

@@ -48,10 +48,8 @@ class GroupComparison(Result):
             values = [dict(zip(e.labels, _shown(e), strict=True)) if e else {} for e in each]
             for level in dict.fromkeys(level for found in values for level in found):
                 levels.append([name, level, *(found.get(level) for found in values)])
-        counting, scale = (
-            self.sample.variables.counting(),
-            f"{weight_heading(display).capitalize()}s",
-        )
+        counting = self.sample.variables.counting()
+        scale = f"{weight_heading(display).capitalize()}s"
         table = significance_table(
             f"Does each effect differ by {self.by}?", "interaction", self.differences
         )

@@ -102,10 +102,8 @@ def _recode(desk: Desk) -> None:
 
 
 def _lump(desk: Desk) -> None:
-    column, help = (
-        _column(desk),
-        "The commonest levels stay as they are, and all the others become one.",
-    )
+    column = _column(desk)
+    help = "The commonest levels stay as they are, and all the others become one."
     keep = desk.ask.whole("Keep how many levels?", help, low=1)
     desk.run(
         "lump",
@@ -130,10 +128,8 @@ def _reorder(desk: Desk) -> None:
 
 
 def _mark_missing(desk: Desk) -> None:
-    column, help = (
-        _column(desk),
-        "A regression that uses this column leaves such tokens out, and says so.",
-    )
+    column = _column(desk)
+    help = "A regression that uses this column leaves such tokens out, and says so."
     desk.run(
         "mark_missing",
         column=column,
@@ -142,20 +138,16 @@ def _mark_missing(desk: Desk) -> None:
 
 
 def _fill_missing(desk: Desk) -> None:
-    column, help = (
-        _column(desk),
-        "Cells that were empty or NA become a level, and their tokens stay in a model.",
-    )
+    column = _column(desk)
+    help = "Cells that were empty or NA become a level, and their tokens stay in a model."
     desk.run(
         "fill_missing", column=column, code=desk.ask.text("Which code do they get?", help, "NA")
     )
 
 
 def _mark_not_applicable(desk: Desk) -> None:
-    column, help = (
-        _column(desk),
-        "Such tokens stay in a model, and this factor group adds nothing to them.",
-    )
+    column = _column(desk)
+    help = "Such tokens stay in a model, and this factor group adds nothing to them."
     desk.run(
         "mark_not_applicable",
         column=column,
@@ -275,10 +267,8 @@ def _calculate(desk: Desk) -> None:
 def _join(desk: Desk) -> None:
     column = _column(desk, "Which column here names the speaker (or word)?")
     other = other_table(desk, "Which is the speaker sheet?")
-    theirs, help = (
-        desk.columns(data=desk.state.dataset(other).data),
-        "The sheet needs one row for each.",
-    )
+    theirs = desk.columns(data=desk.state.dataset(other).data)
+    help = "The sheet needs one row for each."
     question = "Which of its columns has the same labels?"
     key = (
         (desk.ask.optional(question, help, theirs, column) or column)

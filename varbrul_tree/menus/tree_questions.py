@@ -365,10 +365,8 @@ def linked_tables(desk: Desk, answers: Answers) -> None:
         answers["elements"].append(
             ask_speaker(desk, f"Which column of {table} names the speaker?", help, None, table)
         )
-        classes, shares = (
-            select_tokens(dataset.data, dataset.variables, for_trees=True).sample.classes,
-            Answers(),
-        )
+        classes = select_tokens(dataset.data, dataset.variables, for_trees=True).sample.classes
+        shares = Answers()
         summarised = []
         if len(classes) > 2:
             about = (

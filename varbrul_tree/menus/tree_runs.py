@@ -67,10 +67,8 @@ def method_entry(
         answers = _answers(
             desk, [*main, q.ALPHA, q.forbidden], [*further, *[q.THRESHOLD] * (needs == TWO)]
         )
-        tables, validation = (
-            answers.pop("tables", desk.state.table),
-            answers.pop("validation", None),
-        )
+        tables = answers.pop("tables", desk.state.table)
+        validation = answers.pop("validation", None)
         inputs: dict[str, Reference | None] = {
             "data": ("table", tables),
             "variables": ("variables", tables),

@@ -29,10 +29,8 @@ def _free(answers: Answers) -> bool:
 
 
 ONE, RARE, DOMINANT = "I want one tree", "My variant is rare", "One group dominates the data"
-OTHER, WHO = (
-    "I have several variants, or a measurement",
-    "I want to know which speakers and predictors matter",
-)
+OTHER = "I have several variants, or a measurement"
+WHO = "I want to know which speakers and predictors matter"
 RELATED, AFTER = "I have several outcomes that go together", "Going further"
 WHOLE = (
     "One tree on all tokens, with a flag if it has a forbidden split: the baseline that a search "

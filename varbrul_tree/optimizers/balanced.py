@@ -77,10 +77,8 @@ class Balanced(Undersampling):
             for pair in zip(each.trees, each.scores, strict=True)
         ]
         models = [quick.best_tree(tree, tokens, validation) for _, tree, _ in kept]
-        full, inside = (
-            np.array([model.score for model in models]),
-            np.array([score for *_, score in kept]),
-        )
+        full = np.array([model.score for model in models])
+        inside = np.array([score for *_, score in kept])
         order, inner_order = (ranked(scores, np.ones(len(kept), bool)) for scores in (full, inside))
         draws = [rounds[i].then(draw) for i, each in by_round.items() for draw in each.draws]
         best = replace(

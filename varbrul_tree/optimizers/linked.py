@@ -63,11 +63,9 @@ class Task:
         )
 
     def given(self, summaries: Sequence[BySpeaker]) -> Tokens:
-        frame, variables, names = (
-            self.tokens.frame,
-            self.tokens.variables,
-            [s.name for s in summaries],
-        )
+        frame = self.tokens.frame
+        variables = self.tokens.variables
+        names = [s.name for s in summaries]
         frame = frame.assign(**{s.name: s.column(frame[self.element]) for s in summaries})
         continuous = [*(variables.continuous or ()), *names]
         variables = replace(

@@ -65,10 +65,8 @@ class ShareGrid(Undersampling):
             found = ((pair, order[plan.part_of(order) == i][:3]) for i, pair in enumerate(pairs))
             return {pair: leaders for pair, leaders in found if len(leaders)}
 
-        leaders, headings = (
-            by_pair(ranking.order),
-            ["larger", "smaller", *accuracy_columns(tokens.sample)],
-        )
+        leaders = by_pair(ranking.order)
+        headings = ["larger", "smaller", *accuracy_columns(tokens.sample)]
 
         def table(title: str, figures: dict[tuple[float, float], list[Cell]]) -> Table:
             return Table(

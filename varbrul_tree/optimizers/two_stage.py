@@ -48,10 +48,8 @@ def scored(
     scores, right = [], []
     kept = ground.data[list(ground.outcomes)].notna().all(axis=1).to_numpy()
     for outcome, model in zip(ground.outcomes, models, strict=True):
-        tokens, decided = (
-            ground.tokens(outcome, ground.exogenous),
-            model.decide(model.expected(inputs.data[kept])),
-        )
+        tokens = ground.tokens(outcome, ground.exogenous)
+        decided = model.decide(model.expected(inputs.data[kept]))
         scores.append(Agreement.of(tokens, decided).score)
         right.append(decided == tokens.codes)
     together = {
@@ -69,10 +67,8 @@ class Labels(Staged):
     method: ClassVar[str] = "PrInDTMulab"
 
     def find(self, ground: Ground, progress: Progress) -> Outcomes:
-        rng, basic = (
-            self.base.rng(),
-            [name for name in ground.exogenous if name not in self.additional],
-        )
+        rng = self.base.rng()
+        basic = [name for name in ground.exogenous if name not in self.additional]
         extra = [name for name in self.additional if name not in ground.outcomes]
 
         def searches() -> list[Search]:
@@ -138,10 +134,8 @@ class TwoStageClasses(Staged):
             lambda _: early or ground.exogenous,
             part(progress, 0, 2),
         )
-        fed, searches = (
-            ground.with_predictions(first, SUFFIX),
-            self.searches(ground, rng, **self.second_shares()),
-        )
+        fed = ground.with_predictions(first, SUFFIX)
+        searches = self.searches(ground, rng, **self.second_shares())
         second = self.stage(
             fed,
             searches,

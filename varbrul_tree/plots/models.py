@@ -74,11 +74,9 @@ def plot_random_effects(model: Model, group: str | None = None) -> Chart:
     group = group or groups[0]
     found = group_effects(fitted.fit, fitted.summary, groups.index(group), STANDARD)
     order = found.ranking()
-    modes, places, tokens = (
-        found.wald.estimate[order],
-        np.arange(len(order)) * 1.0,
-        found.tokens[order],
-    )
+    modes = found.wald.estimate[order]
+    places = np.arange(len(order)) * 1.0
+    tokens = found.tokens[order]
     title = f"Random intercepts of {group}, for {model.sample.variables.counting()}"
     value = Axis(fitted.layout().scale, reference=0)
     if len(order) > MOST_NAMED:
@@ -176,11 +174,9 @@ def _binned(expected: Floats) -> Ints:
 def plot_observed(model: Model, data: pd.DataFrame) -> Chart:
     """Observed against predicted. A binary response is averaged over similar predictions."""
     observed, expected = _observed_and_expected(model, data)
-    title, x, y = (
-        f"Observed against predicted {model.sample.variables.counting()}",
-        Axis("predicted"),
-        Axis("observed"),
-    )
+    title = f"Observed against predicted {model.sample.variables.counting()}"
+    x = Axis("predicted")
+    y = Axis("observed")
     if not model.sample.classes:
         return Chart(
             title, x, y, [Series("points", expected, observed)], diagonal=True, private=True
@@ -203,11 +199,9 @@ def plot_observed(model: Model, data: pd.DataFrame) -> Chart:
 def plot_residuals(model: Model, data: pd.DataFrame) -> Chart:
     """Observed minus predicted, against predicted; for a binary response, in bins."""
     observed, expected = _observed_and_expected(model, data)
-    title, x, y = (
-        f"Residuals of {model.sample.variables.counting()}",
-        Axis("predicted"),
-        Axis("observed minus predicted", reference=0),
-    )
+    title = f"Residuals of {model.sample.variables.counting()}"
+    x = Axis("predicted")
+    y = Axis("observed minus predicted", reference=0)
     if not model.sample.classes:
         return Chart(title, x, y, [Series("points", expected, observed - expected)], private=True)
     group = _binned(expected)

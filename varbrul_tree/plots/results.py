@@ -131,10 +131,8 @@ def _comparison(found: Comparison) -> Chart:
         ),
         Series("points", np.array([row.fitted.score for row in rows]), places, "fitted", 1),
     ]
-    x, y = (
-        Axis(found.sample.score_name, reference=rows[0].fitted.score),
-        Axis("model", [row.name for row in rows]),
-    )
+    x = Axis(found.sample.score_name, reference=rows[0].fitted.score)
+    y = Axis("model", [row.name for row in rows])
     notes = [f"Held out: {found.method()}. Bars are 95% intervals."]
     return Chart(
         f"Models side by side, for {found.sample.variables.counting()}",

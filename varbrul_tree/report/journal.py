@@ -205,10 +205,8 @@ def journal_table(
 
 
 def _legend(columns: list[_Column], rows: list[list[Cell]], display: Display) -> str:
-    binary, texts = (
-        any(c.model.fit.binary for c in columns),
-        {cell_text(cell, 0) for row in rows for cell in row[2:]},
-    )
+    binary = any(c.model.fit.binary for c in columns)
+    texts = {cell_text(cell, 0) for row in rows for cell in row[2:]}
     notes = {
         f"Weights are {'centred' if display.centred else 'uncentred'}.": binary,
         (

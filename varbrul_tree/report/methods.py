@@ -73,7 +73,7 @@ def _sentences(result: Result, display: Display) -> list[str]:
 
 
 def _tokens(sample: Sample) -> str:
-    lost = listed((f"{count:,} with no {name}" for name, count in sample.left_out), 50)
+    lost = sample.reasons()
     return counted(sample.used, "token") + f" (leaving out {lost})" * bool(lost)
 
 

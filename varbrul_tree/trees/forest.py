@@ -133,10 +133,8 @@ class Forest(TreeRecipe):
         return self.trees
 
     def grow(self, tokens: Tokens, progress: Progress) -> ForestModel:
-        most, classes = (
-            MOST_TOKENS_TIMES_TREES // max(len(tokens), 1000),
-            len(tokens.sample.classes),
-        )
+        most = MOST_TOKENS_TIMES_TREES // max(len(tokens), 1000)
+        classes = len(tokens.sample.classes)
         require(
             1 <= self.trees <= most, f"With these tokens, a forest has from 1 to {most:,} trees."
         )

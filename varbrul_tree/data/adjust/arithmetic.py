@@ -82,10 +82,8 @@ def transform(data: pd.DataFrame, column: str, how: str, name: str | None = None
         values, what = numbers - mean, f"{column} minus its mean, {mean:.6g}"
     else:
         require(sd > 0, f"{column} does not vary, so it cannot be scaled.")
-        values, what = (
-            (numbers - mean) / sd,
-            f"{column} minus its mean, {mean:.6g}, over its SD, {sd:.6g}",
-        )
+        values = (numbers - mean) / sd
+        what = f"{column} minus its mean, {mean:.6g}, over its SD, {sd:.6g}"
     return Adjusted(
         data, with_column(data, name, columns.declared_continuous(values)), f"{name} is {what}"
     )

@@ -54,10 +54,8 @@ def chi_squared(data: pd.DataFrame, column: str, row: str) -> Listing:
     data, notes = _complete(data, [row, column])
     observed, expected = _counts(data[row], data[column])
     require(min(observed.shape) > 1, "Chi-squared needs at least two levels of each variable.")
-    df, gaps = (
-        (observed.shape[0] - 1) * (observed.shape[1] - 1),
-        {"Pearson": abs(observed - expected)},
-    )
+    df = (observed.shape[0] - 1) * (observed.shape[1] - 1)
+    gaps = {"Pearson": abs(observed - expected)}
     if df == 1:
         gaps["with Yates's correction (R's default)"] = (gaps["Pearson"] - 0.5).clip(0)
     statistics = {name: float(np.sum(gap**2 / expected)) for name, gap in gaps.items()}
