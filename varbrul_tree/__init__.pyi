@@ -46,7 +46,7 @@ from .evaluation.predict import add_predictions as add_predictions
 from .optimizers.methods import optimise as optimise
 from .optimizers.methods import prindt_method as prindt_method
 from .optimizers.methods import tree_count as tree_count
-from .optimizers.prindt import prindt as prindt
+from .optimizers.one_outcome.prindt import prindt as prindt
 from .plots.figure import save_figure as save_figure
 from .plots.models import plot_observed as plot_observed
 from .plots.models import plot_predicted as plot_predicted

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 
 from varbrul_tree import __version__
 from varbrul_tree.errors import UserError
+from varbrul_tree.menus.console.keyboard import Keyboard, Piped
 from varbrul_tree.menus.desk import Desk
-from varbrul_tree.menus.keyboard import Keyboard, Piped
 from varbrul_tree.menus.main import run_menus
 from varbrul_tree.menus.menu import unforeseen
 from varbrul_tree.menus.unattended import demo, show_replay
@@ -79,6 +79,6 @@ def _run(arguments: list[str]) -> None:
 def _keyboard() -> Keyboard:
     if not (sys.stdin and sys.stdin.isatty()):
         return Piped(sys.stdin or io.StringIO())
-    from varbrul_tree.menus.terminal import Terminal
+    from varbrul_tree.menus.console.terminal import Terminal
 
     return Terminal()

@@ -4,9 +4,9 @@ import pytest
 from prompt_toolkit.document import Document
 
 from varbrul_tree.errors import UserError
-from varbrul_tree.menus.choices import pick_one, pick_several
-from varbrul_tree.menus.questions import typed_path
-from varbrul_tree.menus.terminal import NameCompleter
+from varbrul_tree.menus.console.choices import pick_one, pick_several
+from varbrul_tree.menus.console.questions import typed_path
+from varbrul_tree.menus.console.terminal import NameCompleter
 
 CHOICES = {1: "2", 2: "S", 3: "s", 5: "Macy's", 6: "Other Fricative", 7: "stop"}
 STORES = "1|2|1"

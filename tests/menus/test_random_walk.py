@@ -12,10 +12,10 @@ import pandas as pd
 import pytest
 
 from tests.support import coin, factors
+from varbrul_tree.menus.console.questions import Questions
 from varbrul_tree.menus.desk import Desk
 from varbrul_tree.menus.main import MAIN, run_menus
 from varbrul_tree.menus.menu import Entry, Menu
-from varbrul_tree.menus.questions import Questions
 
 WALKS = int(os.environ.get("VARBRUL_TREE_WALKS", 16))
 ANSWERS_PER_WALK = 900

@@ -14,13 +14,13 @@ import varbrul_tree as vt
 from tests.support import coin, factors, flat
 from varbrul_tree.data.tokens import select_tokens
 from varbrul_tree.model import Predicting
-from varbrul_tree.optimizers import plans
-from varbrul_tree.optimizers.elements import Elements, category_of
-from varbrul_tree.optimizers.forbidden import Rule
-from varbrul_tree.optimizers.long_runs import LongRuns
+from varbrul_tree.optimizers.engine import plans
+from varbrul_tree.optimizers.engine.elements import Elements, category_of
+from varbrul_tree.optimizers.engine.forbidden import Rule
+from varbrul_tree.optimizers.engine.long_runs import LongRuns
+from varbrul_tree.optimizers.engine.nest import rounds_of
+from varbrul_tree.optimizers.engine.search import ranked
 from varbrul_tree.optimizers.methods import METHODS
-from varbrul_tree.optimizers.nest import rounds_of
-from varbrul_tree.optimizers.search import ranked
 
 PREDICTORS = ["noise", "cause", "x"]
 RARE, VARIANTS, NUMBER = (

@@ -15,7 +15,7 @@ from varbrul_tree.evaluation.comparison import Comparison, Contestant
 from varbrul_tree.evaluation.folds import Validated, cross_validate, folds_of_tokens, folds_of_units
 from varbrul_tree.evaluation.references import AnyResponse, Baseline
 from varbrul_tree.model import Agreement, Model, Recipe
-from varbrul_tree.optimizers.prindt import search_for
+from varbrul_tree.optimizers.one_outcome.prindt import search_for
 from varbrul_tree.progress import Progress, silent
 from varbrul_tree.regression.model import Regression
 from varbrul_tree.scores import concordance

@@ -14,7 +14,7 @@ from varbrul_tree.data.variables import Variables
 from varbrul_tree.errors import UserError, require
 from varbrul_tree.evaluation.references import AnyResponse
 from varbrul_tree.model import Model, Recipe
-from varbrul_tree.optimizers.prindt import search_for
+from varbrul_tree.optimizers.one_outcome.prindt import search_for
 from varbrul_tree.progress import Progress, part, silent
 from varbrul_tree.result import STANDARD, Display, Result
 from varbrul_tree.table import Cell, Table, cell_text, sentences

@@ -8,7 +8,7 @@ from varbrul_tree.data.adjust.arithmetic import OPERATIONS, TRANSFORMATIONS
 from varbrul_tree.data.adjust.structure import KINDS
 from varbrul_tree.data.describe.overview import MISSING
 from varbrul_tree.data.numbers import could_be_thousands
-from varbrul_tree.menus.choices import numbered
+from varbrul_tree.menus.console.choices import numbered
 from varbrul_tree.menus.desk import Desk
 from varbrul_tree.menus.files import other_table
 from varbrul_tree.menus.menu import Entry, Menu

@@ -8,10 +8,10 @@ import pandas as pd
 
 from varbrul_tree.data import columns
 from varbrul_tree.errors import UserError
-from varbrul_tree.menus import screen
-from varbrul_tree.menus.choices import numbered
-from varbrul_tree.menus.keyboard import Keyboard
-from varbrul_tree.menus.questions import Questions
+from varbrul_tree.menus.console import screen
+from varbrul_tree.menus.console.choices import numbered
+from varbrul_tree.menus.console.keyboard import Keyboard
+from varbrul_tree.menus.console.questions import Questions
 from varbrul_tree.result import Result
 from varbrul_tree.session.autosave import Autosave
 from varbrul_tree.session.session import Session

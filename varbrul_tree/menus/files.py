@@ -6,8 +6,8 @@ from typing import Any
 
 from varbrul_tree.data.files.read import EXAMPLES, Loaded, SeveralTables
 from varbrul_tree.errors import require
-from varbrul_tree.menus import screen
-from varbrul_tree.menus.choices import numbered
+from varbrul_tree.menus.console import screen
+from varbrul_tree.menus.console.choices import numbered
 from varbrul_tree.menus.desk import Desk
 from varbrul_tree.menus.menu import Entry, Menu
 from varbrul_tree.session import book, project

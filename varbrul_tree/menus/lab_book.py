@@ -5,8 +5,8 @@ from typing import Any
 
 from varbrul_tree.atomic import write_file
 from varbrul_tree.errors import require
-from varbrul_tree.menus import screen
-from varbrul_tree.menus.choices import numbered
+from varbrul_tree.menus.console import screen
+from varbrul_tree.menus.console.choices import numbered
 from varbrul_tree.menus.desk import Desk
 from varbrul_tree.menus.files import save_project
 from varbrul_tree.menus.last_result import LAST_RESULT, open_in_viewer

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from importlib import import_module
 
-from varbrul_tree.menus import screen
+from varbrul_tree.menus.console import screen
 from varbrul_tree.menus.desk import Desk
 from varbrul_tree.menus.files import FILES, open_file, resume
 from varbrul_tree.menus.last_result import LAST_RESULT

@@ -9,10 +9,10 @@ from itertools import groupby
 
 from varbrul_tree.atomic import write_file
 from varbrul_tree.errors import UserError
-from varbrul_tree.menus import screen
-from varbrul_tree.menus.choices import pick_one
+from varbrul_tree.menus.console import screen
+from varbrul_tree.menus.console.choices import pick_one
+from varbrul_tree.menus.console.questions import Cancelled
 from varbrul_tree.menus.desk import Desk
-from varbrul_tree.menus.questions import Cancelled
 from varbrul_tree.session.autosave import Autosave, make_private
 from varbrul_tree.words import counted
 

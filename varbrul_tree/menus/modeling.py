@@ -6,8 +6,8 @@ from typing import Any
 
 from varbrul_tree.errors import require
 from varbrul_tree.menus.change import change_over_time
-from varbrul_tree.menus.choices import numbered
 from varbrul_tree.menus.comparisons import choose_speaker, compare, compare_groups, compare_nested
+from varbrul_tree.menus.console.choices import numbered
 from varbrul_tree.menus.desk import Desk
 from varbrul_tree.menus.lab_book import journal_table
 from varbrul_tree.menus.last_result import LAST_RESULT
@@ -15,7 +15,7 @@ from varbrul_tree.menus.menu import Entry, Menu
 from varbrul_tree.menus.models import MODELS
 from varbrul_tree.menus.plotting import PLOTTING
 from varbrul_tree.menus.settings import SETTINGS, simulation
-from varbrul_tree.menus.trees import TREES
+from varbrul_tree.menus.trees.menu import TREES
 from varbrul_tree.menus.variables import (
     INTERACTIONS_AND_SLOPES,
     choose_variables,

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from varbrul_tree.errors import require
-from varbrul_tree.menus.choices import numbered
+from varbrul_tree.menus.console.choices import numbered
 from varbrul_tree.menus.desk import Desk
 from varbrul_tree.menus.files import PATH_HELP, other_table, save_data, save_project
 from varbrul_tree.menus.menu import Entry, Menu

@@ -3,7 +3,7 @@
 from typing import Any
 
 from varbrul_tree.errors import require
-from varbrul_tree.menus.choices import numbered
+from varbrul_tree.menus.console.choices import numbered
 from varbrul_tree.menus.desk import Desk
 from varbrul_tree.menus.last_result import LAST_RESULT, TABLE_HELP, save_figure
 from varbrul_tree.menus.menu import Entry, Menu

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from varbrul_tree.errors import UserError
-from varbrul_tree.menus.choices import numbered
+from varbrul_tree.menus.console.choices import numbered
 from varbrul_tree.menus.desk import Desk
 from varbrul_tree.menus.menu import Entry, Menu
 from varbrul_tree.menus.variables import chosen_variables

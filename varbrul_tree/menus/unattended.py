@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from varbrul_tree.menus import screen
+from varbrul_tree.menus.console import screen
 from varbrul_tree.session.replay import replay
 from varbrul_tree.session.session import Entry, Session
 

@@ -7,8 +7,8 @@ from varbrul_tree.data import columns
 from varbrul_tree.data.speakers import likely_speaker
 from varbrul_tree.data.variables import Variables, term_name
 from varbrul_tree.errors import require
-from varbrul_tree.menus import screen
-from varbrul_tree.menus.choices import numbered
+from varbrul_tree.menus.console import screen
+from varbrul_tree.menus.console.choices import numbered
 from varbrul_tree.menus.desk import Desk
 from varbrul_tree.menus.menu import Entry, Menu
 from varbrul_tree.words import listed

@@ -8,16 +8,16 @@ import pandas as pd
 
 from varbrul_tree.data.variables import Variables
 from varbrul_tree.errors import UserError, require
-from varbrul_tree.optimizers import linked, simultaneous, two_stage
-from varbrul_tree.optimizers.balanced import Balanced
-from varbrul_tree.optimizers.best_tree import Search
-from varbrul_tree.optimizers.multi_class import MultiClass
-from varbrul_tree.optimizers.numeric import Numeric
-from varbrul_tree.optimizers.outcomes import Composite, SameTokens
-from varbrul_tree.optimizers.shares import ShareGrid, ShareSearch
-from varbrul_tree.optimizers.structured import StructuredClasses, StructuredNumeric
-from varbrul_tree.optimizers.two_class import TwoClass
-from varbrul_tree.optimizers.whole import AllParts, Whole
+from varbrul_tree.optimizers.engine.best_tree import Search
+from varbrul_tree.optimizers.one_outcome.balanced import Balanced
+from varbrul_tree.optimizers.one_outcome.multi_class import MultiClass
+from varbrul_tree.optimizers.one_outcome.numeric import Numeric
+from varbrul_tree.optimizers.one_outcome.shares import ShareGrid, ShareSearch
+from varbrul_tree.optimizers.one_outcome.structured import StructuredClasses, StructuredNumeric
+from varbrul_tree.optimizers.one_outcome.two_class import TwoClass
+from varbrul_tree.optimizers.one_outcome.whole import AllParts, Whole
+from varbrul_tree.optimizers.several_outcomes import linked, simultaneous, two_stage
+from varbrul_tree.optimizers.several_outcomes.outcomes import Composite, SameTokens
 from varbrul_tree.progress import Progress, silent
 from varbrul_tree.words import listed
 

@@ -13,9 +13,9 @@ from varbrul_tree.evaluation.bootstrap import interval
 from varbrul_tree.evaluation.comparison import Comparison
 from varbrul_tree.evaluation.groups import GroupComparison
 from varbrul_tree.evaluation.mupdar import Mupdar
-from varbrul_tree.optimizers.best_tree import BestTree
-from varbrul_tree.optimizers.multi_class import BestTrees
-from varbrul_tree.optimizers.outcomes import Outcomes
+from varbrul_tree.optimizers.engine.best_tree import BestTree
+from varbrul_tree.optimizers.one_outcome.multi_class import BestTrees
+from varbrul_tree.optimizers.several_outcomes.outcomes import Outcomes
 from varbrul_tree.plots.chart import BLACK, Axis, Chart, Series
 from varbrul_tree.plots.figure import Figure
 from varbrul_tree.plots.models import plot_effects, plot_random_effects

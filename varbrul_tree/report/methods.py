@@ -9,7 +9,7 @@ from varbrul_tree.evaluation.comparison import Comparison
 from varbrul_tree.evaluation.groups import GroupComparison
 from varbrul_tree.evaluation.mupdar import Mupdar
 from varbrul_tree.model import Model
-from varbrul_tree.optimizers.outcomes import Outcomes
+from varbrul_tree.optimizers.several_outcomes.outcomes import Outcomes
 from varbrul_tree.regression.display import formula
 from varbrul_tree.regression.interactions import InteractionTests
 from varbrul_tree.regression.model import RegressionModel

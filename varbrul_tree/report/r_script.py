@@ -15,8 +15,8 @@ from varbrul_tree.data.files.write import delimited_bytes
 from varbrul_tree.data.tokens import Tokens
 from varbrul_tree.errors import UserError, require
 from varbrul_tree.model import Model
-from varbrul_tree.optimizers.best_tree import BestTree
-from varbrul_tree.optimizers.multi_class import BestTrees
+from varbrul_tree.optimizers.engine.best_tree import BestTree
+from varbrul_tree.optimizers.one_outcome.multi_class import BestTrees
 from varbrul_tree.regression.cells import encode
 from varbrul_tree.regression.model import RegressionModel
 from varbrul_tree.result import Listing, listing

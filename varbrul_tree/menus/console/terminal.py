@@ -9,7 +9,7 @@ from prompt_toolkit import PromptSession
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion, PathCompleter
 from prompt_toolkit.document import Document
 
-from varbrul_tree.menus.keyboard import PROMPT
+from varbrul_tree.menus.console.keyboard import PROMPT
 
 
 class Terminal:

@@ -14,12 +14,12 @@ from varbrul_tree.data.tokens import Tokens, select_tokens
 from varbrul_tree.data.variables import Variables
 from varbrul_tree.errors import UserError, require
 from varbrul_tree.model import Model, Predicting
-from varbrul_tree.optimizers.best_tree import MOST_TREES, BestTree, Search
-from varbrul_tree.optimizers.forbidden import check_rules
-from varbrul_tree.optimizers.multi_class import BestTrees
-from varbrul_tree.optimizers.numeric import Numeric
-from varbrul_tree.optimizers.two_class import TwoClass
-from varbrul_tree.optimizers.whole import Whole
+from varbrul_tree.optimizers.engine.best_tree import MOST_TREES, BestTree, Search
+from varbrul_tree.optimizers.engine.forbidden import check_rules
+from varbrul_tree.optimizers.one_outcome.multi_class import BestTrees
+from varbrul_tree.optimizers.one_outcome.numeric import Numeric
+from varbrul_tree.optimizers.one_outcome.two_class import TwoClass
+from varbrul_tree.optimizers.one_outcome.whole import Whole
 from varbrul_tree.progress import Progress, silent
 from varbrul_tree.result import STANDARD, Display
 from varbrul_tree.stored import Stored

@@ -9,10 +9,10 @@ from varbrul_tree.arrays import Floats, Ints
 from varbrul_tree.data.columns import codes_of
 from varbrul_tree.data.tokens import Sample, Tokens
 from varbrul_tree.errors import require
-from varbrul_tree.optimizers import plans
-from varbrul_tree.optimizers.best_tree import BestTree, Search, with_standing
-from varbrul_tree.optimizers.search import Ranking, Searcher, ranked
-from varbrul_tree.optimizers.verdicts import Verdicts
+from varbrul_tree.optimizers.engine import plans
+from varbrul_tree.optimizers.engine.best_tree import BestTree, Search, with_standing
+from varbrul_tree.optimizers.engine.search import Ranking, Searcher, ranked
+from varbrul_tree.optimizers.engine.verdicts import Verdicts
 from varbrul_tree.progress import Progress, silent
 from varbrul_tree.scores import class_accuracies
 from varbrul_tree.table import Cell, Table

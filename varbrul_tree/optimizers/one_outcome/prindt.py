@@ -8,10 +8,10 @@ import pandas as pd
 from varbrul_tree.data.tokens import Sample, select_tokens
 from varbrul_tree.data.variables import Variables
 from varbrul_tree.errors import require
-from varbrul_tree.optimizers.best_tree import BestTree
-from varbrul_tree.optimizers.multi_class import BestTrees, MultiClass
-from varbrul_tree.optimizers.numeric import Numeric
-from varbrul_tree.optimizers.two_class import TwoClass
+from varbrul_tree.optimizers.engine.best_tree import BestTree
+from varbrul_tree.optimizers.one_outcome.multi_class import BestTrees, MultiClass
+from varbrul_tree.optimizers.one_outcome.numeric import Numeric
+from varbrul_tree.optimizers.one_outcome.two_class import TwoClass
 from varbrul_tree.progress import Progress, silent
 from varbrul_tree.words import listed
 

@@ -9,11 +9,13 @@ import numpy as np
 
 from varbrul_tree.data.tokens import Tokens
 from varbrul_tree.errors import UserError, require
-from varbrul_tree.optimizers import plans
-from varbrul_tree.optimizers.best_tree import BestTree, Search
-from varbrul_tree.optimizers.elements import Elements, category_of, highest
-from varbrul_tree.optimizers.nest import nest, rounds_of, winner
-from varbrul_tree.optimizers.outcomes import (
+from varbrul_tree.optimizers.engine import plans
+from varbrul_tree.optimizers.engine.best_tree import BestTree, Search
+from varbrul_tree.optimizers.engine.elements import Elements, category_of, highest
+from varbrul_tree.optimizers.engine.nest import nest, rounds_of, winner
+from varbrul_tree.optimizers.engine.plans import Draw
+from varbrul_tree.optimizers.engine.search import NoTreeAccepted
+from varbrul_tree.optimizers.several_outcomes.outcomes import (
     Best,
     Composite,
     Ground,
@@ -21,8 +23,6 @@ from varbrul_tree.optimizers.outcomes import (
     OutcomeStage,
     SameTokens,
 )
-from varbrul_tree.optimizers.plans import Draw
-from varbrul_tree.optimizers.search import NoTreeAccepted
 from varbrul_tree.progress import Progress, part
 
 Models = tuple[Best | None, ...]

@@ -7,9 +7,9 @@ from varbrul_tree.arrays import Bools, Floats, sum_by
 from varbrul_tree.data.columns import codes_of
 from varbrul_tree.data.tokens import Tokens
 from varbrul_tree.errors import require
-from varbrul_tree.optimizers.best_tree import BestTree
-from varbrul_tree.optimizers.plans import large_class
-from varbrul_tree.optimizers.scoring import Trial
+from varbrul_tree.optimizers.engine.best_tree import BestTree
+from varbrul_tree.optimizers.engine.plans import large_class
+from varbrul_tree.optimizers.engine.scoring import Trial
 from varbrul_tree.table import Cell, Table
 from varbrul_tree.words import listed
 

@@ -6,11 +6,15 @@ import numpy as np
 
 from varbrul_tree.data.tokens import Sample, Tokens
 from varbrul_tree.model import Agreement
-from varbrul_tree.optimizers import plans
-from varbrul_tree.optimizers.best_tree import LEADING_TREES, BestTree, optimism, stability
-from varbrul_tree.optimizers.nest import nest, rounds_of, skipped, successes
-from varbrul_tree.optimizers.search import ranked
-from varbrul_tree.optimizers.two_class import TwoClass, Undersampling, require_two_classes
+from varbrul_tree.optimizers.engine import plans
+from varbrul_tree.optimizers.engine.best_tree import LEADING_TREES, BestTree, optimism, stability
+from varbrul_tree.optimizers.engine.nest import nest, rounds_of, skipped, successes
+from varbrul_tree.optimizers.engine.search import ranked
+from varbrul_tree.optimizers.one_outcome.two_class import (
+    TwoClass,
+    Undersampling,
+    require_two_classes,
+)
 from varbrul_tree.progress import Progress
 from varbrul_tree.table import Cell, Table
 from varbrul_tree.trees.tree import Tree

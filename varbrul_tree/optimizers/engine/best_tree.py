@@ -14,10 +14,10 @@ from varbrul_tree.data.tokens import Tokens, tokens_like
 from varbrul_tree.data.variables import Variables
 from varbrul_tree.errors import require
 from varbrul_tree.model import Agreement, Model
-from varbrul_tree.optimizers.forbidden import check_rules
-from varbrul_tree.optimizers.plans import WHOLE, Draw, large_class
-from varbrul_tree.optimizers.scoring import classify
-from varbrul_tree.optimizers.search import Ranking, Searcher
+from varbrul_tree.optimizers.engine.forbidden import check_rules
+from varbrul_tree.optimizers.engine.plans import WHOLE, Draw, large_class
+from varbrul_tree.optimizers.engine.scoring import classify
+from varbrul_tree.optimizers.engine.search import Ranking, Searcher
 from varbrul_tree.progress import Progress, silent
 from varbrul_tree.result import STANDARD, Display
 from varbrul_tree.table import Cell, Table, sentences

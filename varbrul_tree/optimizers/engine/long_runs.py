@@ -5,7 +5,7 @@ import numpy as np
 from varbrul_tree.arrays import Bools, Floats, Ints
 from varbrul_tree.data.columns import codes_of
 from varbrul_tree.data.tokens import Tokens
-from varbrul_tree.optimizers.scoring import Trial
+from varbrul_tree.optimizers.engine.scoring import Trial
 
 
 class LongRuns:

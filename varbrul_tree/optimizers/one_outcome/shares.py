@@ -10,11 +10,11 @@ from varbrul_tree.arrays import Ints
 from varbrul_tree.data.tokens import Sample, Tokens
 from varbrul_tree.errors import require
 from varbrul_tree.model import Agreement
-from varbrul_tree.optimizers import plans
-from varbrul_tree.optimizers.best_tree import BestTree, optimism, with_standing
-from varbrul_tree.optimizers.scoring import classify
-from varbrul_tree.optimizers.search import NoTreeAccepted, Ranking
-from varbrul_tree.optimizers.two_class import (
+from varbrul_tree.optimizers.engine import plans
+from varbrul_tree.optimizers.engine.best_tree import BestTree, optimism, with_standing
+from varbrul_tree.optimizers.engine.scoring import classify
+from varbrul_tree.optimizers.engine.search import NoTreeAccepted, Ranking
+from varbrul_tree.optimizers.one_outcome.two_class import (
     Undersampling,
     accuracy_cells,
     accuracy_columns,

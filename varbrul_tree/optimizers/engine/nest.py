@@ -10,8 +10,8 @@ import numpy as np
 from varbrul_tree.data.tokens import Tokens
 from varbrul_tree.errors import UserError
 from varbrul_tree.model import Model
-from varbrul_tree.optimizers.best_tree import Inner, Search
-from varbrul_tree.optimizers.plans import Draw, Plan
+from varbrul_tree.optimizers.engine.best_tree import Inner, Search
+from varbrul_tree.optimizers.engine.plans import Draw, Plan
 from varbrul_tree.parallel import run_jobs
 from varbrul_tree.progress import Progress, silent
 

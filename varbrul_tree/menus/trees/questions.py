@@ -6,13 +6,13 @@ from typing import Any
 from varbrul_tree.data import columns
 from varbrul_tree.data.tokens import select_tokens
 from varbrul_tree.errors import UserError, require
-from varbrul_tree.menus.choices import numbered, pick_one
+from varbrul_tree.menus.console.choices import numbered, pick_one
 from varbrul_tree.menus.desk import Desk
 from varbrul_tree.menus.files import other_table
 from varbrul_tree.menus.variables import ask_speaker, chosen_variables
-from varbrul_tree.optimizers.best_tree import MOST_TREES
-from varbrul_tree.optimizers.forbidden import Rule
-from varbrul_tree.optimizers.structured import CRITERIA, VERSIONS
+from varbrul_tree.optimizers.engine.best_tree import MOST_TREES
+from varbrul_tree.optimizers.engine.forbidden import Rule
+from varbrul_tree.optimizers.one_outcome.structured import CRITERIA, VERSIONS
 
 Answers = dict[str, Any]
 Question = Callable[[Desk, Answers], None]

@@ -7,7 +7,7 @@ import numpy as np
 
 from varbrul_tree.arrays import Floats, Ints, ratio, sum_by
 from varbrul_tree.data.tokens import Tokens
-from varbrul_tree.optimizers.plans import Draws, large_class
+from varbrul_tree.optimizers.engine.plans import Draws, large_class
 from varbrul_tree.trees.batch import Batch
 from varbrul_tree.trees.encoding import Patterns
 from varbrul_tree.trees.grower import Grower

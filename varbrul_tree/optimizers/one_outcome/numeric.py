@@ -6,8 +6,8 @@ from itertools import product
 
 from varbrul_tree.data.tokens import Sample, Tokens
 from varbrul_tree.errors import require
-from varbrul_tree.optimizers import plans
-from varbrul_tree.optimizers.best_tree import BestTree, Search, with_standing
+from varbrul_tree.optimizers.engine import plans
+from varbrul_tree.optimizers.engine.best_tree import BestTree, Search, with_standing
 from varbrul_tree.progress import Progress
 from varbrul_tree.table import Cell, Table, sentences
 from varbrul_tree.words import listed, percentages

@@ -10,8 +10,8 @@ from varbrul_tree.arrays import Floats, Ints, ratio
 from varbrul_tree.data.tokens import Sample, Tokens
 from varbrul_tree.errors import require
 from varbrul_tree.model import Agreement, Model
-from varbrul_tree.optimizers.best_tree import BestTree, Search
-from varbrul_tree.optimizers.two_class import TwoClass
+from varbrul_tree.optimizers.engine.best_tree import BestTree, Search
+from varbrul_tree.optimizers.one_outcome.two_class import TwoClass
 from varbrul_tree.progress import Progress, part
 from varbrul_tree.result import STANDARD, Display
 from varbrul_tree.table import Cell, Table, sentences

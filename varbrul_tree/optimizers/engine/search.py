@@ -10,9 +10,9 @@ import numpy as np
 from varbrul_tree.arrays import Bools, Floats, Ints, ratio
 from varbrul_tree.data.tokens import Tokens
 from varbrul_tree.errors import UserError
-from varbrul_tree.optimizers.forbidden import Rule, accepted
-from varbrul_tree.optimizers.plans import Draw, Draws, Plan
-from varbrul_tree.optimizers.scoring import Criterion, Scorer, Trial, full_sample_score
+from varbrul_tree.optimizers.engine.forbidden import Rule, accepted
+from varbrul_tree.optimizers.engine.plans import Draw, Draws, Plan
+from varbrul_tree.optimizers.engine.scoring import Criterion, Scorer, Trial, full_sample_score
 from varbrul_tree.parallel import run_jobs
 from varbrul_tree.progress import Progress, silent
 from varbrul_tree.trees.batch import Batch

@@ -7,11 +7,11 @@ import numpy as np
 from varbrul_tree.arrays import Floats, ratio
 from varbrul_tree.data.tokens import Sample, Tokens
 from varbrul_tree.errors import require
-from varbrul_tree.optimizers import plans
-from varbrul_tree.optimizers.best_tree import BestTree, Search
-from varbrul_tree.optimizers.scoring import Trial
-from varbrul_tree.optimizers.two_class import require_two_classes
-from varbrul_tree.optimizers.verdicts import Verdicts
+from varbrul_tree.optimizers.engine import plans
+from varbrul_tree.optimizers.engine.best_tree import BestTree, Search
+from varbrul_tree.optimizers.engine.scoring import Trial
+from varbrul_tree.optimizers.engine.verdicts import Verdicts
+from varbrul_tree.optimizers.one_outcome.two_class import require_two_classes
 from varbrul_tree.progress import Progress
 from varbrul_tree.table import Cell, Table
 

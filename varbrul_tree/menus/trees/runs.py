@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from varbrul_tree.data.columns import DOES_NOT_APPLY, levels_of
 from varbrul_tree.errors import require
 from varbrul_tree.evaluation.mupdar import DEVIATIONS, MODELS
-from varbrul_tree.menus import screen
-from varbrul_tree.menus import tree_questions as q
+from varbrul_tree.menus.console import screen
 from varbrul_tree.menus.desk import Desk
 from varbrul_tree.menus.menu import Entry
-from varbrul_tree.menus.tree_questions import Answers, Question
+from varbrul_tree.menus.trees import questions as q
+from varbrul_tree.menus.trees.questions import Answers, Question
 from varbrul_tree.menus.variables import with_predictors
 from varbrul_tree.optimizers.methods import tree_count
 from varbrul_tree.step import Reference

@@ -11,8 +11,8 @@ from varbrul_tree.data.columns import codes_of
 from varbrul_tree.data.tokens import Sample, Tokens
 from varbrul_tree.errors import require
 from varbrul_tree.model import Agreement
-from varbrul_tree.optimizers import plans
-from varbrul_tree.optimizers.best_tree import (
+from varbrul_tree.optimizers.engine import plans
+from varbrul_tree.optimizers.engine.best_tree import (
     LEADING_TREES,
     BestTree,
     Search,
@@ -20,13 +20,13 @@ from varbrul_tree.optimizers.best_tree import (
     stability,
     with_standing,
 )
-from varbrul_tree.optimizers.elements import Elements, category_of, highest
-from varbrul_tree.optimizers.long_runs import LongRuns
-from varbrul_tree.optimizers.nest import nest, rounds_of, skipped, successes, winner
-from varbrul_tree.optimizers.numeric import Numeric
-from varbrul_tree.optimizers.scoring import Criterion, Trial, full_sample_score
-from varbrul_tree.optimizers.two_class import require_two_classes
-from varbrul_tree.optimizers.verdicts import Verdicts
+from varbrul_tree.optimizers.engine.elements import Elements, category_of, highest
+from varbrul_tree.optimizers.engine.long_runs import LongRuns
+from varbrul_tree.optimizers.engine.nest import nest, rounds_of, skipped, successes, winner
+from varbrul_tree.optimizers.engine.scoring import Criterion, Trial, full_sample_score
+from varbrul_tree.optimizers.engine.verdicts import Verdicts
+from varbrul_tree.optimizers.one_outcome.numeric import Numeric
+from varbrul_tree.optimizers.one_outcome.two_class import require_two_classes
 from varbrul_tree.progress import Progress
 from varbrul_tree.table import Table, sentences
 from varbrul_tree.words import counted, listed

@@ -10,9 +10,9 @@ from urllib.parse import unquote
 from varbrul_tree.data.columns import clean, label
 from varbrul_tree.data.numbers import decimal_mark, loose_number
 from varbrul_tree.errors import UserError, require
-from varbrul_tree.menus import screen
-from varbrul_tree.menus.choices import Choices, numbered, pick_one, pick_several
-from varbrul_tree.menus.keyboard import Keyboard
+from varbrul_tree.menus.console import screen
+from varbrul_tree.menus.console.choices import Choices, numbered, pick_one, pick_several
+from varbrul_tree.menus.console.keyboard import Keyboard
 from varbrul_tree.words import listed
 
 Answer = TypeVar("Answer")

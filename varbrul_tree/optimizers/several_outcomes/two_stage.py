@@ -8,9 +8,15 @@ import numpy as np
 
 from varbrul_tree.arrays import Floats
 from varbrul_tree.model import Agreement
-from varbrul_tree.optimizers.best_tree import BestTree, Search
-from varbrul_tree.optimizers.outcomes import Best, Ground, Outcomes, OutcomeStage, SameTokens
-from varbrul_tree.optimizers.whole import Whole
+from varbrul_tree.optimizers.engine.best_tree import BestTree, Search
+from varbrul_tree.optimizers.one_outcome.whole import Whole
+from varbrul_tree.optimizers.several_outcomes.outcomes import (
+    Best,
+    Ground,
+    Outcomes,
+    OutcomeStage,
+    SameTokens,
+)
 from varbrul_tree.progress import Progress, part
 
 SUFFIX = "_2S"

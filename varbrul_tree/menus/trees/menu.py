@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
-from varbrul_tree.menus import tree_questions as q
 from varbrul_tree.menus.last_result import LAST_RESULT
 from varbrul_tree.menus.menu import Entry, Menu
-from varbrul_tree.menus.tree_questions import Answers
-from varbrul_tree.menus.tree_runs import (
+from varbrul_tree.menus.trees import questions as q
+from varbrul_tree.menus.trees.questions import Answers
+from varbrul_tree.menus.trees.runs import (
     NUMERIC,
     SEVERAL,
     TWO,

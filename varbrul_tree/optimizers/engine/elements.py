@@ -10,7 +10,7 @@ from varbrul_tree.arrays import Bools, Ints, sum_by
 from varbrul_tree.data.columns import codes_of, has_level
 from varbrul_tree.data.tokens import Tokens
 from varbrul_tree.errors import require
-from varbrul_tree.optimizers.plans import Draws, Sampler, large_class
+from varbrul_tree.optimizers.engine.plans import Draws, Sampler, large_class
 from varbrul_tree.table import Cell, Table
 from varbrul_tree.words import listed
 

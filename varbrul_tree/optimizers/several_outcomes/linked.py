@@ -14,16 +14,21 @@ from varbrul_tree.data import columns
 from varbrul_tree.data.tokens import Tokens, select_tokens
 from varbrul_tree.data.variables import Variables
 from varbrul_tree.errors import require
-from varbrul_tree.optimizers import plans
-from varbrul_tree.optimizers.best_tree import MOST_TREES, Search
-from varbrul_tree.optimizers.elements import Elements, category_of
-from varbrul_tree.optimizers.forbidden import Rule, check_rules
-from varbrul_tree.optimizers.nest import rounds_of
-from varbrul_tree.optimizers.numeric import Numeric
-from varbrul_tree.optimizers.outcomes import Best, Composite, Outcomes, OutcomeStage
-from varbrul_tree.optimizers.plans import Draw
-from varbrul_tree.optimizers.prindt import search_for
-from varbrul_tree.optimizers.simultaneous import best_of, winners
+from varbrul_tree.optimizers.engine import plans
+from varbrul_tree.optimizers.engine.best_tree import MOST_TREES, Search
+from varbrul_tree.optimizers.engine.elements import Elements, category_of
+from varbrul_tree.optimizers.engine.forbidden import Rule, check_rules
+from varbrul_tree.optimizers.engine.nest import rounds_of
+from varbrul_tree.optimizers.engine.plans import Draw
+from varbrul_tree.optimizers.one_outcome.numeric import Numeric
+from varbrul_tree.optimizers.one_outcome.prindt import search_for
+from varbrul_tree.optimizers.several_outcomes.outcomes import (
+    Best,
+    Composite,
+    Outcomes,
+    OutcomeStage,
+)
+from varbrul_tree.optimizers.several_outcomes.simultaneous import best_of, winners
 from varbrul_tree.progress import Progress, part, silent
 from varbrul_tree.stored import Stored
 from varbrul_tree.words import unique_names

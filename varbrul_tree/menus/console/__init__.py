@@ -1,0 +1,1 @@
+"""The screen, the keyboard and the questions. They know nothing of a session."""

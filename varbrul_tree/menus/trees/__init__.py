@@ -1,0 +1,1 @@
+"""The trees menu: its entries, their questions, and the runs that they start."""

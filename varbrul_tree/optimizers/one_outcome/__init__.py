@@ -1,0 +1,1 @@
+"""The methods for one response. Each is a recipe, so each can be compared."""

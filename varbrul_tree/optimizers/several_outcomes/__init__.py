@@ -1,0 +1,1 @@
+"""The methods for outcomes that go together, as stages of searches for one."""
