@@ -17,6 +17,11 @@ def sum_by(groups: Ints, values: Floats | None, count: int) -> Floats:
     return np.bincount(groups, values, count).astype(float, copy=False)
 
 
+def mean_by(groups: Ints, values: Floats) -> Floats:
+    """The mean of the values in each group, none of which is empty."""
+    return np.asarray(np.bincount(groups, values) / np.bincount(groups))
+
+
 def ratio(numerator: Floats, denominator: Floats, otherwise: float = 0.0) -> Floats:
     """The quotient where the denominator is positive."""
     out = np.full(np.broadcast(numerator, denominator).shape, otherwise)

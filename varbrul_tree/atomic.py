@@ -39,3 +39,17 @@ def write_file(
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def make_folder(folder: Path, *, private: bool = False) -> Path:
+    try:
+        folder.mkdir(0o700 if private else 0o777, parents=True, exist_ok=True)
+    except OSError as error:
+        raise UserError(f"The folder {folder} could not be made: {error.strerror}.") from error
+    return folder
+
+
+def write_private(path: Path, text: str) -> None:
+    """A file of the program's own, which only its user may read."""
+    make_folder(path.parent, private=True)
+    write_file(path, text.encode(errors="backslashreplace"), overwrite=True, private=True)

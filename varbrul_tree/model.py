@@ -62,9 +62,6 @@ class Predicting(Result, Stored):
     def predictions(self, data: pd.DataFrame) -> pd.DataFrame:
         """Its predictions for any tokens, as columns to put beside them."""
 
-    def __repr__(self) -> str:
-        return self.text()
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model(Predicting):
@@ -122,17 +119,18 @@ class Model(Predicting):
     def title(self) -> str:
         return f"{self.recipe.name(self.sample)} for {self.sample.variables.counting()}"
 
+    def opening(self) -> Table:
+        return sentences(f"Method: {self.recipe.describe()}.", *self.sample.account())
+
     def tokens_in(self, data: pd.DataFrame) -> Tokens:
         """Its tokens again, from the table that it was fitted to."""
-        also = [*self.recipe.columns(), *(name for name, _ in self.sample.left_out)]
-        tokens = select_tokens(
-            data, self.sample.variables, for_trees=self.recipe.is_tree, also=also
-        )
+        sample = self.sample
+        also = [*self.recipe.columns(), *(name for name, _ in sample.left_out)]
+        tokens = select_tokens(data, sample.variables, for_trees=self.recipe.is_tree, also=also)
+        now = tokens.sample.checksums
+        unchanged = all(now.get(name, then) == then for name, then in sample.checksums.items())
         require(
-            len(tokens) == self.tokens
-            and all(
-                tokens.sample.checksums.get(n, c) == c for n, c in self.sample.checksums.items()
-            ),
+            len(tokens) == self.tokens and unchanged,
             "These are not the data that the model was fitted to; fit it again.",
         )
         return tokens

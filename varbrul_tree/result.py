@@ -53,6 +53,9 @@ class Result(ABC):
     def __str__(self) -> str:
         return self.text()
 
+    def __repr__(self) -> str:
+        return self.text()
+
 
 @dataclass(frozen=True)
 class Listing(Result):

@@ -17,6 +17,11 @@ def listed(items: Iterable[object], most: int = 8) -> str:
     return " and ".join([", ".join(names[:-1]), names[-1]]) if len(names) > 1 else "".join(names)
 
 
+def left_out(tokens: int, lacking: str) -> list[str]:
+    """The note on tokens that lack something, if there are any."""
+    return [f"Left out: {counted(tokens, 'token')} with no {lacking}."] if tokens else []
+
+
 def percentages(shares: Iterable[float]) -> list[str]:
     return [f"{share * 100:.4g}%" for share in shares]
 
@@ -33,3 +38,11 @@ def unique_names(names: Sequence[str], notes: list[str] | None = None) -> list[s
             notes.append(f"The name {name} is repeated; the later column is called {new}.")
         unique[new] = None
     return list(unique)
+
+
+def fresh_names(
+    wanted: Iterable[object], taken: Iterable[object], notes: list[str] | None = None
+) -> list[str]:
+    """Names for new columns, which differ from each other and from those that are `taken`."""
+    old = [*map(str, taken)]
+    return unique_names([*old, *map(str, wanted)], notes)[len(old) :]

@@ -43,9 +43,11 @@ def test_the_gradient_is_the_finite_difference(kind, slopes):
     assert criterion(point)[1] == approx(differences, rel=1e-4, abs=1e-4)
 
 
-def test_a_crossed_fit_needs_few_evaluations():
+def test_a_crossed_fit_needs_few_evaluations(monkeypatch):
+    points, evaluate = [], Laplace.__call__
+    monkeypatch.setattr(Laplace, "__call__", lambda self, p: points.append(p) or evaluate(self, p))
     x, terms, y = problem([0, 0])
     response = Response(True, np.ones(ROWS), (y > 0) * 1.0)
     solution = fit_mixed(x, response, terms, newton(x, response)[0], errors=False)
     assert solution.converged
-    assert solution.evaluations <= 25
+    assert len(points) <= 25 + 1  # the last one reads the modes

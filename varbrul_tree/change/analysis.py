@@ -11,7 +11,7 @@ from varbrul_tree.change import resample
 from varbrul_tree.change.findings import SDS, Change, Departure
 from varbrul_tree.change.study import SQUARE, TIME, Study
 from varbrul_tree.data.variables import Variables
-from varbrul_tree.errors import require
+from varbrul_tree.errors import require, require_seed
 from varbrul_tree.parallel import run_jobs
 from varbrul_tree.progress import Progress, silent
 from varbrul_tree.regression.likelihood_ratio import likelihood_ratio
@@ -40,14 +40,10 @@ def change_over_time(
         19 <= simulations <= MOST_SIMULATIONS,
         f"The simulations must number from 19 to {MOST_SIMULATIONS:,}.",
     )
-    require(
-        seed >= 0 and 0 <= (sd or 0) <= 10,
-        "The seed cannot be negative, and the SD runs from 0 to 10.",
-    )
-    study = Study.of(
-        data, variables, time, next(iter(variables.random), None) if unit is True else unit or None
-    )
-    require(study.units.max() > 0, f"{study.unit} has one level only, so it cannot be the unit.")
+    require(0 <= (sd or 0) <= 10, "The SD runs from 0 to 10.")
+    require_seed(seed)
+    study = Study.of(data, variables, time, variables.unit(unit))
+    require(study.unit_count > 1, f"{study.unit} has one level only, so it cannot be the unit.")
     line, bent = study.curve(), study.curve((SQUARE,))
     require(
         not line.fit.separated,

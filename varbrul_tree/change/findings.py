@@ -40,14 +40,8 @@ class Departure:
         return float(np.mean(self.simulated_drops > scipy.special.chdtri(self.test.df, LEVEL)))
 
     def cells(self) -> list[Cell]:
-        test = self.test
-        return [
-            test.statistic,
-            test.df,
-            p_value(test.p),
-            self.false_positive_rate,
-            p_value(self.p_simulated),
-        ]
+        test, simulated = self.test, p_value(self.p_simulated)
+        return [test.statistic, test.df, p_value(test.p), self.false_positive_rate, simulated]
 
 
 _TEST_COLUMNS = ["deviance drop", "df", "chi-squared p", "false-positive rate", "simulated p"]
@@ -101,10 +95,8 @@ class Change(Result):
     def method(self) -> str:
         return (
             f"a straight line in log-odds over {self.study.time} was tested against a quadratic, "
-            "by "
-            f"the likelihood ratio and against {self.simulations:,} samples simulated from the "
-            "line "
-            f"with noise of SD {self.sd:.3g} between levels of {self.unit} (seed {self.seed})"
+            f"by the likelihood ratio and against {self.simulations:,} samples simulated from the "
+            f"line with noise of SD {self.sd:.3g} between levels of {self.unit} (seed {self.seed})"
         )
 
     def to_frame(self) -> pd.DataFrame:
@@ -112,9 +104,8 @@ class Change(Result):
 
     def _wald(self, curve: Curve, term: Term) -> Wald:
         """In time's own units."""
-        contrasts = curve.fit.design.contrasts(term, {}) / self.study.scale ** (
-            term.count(TIME) + 2 * term.count(SQUARE)
-        )
+        power = term.count(TIME) + 2 * term.count(SQUARE)
+        contrasts = curve.fit.design.contrasts(term, {}) / self.study.scale**power
         return Wald.of(curve.fit, contrasts, curve.fit.estimates(contrasts))
 
     def _fits(self) -> Table:
@@ -147,31 +138,23 @@ class Change(Result):
         )
 
     def _halfway(self) -> Table:
-        study, (_, names, example) = self.study, self.study.context_labels()
-        times = study.cells.values[TIME]
-        rows: list[list[Cell]] = []
-        for name, cell in list(zip(names, example, strict=True))[:MOST_CONTEXTS_LISTED]:
-            rows.append([name])
-            for degree, curve in enumerate((self.line, self.bent), 1):
-                at = np.arange(degree + 1.0)
-                log_odds = study.along(curve, cell, at)
-                roots = (
-                    np.roots(np.polyfit(at, log_odds, degree))
-                    if np.isfinite(log_odds).all()
-                    else np.zeros(0)
-                )
-                real = sorted(
-                    (r.real for r in roots if not r.imag), key=lambda r: abs(r - times.mean())
-                )
-                year = study.centre + study.scale * real[0] if real else np.nan
-                outside = real and not times.min() <= real[0] <= times.max()
-                rows[-1].append(
-                    Shown(year, f"{year:.1f}{' *' if outside else ''}" if real else "never")
-                )
-        starred = any(isinstance(cell, Shown) and "*" in cell.text for row in rows for cell in row)
-        notes = ["* outside the period that the data cover."] if starred else []
+        def point(curve: Curve, cell: int) -> Shown:
+            time, covered = self.study.halfway(curve, cell)
+            return Shown(
+                time, "never" if np.isnan(time) else f"{time:.1f}{'' if covered else ' *'}"
+            )
+
+        _, names, example = self.study.context_labels()
+        points = {
+            name: [point(self.line, cell), point(self.bent, cell)]
+            for name, cell in zip(names[:MOST_CONTEXTS_LISTED], example, strict=False)
+        }
+        starred = any("*" in each.text for pair in points.values() for each in pair)
         return Table(
-            f"The 50% point, in {study.time}", ["context", "linear", "quadratic"], rows, notes
+            f"The 50% point, in {self.study.time}",
+            ["context", "linear", "quadratic"],
+            [[name, *pair] for name, pair in points.items()],
+            ["* outside the period that the data cover."] if starred else [],
         )
 
     def _prediction(self) -> Table:
@@ -207,21 +190,10 @@ class Change(Result):
         return Table("3. Bootstrap of the drop in deviance", columns, rows)
 
     def _noise(self) -> Table:
-        rows: list[list[Cell]] = [
-            [
-                name,
-                curve.fit.deviance,
-                float(SDS[np.abs(means - curve.fit.deviance).argmin()]),
-                mixed,
-            ]
-            for name, curve, means, mixed in zip(
-                ("linear", "quadratic"),
-                (self.line, self.bent),
-                self.mean_deviances,
-                self.mixed_sds,
-                strict=True,
-            )
-        ]
+        rows: list[list[Cell]] = []
+        for i, (name, curve) in enumerate({"linear": self.line, "quadratic": self.bent}.items()):
+            matching = SDS[np.abs(self.mean_deviances[i] - curve.fit.deviance).argmin()]
+            rows.append([name, curve.fit.deviance, float(matching), self.mixed_sds[i]])
         columns = ["curve", "observed deviance", "SD that matches it", "mixed model's SD"]
         notes = ["The match by deviance is weak where rates lie near 50%."]
         return Table(f"4. Noise between levels of {self.unit}, in log-odds", columns, rows, notes)
@@ -243,6 +215,15 @@ class Change(Result):
             title, ["test", *_TEST_COLUMNS], [["quadratic", *self.curvature.cells()]], notes
         )
 
+    def _constant_rate(self) -> Table:
+        named = {f"{name} by {self.study.time}": rate for name, rate in self.rates.items()}
+        return Table(
+            "6. Constant rate: do the contexts share one slope?",
+            ["test", *_TEST_COLUMNS],
+            [[name, *rate.cells()] for name, rate in named.items()],
+            [f"{name} drops the deviance by {r.test.statistic:.4f}." for name, r in named.items()],
+        )
+
     def conclusion(self) -> list[str]:
         p, simulated = p_phrase(self.p_quadratic), p_phrase(self.p_simulated)
         if not self.curvature.test.df:
@@ -255,8 +236,7 @@ class Change(Result):
         elif self.p_quadratic < LEVEL:
             said = (
                 f"chi-squared finds a curve ({p}), but differences by {self.unit} are enough to "
-                "explain "
-                f"it (simulated {simulated}). Report the straight line."
+                f"explain it (simulated {simulated}). Report the straight line."
             )
         else:
             said = (
@@ -268,11 +248,10 @@ class Change(Result):
             lines.append(f"The rate of change differs by {listed(differing)}.")
         elif any(rate.test.df for rate in self.rates.values()):
             lines.append("There is no evidence against one constant rate for all contexts.")
-        units = int(self.study.units.max()) + 1
+        units = self.study.unit_count
         times = len(np.unique(self.study.cells.values[TIME]))
-        few = [counted(units, "unit")] * (units < FEW_UNITS) + [counted(times, "time point")] * (
-            times < FEW_TIMES
-        )
+        few = [counted(units, "unit")] if units < FEW_UNITS else []
+        few += [counted(times, "time point")] if times < FEW_TIMES else []
         if few:
             lines.append(
                 f"Warning: {listed(few)} are too few to tell a curve from noise with any "
@@ -281,49 +260,22 @@ class Change(Result):
         return lines
 
     def tables(self, display: Display = STANDARD) -> list[Table]:
-        sample, units = self.study.tokens.sample, int(self.study.units.max()) + 1
-        opening = [
-            *sample.account(),
-            *self.study.notes,
-            f"Units: {units:,} levels of {self.unit}. Seed {self.seed}.",
-        ]
-        rates = [
-            [f"{name} by {self.study.time}", *rate.cells()] for name, rate in self.rates.items()
-        ]
-        exact = [
-            f"{name} by {self.study.time} drops the deviance by {rate.test.statistic:.4f}."
-            for name, rate in self.rates.items()
-        ]
+        study, sample = self.study, self.study.tokens.sample
+        units = f"Units: {study.unit_count:,} levels of {self.unit}. Seed {self.seed}."
+        opening = [*sample.account(), *study.notes, units]
         return [
-            Table(f"Change in {sample.variables.counting()} over {self.study.time}", notes=opening),
+            Table(f"Change in {sample.variables.counting()} over {study.time}", notes=opening),
             self._fits(),
             self._halfway(),
             self._prediction(),
             self._resampled(),
             self._noise(),
             self._tests(),
-            *(
-                [
-                    Table(
-                        "6. Constant rate: do the contexts share one slope?",
-                        ["test", *_TEST_COLUMNS],
-                        rates,
-                        exact,
-                    )
-                ]
-                if rates
-                else []
-            ),
+            *([self._constant_rate()] if self.rates else []),
             sentences(*self.conclusion()),
         ]
 
     def details(self, display: Display = STANDARD) -> list[Table]:
         rows = np.column_stack([SDS, *self.mean_deviances]).tolist()
-        return [
-            Table(
-                "Mean deviance of the simulated samples, by SD", ["SD", "linear", "quadratic"], rows
-            )
-        ]
-
-    def __repr__(self) -> str:
-        return self.text()
+        title = "Mean deviance of the simulated samples, by SD"
+        return [Table(title, ["SD", "linear", "quadratic"], rows)]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from varbrul_tree.arrays import Bools, Floats, logistic
-from varbrul_tree.regression.mixed.logistic import bernoulli_deviances
+from varbrul_tree.regression.solution import bernoulli_deviances
 
 SAFE_STEP = 1.5
 """A Newton step that moves no log-odds further than this is sure to lower the deviance."""
@@ -29,9 +29,8 @@ def refit(x: Floats, hits: Floats, count: Floats, start: Floats) -> Refits:
     for _ in range(100):
         mean = logistic(log_odds)
         expected = n * mean
-        information = ((expected - expected * mean) @ pairs).reshape(
-            -1, width, width
-        ) + 1e-13 * np.eye(width)
+        information = ((expected - expected * mean) @ pairs).reshape(-1, width, width)
+        information += 1e-13 * np.eye(width)
         slope = (y - expected) @ x
         step = np.linalg.solve(information, slope[..., None])[..., 0]
         change = step @ x.T

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from varbrul_tree.arrays import Floats, logistic, logit
+from varbrul_tree.arrays import Floats, logistic
 from varbrul_tree.change.study import Curve, Study
 from varbrul_tree.regression.mixed.random_design import RandomTerm
 from varbrul_tree.regression.simulate import binomial, with_fresh_effects
@@ -47,7 +47,7 @@ def simulated(
 ) -> Deviances:
     """Responses for the real tokens, from the first curve plus a normal draw per unit."""
     count, truth = study.cells.response.count, study.by_cell(curves[0].log_odds)
-    units = RandomTerm(study.units, int(study.units.max()) + 1, np.ones((1, len(count))))
+    units = RandomTerm(study.units, study.unit_count, np.ones((1, len(count))))
     noise = [(units, np.array([[sd**2]]))]
     samples = (
         (binomial(with_fresh_effects(truth, noise, size, rng), count, rng), count[None])
@@ -59,7 +59,7 @@ def simulated(
 def bootstrapped(
     study: Study, curves: Sequence[Curve], by_unit: bool, times: int, rng: Generator
 ) -> Deviances:
-    response, units = study.cells.response, int(study.units.max()) + 1
+    response, units = study.cells.response, study.unit_count
     outcomes = np.append(response.total, response.count - response.total)
 
     def sample(size: int) -> tuple[Floats, Floats]:
@@ -78,29 +78,23 @@ def held_out_scores(
     study: Study, curves: Sequence[Curve], by_unit: bool, times: int, rng: Generator
 ) -> Floats:
     """Curves by mean absolute error, Brier score and log loss, over all held-out tokens."""
-    response, units = study.cells.response, int(study.units.max()) + 1
+    response, units = study.cells.response, study.unit_count
     outcomes = np.append(response.total, response.count - response.total)
     errors, tokens = np.zeros((len(curves), 3)), 0.0
     for size in _batches(study, times):
         if by_unit:
-            chosen = rng.permuted(
-                np.tile(np.arange(units) < max(1, round(HELD_OUT * units)), (size, 1)), axis=1
-            )
+            first_few = np.arange(units) < max(1, round(HELD_OUT * units))
+            chosen = rng.permuted(np.tile(first_few, (size, 1)), axis=1)
             held = np.tile(chosen.take(study.units, 1), 2) * outcomes
         else:
-            held = (
-                rng.multivariate_hypergeometric(
-                    outcomes.astype(np.intp), max(1, round(HELD_OUT * outcomes.sum())), size
-                )
-                * 1.0
-            )
+            wanted = max(1, round(HELD_OUT * outcomes.sum()))
+            held = rng.multivariate_hypergeometric(outcomes.astype(np.intp), wanted, size) * 1.0
         hits, misses = map(study.pooled, np.split(held, 2, axis=1))
         left_hits, left_misses = map(study.pooled, np.split(outcomes - held, 2, axis=1))
         tokens += held.sum()
         for row, curve in zip(errors, curves, strict=True):
-            p = logistic(
-                logit(logistic(curve.refitted(left_hits, left_hits + left_misses).log_odds))
-            )
+            log_odds = curve.refitted(left_hits, left_hits + left_misses).log_odds
+            p = logistic(log_odds).clip(1e-12, 1 - 1e-12)
             row += [
                 np.sum(hits * (1 - p) + misses * p),
                 np.sum(hits * (1 - p) ** 2 + misses * p**2),

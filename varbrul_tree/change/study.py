@@ -95,21 +95,9 @@ class Study:
         knockouts, kept = find_knockouts(cells, context.terms)
         require(kept.any(), "Each context has one variant only, so there is no change to study.")
         named = listed(knockout.describe(cells.levels) for knockout in knockouts)
-        notes = (
-            [f"Knockout, and set aside since it says nothing of time: {named}."]
-            if knockouts
-            else []
-        )
-        return cls(
-            tokens,
-            time,
-            unit,
-            tuple(context.predictors),
-            centre,
-            scale,
-            cells.only(kept),
-            tuple(notes),
-        )
+        notes = (f"Knockout, and set aside since it says nothing of time: {named}.",) * bool(named)
+        contexts = tuple(context.predictors)
+        return cls(tokens, time, unit, contexts, centre, scale, cells.only(kept), notes)
 
     @cached_property
     def _points(self) -> tuple[Ints, Ints]:
@@ -135,6 +123,10 @@ class Study:
         return np.unique(self.cells.values[UNIT], return_inverse=True)[1]
 
     @property
+    def unit_count(self) -> int:
+        return int(self.units.max()) + 1
+
+    @property
     def terms(self) -> list[Term]:
         return [term for term in self.cells.variables.terms if SQUARE not in term]
 
@@ -154,26 +146,35 @@ class Study:
     def context_labels(self) -> tuple[Ints, list[str], Ints]:
         """Each cell's context, the contexts' names, and a cell of each."""
         factors = [name for name in self.contexts if name in self.cells.levels]
-        places, example, context = np.unique(
+        _, example, context = np.unique(
             self.cells.place(tuple(factors)), return_index=True, return_inverse=True
         )
         names = [
             ", ".join((*self.cells.levels[f], "/")[self.cells.values[f][cell]] for f in factors)
             or "all"
-            for cell in example[: len(places)]
+            for cell in example
         ]
         return context, names, example
 
     def along(self, curve: Curve, cell: int, scaled: Floats) -> Floats:
         """A curve's log-odds through time, in one cell's context; other numbers at their means."""
-        cells = self.cells
-        values: Values = {
-            name: np.full(
-                len(scaled),
-                held[cell]
-                if name in cells.levels
-                else np.average(held, weights=cells.response.count),
-            )
-            for name, held in cells.values.items()
-        }
+        values: Values = {}
+        for name, held in self.cells.values.items():
+            is_factor = name in self.cells.levels
+            at = held[cell] if is_factor else np.average(held, weights=self.cells.response.count)
+            values[name] = np.full(len(scaled), at)
         return curve.fit.fixed(values | {TIME: scaled, SQUARE: scaled**2}, len(scaled))
+
+    def halfway(self, curve: Curve, cell: int) -> tuple[float, bool]:
+        """When a curve passes 50% in a cell's context, and whether the data cover that time.
+
+        Of two such times, the one nearer to the data; NaN if there is none.
+        """
+        degree, times = 1 + ((SQUARE,) in curve.fit.terms), self.cells.values[TIME]
+        at = np.arange(degree + 1.0)
+        log_odds = self.along(curve, cell, at)
+        if not np.isfinite(log_odds).all():
+            return np.nan, False
+        real = (root.real for root in np.roots(np.polyfit(at, log_odds, degree)) if not root.imag)
+        root = min(real, key=lambda root: abs(root - times.mean()), default=np.nan)
+        return self.centre + self.scale * root, bool(times.min() <= root <= times.max())

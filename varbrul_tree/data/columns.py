@@ -151,6 +151,11 @@ def levels_of(data: pd.DataFrame, name: str) -> list[str]:
     return levels_in(as_codes(column(data, name)))
 
 
+def applying_levels(values: pd.Series) -> list[str]:
+    """The levels that occur, without the slash."""
+    return [level for level in levels_in(as_codes(values)) if level != DOES_NOT_APPLY]
+
+
 def require_levels(data: pd.DataFrame, name: str, wanted: Iterable[str]) -> None:
     levels = levels_of(data, name)
     if unknown := sorted(set(wanted) - set(levels)):
@@ -205,8 +210,7 @@ def stray_words(values: pd.Series) -> list[str]:
     """The few words that keep a column of measurements from being read as numbers."""
     if is_numeric(values) or is_ordered(values):
         return []
-    held = as_codes(values)
-    levels = [level for level in levels_in(held) if level != DOES_NOT_APPLY]
+    levels = applying_levels(values)
     if len(levels) <= MOST_VALUES_OF_A_CODE:
         return []
     most = max(3, len(levels) // 10)

@@ -96,6 +96,10 @@ class Tokens:
             return columns.crossed(as_codes(self.frame[outer]), as_codes(self.frame[name]), ":")
         return as_codes(self.frame[name])
 
+    def occurring(self, name: str) -> pd.Categorical:
+        """A factor without the levels that these tokens lack."""
+        return self.factor(name).remove_unused_categories()
+
     def subset(self, rows: Bools | Ints) -> "Tokens":
         return _tokens(self.frame.iloc[rows], replace(self.sample, left_out=(), remarks=()))
 
@@ -149,7 +153,7 @@ def select_tokens(
         frame, classes = frame.assign(**{variables.response: response}), tuple(response.categories)
     tokens = _tokens(frame, Sample(variables, classes, application, (), 0, tuple(left_out)))
     _require_variation(tokens)
-    return _without_constants(tokens, for_trees)
+    return _inspected(tokens, for_trees)
 
 
 def tokens_like(sample: Sample, data: pd.DataFrame) -> Tokens:
@@ -243,7 +247,8 @@ def _require_variation(tokens: Tokens) -> None:
         raise UserError(f"Every token has {response} = {only}, so nothing varies{lost}.")
 
 
-def _without_constants(tokens: Tokens, for_trees: bool) -> Tokens:
+def _inspected(tokens: Tokens, for_trees: bool) -> Tokens:
+    """With their remarks, levels and checksums; and for a regression, without constants."""
     variables = tokens.variables
     candidates = [*variables.predictors, *(() if for_trees else variables.random)]
     constant = [n for n in candidates if not tokens.varies(n)]

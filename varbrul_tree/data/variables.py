@@ -1,7 +1,8 @@
 """How a model uses the columns of a token table."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
 
 import pandas as pd
 
@@ -81,6 +82,10 @@ class Variables(Stored):
     def is_continuous(self, name: str) -> bool:
         return name in (self.continuous or ())
 
+    def unit(self, given: str | bool | None) -> str | None:
+        """The column that tokens were sampled by. True is the first grouping factor, if any."""
+        return next(iter(self.random), None) if given is True else given or None
+
     def resolved(self, data: pd.DataFrame) -> "Variables":
         """The same variables, with the continuous ones spelled out for these data."""
         for name in self.columns:
@@ -120,6 +125,25 @@ class Variables(Stored):
 
     def fixed_only(self) -> "Variables":
         return replace(self, random=(), slopes={}, nested={})
+
+    def renamed(self, names: Mapping[str, str]) -> "Variables":
+        def new(old: Iterable[str]) -> list[str]:
+            return [names.get(name, name) for name in old]
+
+        return replace(
+            self,
+            response=names.get(self.response, self.response),
+            predictors=new(self.predictors),
+            continuous=None if self.continuous is None else new(self.continuous),
+            random=new(self.random),
+            slopes=dict(zip(new(self.slopes), map(new, self.slopes.values()), strict=True)),
+            interactions=[new(term) for term in self.interactions],
+            nested=dict(zip(new(self.nested), new(self.nested.values()), strict=True)),
+        )
+
+    def arguments(self) -> dict[str, Any]:
+        """Those that make these variables again, without the defaults."""
+        return {k: value for k, value in asdict(self).items() if value or k == "continuous"}
 
     def counting(self) -> str:
         """The response with its application value, as headings name it."""

@@ -36,9 +36,8 @@ def resampled_scores(
         sizes = np.array([totals(member) for member in members])
         right = (np.array([totals(m * (d == tokens.codes)) for m in members]) for d in decided)
         scores = np.array([ratio(hits, sizes, np.nan).mean(0) for hits in right])
-    return np.asarray(
-        scores[:, ~np.isnan(scores).any(0)]
-    )  # a resample that lacks a class has no score
+    # A resample that lacks a class has no score.
+    return np.asarray(scores[:, ~np.isnan(scores).any(0)])
 
 
 def interval(values: Floats) -> tuple[float, float]:

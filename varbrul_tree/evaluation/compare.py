@@ -1,15 +1,15 @@
 """Regression and trees on the same tokens and the same folds."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
+from varbrul_tree.arrays import Floats
 from varbrul_tree.data.columns import codes_of
 from varbrul_tree.data.tokens import Sample, Tokens, select_tokens
 from varbrul_tree.data.variables import Variables
-from varbrul_tree.errors import require
+from varbrul_tree.errors import require, require_seed
 from varbrul_tree.evaluation.bootstrap import resampled_scores
 from varbrul_tree.evaluation.comparison import Comparison, Contestant
 from varbrul_tree.evaluation.folds import Validated, cross_validate, folds_of_tokens, folds_of_units
@@ -40,10 +40,9 @@ def compare(
     `hold_out` names the speaker's column: by default the first grouping factor, and with None
     the folds are of tokens. Models or recipes in `also` join in, refitted in each fold.
     """
-    require(
-        folds >= 2 and seed >= 0, "A comparison needs at least two folds, and a seed from 0 up."
-    )
-    speaker = next(iter(variables.random), None) if hold_out is True else hold_out or None
+    require(folds >= 2, "A comparison needs at least two folds.")
+    require_seed(seed)
+    speaker = variables.unit(hold_out)
     require(speaker != variables.response, "The response cannot be what is held out.")
     further = [each.recipe if isinstance(each, Model) else each for each in also]
     needed = [*filter(None, [speaker]), *(name for recipe in further for name in recipe.columns())]
@@ -55,29 +54,26 @@ def compare(
 
     unit = np.arange(len(tokens))
     if speaker:
-        unit = codes_of(tokens.factor(speaker).remove_unused_categories())
+        unit = codes_of(tokens.occurring(speaker))
         require(unit.max(), f"{speaker} has one level only, so none can be held out.")
     folds = min(folds, int(unit.max()) + 1)
     fold = folds_of_units(unit, folds, rng) if speaker else folds_of_tokens(tokens, folds, rng)
 
     recipes = _recipes(sample, further, repetitions, split_groups, seed)
     names = unique_names([recipe.name(sample) for recipe in recipes])
-    validated = {}
-    notes = (
-        [] if speaker else ["No speakers were held out, so scores on new speakers may be lower."]
-    )
+    validated, notes = {}, []
+    if not speaker:
+        notes.append("No speakers were held out, so scores on new speakers may be lower.")
     notes += [
         f"{name} is as you ran it: {r.describe()}."
         for name, r in zip(names, recipes, strict=True)
         if name != r.name(sample)
     ]
-    chosen = set(variables.predictors)
-    for model in (each for each in also if isinstance(each, Model)):
-        theirs = model.sample.variables
-        if theirs.response != variables.response or set(theirs.predictors) - set(
-            variables.random
-        ) not in (chosen, set(sample.variables.predictors)):
-            notes.append(f"The {model.title()} had other variables; its method is used on these.")
+    notes += [
+        f"The {model.title()} had other variables; its method is used on these."
+        for model in also
+        if isinstance(model, Model) and not _same_variables(model, variables, sample)
+    ]
     for name, found in zip(names, cross_validate(tokens, recipes, fold, progress), strict=True):
         if found.whole.failure:
             notes.append(f"{name} is left out. {found.whole.failure}")
@@ -86,14 +82,21 @@ def compare(
         if found.failures:
             where = counted(len(found.failures), "fold")
             notes.append(f"In {where} the baseline stands in for {name}. {found.failures[0]}")
-    resampled = resampled_scores(
-        tokens, [found.held_out.decided for found in validated.values()], unit, rng
-    )
+    decided = [found.held_out.decided for found in validated.values()]
+    resampled = resampled_scores(tokens, decided, unit, rng)
     rows = [
-        replace(_contestant(name, found, tokens), resampled=scores)
+        _contestant(name, found, tokens, scores)
         for (name, found), scores in zip(validated.items(), resampled, strict=True)
     ]
     return Comparison(sample, tuple(rows), speaker, int(unit.max()) + 1, folds, seed, tuple(notes))
+
+
+def _same_variables(model: Model, chosen: Variables, sample: Sample) -> bool:
+    """A tree keeps constant predictors, and may also have split on the grouping factors."""
+    theirs = model.sample.variables
+    predictors = set(theirs.predictors) - set(chosen.random)
+    alike = predictors in (set(chosen.predictors), set(sample.variables.predictors))
+    return alike and theirs.response == chosen.response
 
 
 def _recipes(
@@ -105,16 +108,12 @@ def _recipes(
         *([AnyResponse(mixed=True)] if sample.variables.random else []),
         Ctree(split_groups=split_groups),
         search_for(sample)(repetitions=repetitions, split_groups=split_groups, seed=seed),
-        *(
-            recipe
-            for recipe in further
-            if not (isinstance(recipe, Regression) and recipe.terms is None)
-        ),
+        *(r for r in further if not (isinstance(r, Regression) and r.terms is None)),
     ]
     return list(dict.fromkeys(recipe.for_prediction() for recipe in recipes))
 
 
-def _contestant(name: str, found: Validated, tokens: Tokens) -> Contestant:
+def _contestant(name: str, found: Validated, tokens: Tokens, resampled: Floats) -> Contestant:
     both = found.whole.predictions, found.held_out
     fitted, held_out = (Agreement.of(tokens, predictions.decided) for predictions in both)
     area = at_half = None
@@ -130,5 +129,5 @@ def _contestant(name: str, found: Validated, tokens: Tokens) -> Contestant:
             )
             at_half = first, second
     return Contestant(
-        name, found.recipe, found.whole.size, fitted, held_out, np.zeros(0), area, at_half
+        name, found.recipe, found.whole.size, fitted, held_out, resampled, area, at_half
     )

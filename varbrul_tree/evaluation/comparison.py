@@ -50,18 +50,11 @@ class Comparison(Result):
         frame = []
         for row in self.rows:
             low, high = interval(row.resampled)
-            figures = {
-                "fitted": row.fitted.score,
-                "held_out": row.held_out.score,
-                "low": low,
-                "high": high,
-            }
-            frame.append({**figures, **self._further(row), "size": row.size})
+            both = {"fitted": row.fitted.score, "held_out": row.held_out.score}
+            frame.append({**both, "low": low, "high": high, **self._further(row), "size": row.size})
             if self.sample.classes:
-                frame[-1]["fitted_at_0.5"], frame[-1]["held_out_at_0.5"] = row.at_half or (
-                    np.nan,
-                    np.nan,
-                )
+                fitted, held_out = row.at_half or (np.nan, np.nan)
+                frame[-1] |= {"fitted_at_0.5": fitted, "held_out_at_0.5": held_out}
         return pd.DataFrame(frame, index=pd.Index([row.name for row in self.rows], name="model"))
 
     def _further(self, row: Contestant) -> dict[str, float | None]:
@@ -123,10 +116,10 @@ class Comparison(Result):
 
     def verdict(self, decimals: int = 3) -> list[str]:
         def judged(first: Contestant, second: Contestant) -> str:
-            if not any(self.lead(first.name, second.name)):
+            if not any(lead := self.lead(first.name, second.name)):
                 return "nil: the two predict alike"
-            gap, low, high = (cell_text(x, decimals) for x in self.lead(first.name, second.name))
-            clear = "clear" if self.lead(first.name, second.name)[1] > 0 else "not clear"
+            gap, low, high = (cell_text(x, decimals) for x in lead)
+            clear = "clear" if lead[1] > 0 else "not clear"
             return f"{clear} ({gap}; 95% interval {low} to {high})"
 
         baseline = self.rows[0]
@@ -151,6 +144,3 @@ class Comparison(Result):
         if self.units < FEW_UNITS:
             lines.append(f"With only {self.units} held-out units, these intervals are rough.")
         return lines
-
-    def __repr__(self) -> str:
-        return self.text()

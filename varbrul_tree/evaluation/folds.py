@@ -28,9 +28,7 @@ def folds_of_tokens(tokens: Tokens, folds: int, rng: Generator) -> Ints:
     response = tokens.codes if tokens.sample.classes else tokens.values
     order = np.lexsort((rng.random(len(tokens)), response))
     hands = np.argsort(rng.random((len(tokens) // folds + 1, folds)), axis=1)
-    dealt = (
-        np.arange(len(tokens)) % folds if tokens.sample.classes else hands.ravel()[: len(tokens)]
-    )
+    dealt = np.arange(len(tokens)) % folds if tokens.sample.classes else hands.ravel()
     return np.asarray(dealt[np.argsort(order)])
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from varbrul_tree.data.columns import DOES_NOT_APPLY, has_level, levels_of
+from varbrul_tree.data.columns import applying_levels, has_level
 from varbrul_tree.data.tokens import Sample, select_tokens, with_all_variants
 from varbrul_tree.data.variables import Term, Variables, term_name
 from varbrul_tree.errors import UserError, require
@@ -120,7 +120,7 @@ def compare_groups(
     data = with_all_variants(data, within)
     require(within.predictors, f"Choose at least one predictor beside {by}.")
     pooled = select_tokens(data, replace(within, predictors=[*within.predictors, by]))
-    groups = [level for level in levels_of(pooled.frame, by) if level != DOES_NOT_APPLY]
+    groups = applying_levels(pooled.frame[by])
     require(
         1 < len(groups) <= MOST_GROUPS,
         f"{by} must have from 2 to {MOST_GROUPS} levels among the tokens.",

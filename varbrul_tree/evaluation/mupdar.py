@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,7 +19,7 @@ from varbrul_tree.result import STANDARD, Display, Result
 from varbrul_tree.table import Cell, Table, cell_text, sentences
 from varbrul_tree.trees.ctree import Ctree
 from varbrul_tree.trees.forest import Forest
-from varbrul_tree.words import counted, listed, unique_names
+from varbrul_tree.words import counted, fresh_names, listed
 
 MODELS = ("prindt", "ctree", "forest", "regression", "mixed")
 DEVIATIONS = ("match", "probability")
@@ -42,21 +41,13 @@ class Mupdar(Result):
     def _judgement(self, decimals: int) -> str:
         score, sample = self.reference_score, self.reference.sample
         if sample.classes:
-            verdict = (
-                "strong"
-                if score >= STRONG_ACCURACY
-                else f"below {STRONG_ACCURACY}, so it is a weak yardstick"
-            )
+            weak = f"below {STRONG_ACCURACY}, so it is a weak yardstick"
+            verdict = "strong" if score >= STRONG_ACCURACY else weak
         else:
-            verdict = (
-                "adequate"
-                if score >= WEAK_R2
-                else f"below {WEAK_R2}. Warning: it is a weak yardstick"
-            )
-        return (
-            f"On the reference tokens, {sample.score_name} is {cell_text(score, decimals)}: "
-            f"{verdict}."
-        )
+            weak = f"below {WEAK_R2}. Warning: it is a weak yardstick"
+            verdict = "adequate" if score >= WEAK_R2 else weak
+        figure = cell_text(score, decimals)
+        return f"On the reference tokens, {sample.score_name} is {figure}: {verdict}."
 
     def to_frame(self) -> pd.DataFrame:
         return self._scores().to_frame()
@@ -91,24 +82,19 @@ class Mupdar(Result):
         ]
 
     def details(self, display: Display = STANDARD) -> list[Table]:
-        return [
-            table
-            for model in (self.reference, self.deviation)
-            if model
-            for table in model.details(display)
-        ]
+        models = filter(None, (self.reference, self.deviation))
+        return [table for model in models for table in model.details(display)]
 
 
 def _recipe(model: str, sample: Sample, seed: int) -> Recipe:
-    if model == "prindt":
-        return search_for(sample)(seed=seed)
-    return (
-        Ctree()
-        if model == "ctree"
-        else Forest(seed=seed)
-        if model == "forest"
-        else AnyResponse(model == "mixed")
-    )
+    match model:
+        case "prindt":
+            return search_for(sample)(seed=seed)
+        case "ctree":
+            return Ctree()
+        case "forest":
+            return Forest(seed=seed)
+    return AnyResponse(mixed=model == "mixed")
 
 
 def _fitted(
@@ -171,18 +157,13 @@ def mupdar(
         f"{meaning}: {values.mean():.4g}.",
     ]
 
-    name = unique_names([*map(str, data.columns), "deviation"])[-1]
-    second: dict[str, Any]
+    (name,) = fresh_names(["deviation"], data.columns)
     if first.sample.classes and deviation == "match":
-        own, second = (
-            own.assign(**{name: coded(values.astype(np.intp), ["match", "mismatch"])}),
-            {"application": ["mismatch"]},
-        )
+        own = own.assign(**{name: coded(values.astype(np.intp), ["match", "mismatch"])})
+        second = replace(variables, response=name, application=["mismatch"])
     else:
-        own, second = (
-            own.assign(**{name: values}),
-            {"application": [], "continuous": [*(variables.continuous or ()), name]},
-        )
+        own, continuous = own.assign(**{name: values}), [*(variables.continuous or ()), name]
+        second = replace(variables, response=name, application=[], continuous=continuous)
     found = replace(
         found,
         target_name=f"{group} = {listed(target)}",
@@ -190,22 +171,19 @@ def mupdar(
         notes=tuple(notes),
     )
     try:
-        fitted, score = _fitted(
-            model, own, replace(variables, response=name, **second), seed, part(progress, 1, 2)
-        )
+        fitted, score = _fitted(model, own, second, seed, part(progress, 1, 2))
     except UserError as error:
         return replace(found, notes=(*notes, f"The deviations cannot be modelled. {error}"))
     return replace(found, deviation=fitted, deviation_score=score)
 
 
 def _deviations(model: Model, tokens: Tokens, kind: str) -> tuple[Floats, str]:
+    """With what their mean stands for."""
     expected = model.expected(tokens.frame)
     if not tokens.sample.classes:
         return tokens.values - expected, "Mean of observed minus predicted"
     if kind == "match":
-        return (
-            model.decide(expected) != tokens.codes
-        ) * 1.0, "Share of tokens that are not as predicted"
-    return expected[
-        np.arange(len(tokens)), tokens.codes
-    ], "Mean probability of the variant that was used"
+        mismatch = model.decide(expected) != tokens.codes
+        return mismatch * 1.0, "Share of tokens that are not as predicted"
+    own = expected[np.arange(len(tokens)), tokens.codes]
+    return own, "Mean probability of the variant that was used"

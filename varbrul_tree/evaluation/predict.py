@@ -7,21 +7,18 @@ from varbrul_tree.data.tokens import tokens_like
 from varbrul_tree.errors import UserError
 from varbrul_tree.model import Model, Predicting
 from varbrul_tree.table import cell_text
-from varbrul_tree.words import counted, listed, unique_names
+from varbrul_tree.words import counted, fresh_names, listed
 
 
 def add_predictions(model: Predicting, data: pd.DataFrame) -> Adjusted:
     """The table with the predictions as new columns; and their score, if it has the response."""
     found, changed = model.predictions(data), data
-    names = unique_names([*map(str, data.columns), *map(str, found.columns)])[data.shape[1] :]
+    names = fresh_names(found.columns, data.columns)
     for name, source in zip(names, found.columns, strict=True):
         changed = with_column(changed, name, found[source].values)
-    known = found.notna().all(axis=1).to_numpy()
-    notes = (
-        []
-        if known.all()
-        else [f"{counted(int((~known).sum()), 'token')} lack a predictor, and have no prediction."]
-    )
+    known, notes = found.notna().all(axis=1).to_numpy(), []
+    if lacking := int((~known).sum()):
+        notes.append(f"{counted(lacking, 'token')} lack a predictor, and have no prediction.")
     if isinstance(model, Model):
         if unseen := int(model.sample.unseen_in(data).sum()):
             notes.append(f"{counted(unseen, 'token')} have a level that the model never saw.")

@@ -67,7 +67,7 @@ def _figures(desk: Desk) -> None:
 
 
 def save_figure(desk: Desk) -> None:
-    require(desk.session.last("figure"), "There is no figure yet; draw one first.")
+    require(desk.session.last_figure(), "There is no figure yet; draw one first.")
     path, overwrite = desk.ask.file_to_write(
         "Save the figure as?", "End the name in .png, .svg or .pdf.", "figure.png", FORMATS
     )

@@ -7,13 +7,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import groupby
 
-from varbrul_tree.atomic import write_file
+from varbrul_tree.atomic import write_private
 from varbrul_tree.errors import UserError
 from varbrul_tree.menus.console import screen
 from varbrul_tree.menus.console.choices import pick_one
 from varbrul_tree.menus.console.questions import Cancelled
 from varbrul_tree.menus.desk import Desk
-from varbrul_tree.session.autosave import Autosave, make_private
+from varbrul_tree.session.autosave import Autosave
 from varbrul_tree.words import counted
 
 BACK, EXIT = 9, 0
@@ -153,12 +153,6 @@ def unforeseen(error: Exception, autosave: Autosave) -> str:
     )
     path = autosave.path.with_suffix(".error.txt")
     with suppress(UserError):
-        make_private(path.parent)
-        write_file(
-            path,
-            traceback.format_exc().encode(errors="backslashreplace"),
-            overwrite=True,
-            private=True,
-        )
+        write_private(path, traceback.format_exc())
         return f"{said} Please send us the details, which are in {path}"
     return said

@@ -140,7 +140,7 @@ def _predicted(desk: Desk) -> None:
 
 
 def _save_numbers(desk: Desk) -> None:
-    require(desk.session.last("figure"), "There is no figure yet; draw one first.")
+    require(desk.session.last_figure(), "There is no figure yet; draw one first.")
     path, overwrite = desk.ask.file_to_write(
         "Save the plotted numbers as?", TABLE_HELP, "figure.xlsx", TABLE_FORMATS
     )

@@ -4,13 +4,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from varbrul_tree.errors import UserError
+from varbrul_tree.errors import MOST_REPLICATES, UserError
 from varbrul_tree.menus.console.choices import numbered
 from varbrul_tree.menus.desk import Desk
 from varbrul_tree.menus.menu import Entry, Menu
 from varbrul_tree.menus.variables import chosen_variables
-from varbrul_tree.session.autosave import make_private
-from varbrul_tree.session.settings import MOST_DECIMALS, MOST_REPLICATES, store_settings
+from varbrul_tree.session.settings import MOST_DECIMALS, store_settings
 
 Asker = Callable[[Desk, str], Any]
 
@@ -162,9 +161,7 @@ def remember(desk: Desk, names: list[str]) -> None:
     """Keep these settings for the next run. A folder that cannot be written has been reported."""
     if not desk.piped:
         with suppress(UserError):
-            store_settings(
-                make_private(desk.autosave.folder), {n: getattr(desk.settings, n) for n in names}
-            )
+            store_settings(desk.autosave.folder, {n: getattr(desk.settings, n) for n in names})
 
 
 def simulation(desk: Desk) -> dict[str, Any]:

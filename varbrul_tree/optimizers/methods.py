@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from varbrul_tree.data.variables import Variables
-from varbrul_tree.errors import UserError, require
+from varbrul_tree.errors import require
 from varbrul_tree.optimizers.engine.best_tree import Search
 from varbrul_tree.optimizers.one_outcome.balanced import Balanced
 from varbrul_tree.optimizers.one_outcome.multi_class import MultiClass
@@ -17,7 +17,8 @@ from varbrul_tree.optimizers.one_outcome.structured import StructuredClasses, St
 from varbrul_tree.optimizers.one_outcome.two_class import TwoClass
 from varbrul_tree.optimizers.one_outcome.whole import AllParts, Whole
 from varbrul_tree.optimizers.several_outcomes import linked, simultaneous, two_stage
-from varbrul_tree.optimizers.several_outcomes.outcomes import Composite, SameTokens
+from varbrul_tree.optimizers.several_outcomes.composite import Composite
+from varbrul_tree.optimizers.several_outcomes.same_tokens import SameTokens
 from varbrul_tree.progress import Progress, silent
 from varbrul_tree.words import listed
 
@@ -70,10 +71,11 @@ def optimise(
 ) -> Any:
     """Run a method by R's name for it. The two Mix methods take lists of tables and variables."""
     chosen = prindt_method(method, **parameters)
-    if isinstance(chosen, linked.Linked) == isinstance(data, pd.DataFrame):
-        raise UserError(
-            f"{method} takes {'several tables' if isinstance(data, pd.DataFrame) else 'one table'}."
-        )
+    several = isinstance(chosen, linked.Linked)
+    require(
+        several != isinstance(data, pd.DataFrame),
+        f"{method} takes {'several tables' if several else 'one table'}.",
+    )
     if validation is None:
         return chosen.run(data, variables, progress)
     require(isinstance(chosen, Search), f"{method} takes no validation table.")

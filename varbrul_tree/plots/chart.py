@@ -26,6 +26,10 @@ class Axis:
     reference: float | None = None
     """Where to draw a dotted line across it."""
 
+    @classmethod
+    def of_proportion(cls, counted: str) -> "Axis":
+        return cls(f"proportion of {counted}", limits=(0, 1))
+
     def cell(self, position: float) -> Cell:
         whole = self.levels and position == round(position)
         return self.levels[round(position)] if whole else float(position)
@@ -85,38 +89,18 @@ class Chart(Figure):
     def tables(self, display: Display = STANDARD) -> list[Table]:
         def rows(series: Series) -> Iterator[list[Cell]]:
             blank = [None] * len(series.x)
-            counts = blank if series.tokens is None else series.tokens.astype(int).tolist()
-            low, high = (
-                (blank, blank)
-                if series.interval is None
-                else (end.tolist() for end in series.interval)
-            )
-            for x, y, *rest in zip(series.x, series.y, low, high, counts, strict=True):
-                yield [
-                    self.panels[series.panel] or None,
-                    series.label or None,
-                    series.kind,
-                    self.x.cell(x),
-                    self.y.cell(y),
-                    *rest,
-                ]
+            tokens = blank if series.tokens is None else series.tokens.astype(int).tolist()
+            ends = [end.tolist() for end in series.interval] if series.interval else [blank, blank]
+            about = self.panels[series.panel] or None, series.label or None, series.kind
+            for x, y, *rest in zip(series.x, series.y, *ends, tokens, strict=True):
+                yield [*about, self.x.cell(x), self.y.cell(y), *rest]
 
         every = [row for series in self.series for row in rows(series)]
-        names = [
-            "panel",
-            self.legend or "series",
-            "drawn as",
-            self.x.label,
-            self.y.label,
-            "low",
-            "high",
-            "tokens",
-        ]
+        names = ["panel", self.legend or "series", "drawn as", self.x.label, self.y.label]
+        names += ["low", "high", "tokens"]
         used = [i for i in range(len(names)) if any(row[i] is not None for row in every)]
-        cells = [[row[i] for i in used] for row in every]
-        return [
-            Table(self.title, [names[i] for i in used], cells, self.notes, private=self.private)
-        ]
+        headings, cells = [names[i] for i in used], [[row[i] for i in used] for row in every]
+        return [Table(self.title, headings, cells, self.notes, private=self.private)]
 
     def span(self, along_x: bool) -> tuple[float, float]:
         """An axis's limits, the same in every panel."""

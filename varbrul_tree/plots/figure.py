@@ -3,16 +3,18 @@
 import io
 import warnings
 from abc import abstractmethod
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from varbrul_tree.atomic import FilePath, write_file
 from varbrul_tree.errors import require
 from varbrul_tree.result import Listing, Result, listing
-from varbrul_tree.table import sentences
+from varbrul_tree.table import printable, sentences
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Canvas
+    from matplotlib.legend import Legend
 
 FORMATS = (".png", ".svg", ".pdf")
 MOST_PIXELS_ACROSS = 16_000
@@ -59,6 +61,12 @@ class Figure(Result):
                 out, format=suffix[1:], dpi=sharpness, bbox_inches="tight", facecolor="white"
             )
         return out.getvalue()
+
+
+def name_keys(legend: "Legend", labels: Iterable[str]) -> None:
+    """Given to a legend directly, a label that starts with _ would be hidden."""
+    for text, label in zip(legend.get_texts(), labels, strict=True):
+        text.set_text(printable(label))
 
 
 def save_figure(figure: Figure, path: FilePath, *, overwrite: bool = False) -> Listing:

@@ -71,13 +71,11 @@ def _panel(chart: Chart, every: list[Series], width: int) -> list[str]:
             draw(x, y, _symbol(series.style) if alone else ".", joined=True)
         elif reach:
             for at, *ends in zip(y if chart.horizontal else x, *reach, strict=True):
-                pair = (np.array(ends), np.full(2, at))[:: 1 if chart.horizontal else -1]
-                draw(
-                    pair[0],
-                    pair[1],
-                    "#" if series.kind == "bars" else "-" if chart.horizontal else "|",
-                    joined=True,
-                )
+                bar, along, across = "#" * (series.kind == "bars"), np.array(ends), np.full(2, at)
+                if chart.horizontal:
+                    draw(along, across, bar or "-", joined=True)
+                else:
+                    draw(across, along, bar or "|", joined=True)
     for series in every:
         if series.kind == "points":
             draw(*placed(series), _symbol(series.style))

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from varbrul_tree.arrays import Floats, Ints, logistic, sum_by
+from varbrul_tree.arrays import Floats, Ints, logistic, mean_by, sum_by
 from varbrul_tree.data.variables import term_name
 from varbrul_tree.errors import UserError, require
 from varbrul_tree.model import Model
@@ -45,22 +45,14 @@ def plot_effects(model: Model, weights: bool = True, display: Display = STANDARD
     )
     *scale, tokens = np.transpose(figures)
     estimate, low, high = map(logistic, scale) if weights else scale
-    x = (
-        Axis(weight_heading(display), limits=(0, 1), reference=0.5)
-        if weights
-        else Axis(layout.scale, reference=0)
-    )
-    series = Series(
-        "points", estimate, np.arange(len(labels)) * 1.0, tokens=tokens, interval=(low, high)
-    )
+    x = Axis(layout.scale, reference=0)
+    if weights:
+        x = Axis(weight_heading(display), limits=(0, 1), reference=0.5)
+    places = np.arange(len(labels)) * 1.0
+    series = Series("points", estimate, places, tokens=tokens, interval=(low, high))
     notes = ["Bars are 95% intervals."] + [f"Not drawn: {listed(lacking)}."] * bool(lacking)
-    return Chart(
-        f"Effects on {model.sample.variables.counting()}",
-        x,
-        Axis("level", labels),
-        [series],
-        notes=notes,
-    )
+    title = f"Effects on {model.sample.variables.counting()}"
+    return Chart(title, x, Axis("level", labels), [series], notes=notes)
 
 
 def plot_random_effects(model: Model, group: str | None = None) -> Chart:
@@ -80,18 +72,10 @@ def plot_random_effects(model: Model, group: str | None = None) -> Chart:
     title = f"Random intercepts of {group}, for {model.sample.variables.counting()}"
     value = Axis(fitted.layout().scale, reference=0)
     if len(order) > MOST_NAMED:
-        return Chart(
-            title,
-            Axis(f"{group}, by rank"),
-            value,
-            [Series("points", places + 1, modes, tokens=tokens)],
-        )
-    return Chart(
-        title,
-        value,
-        Axis(group, [found.labels[i] for i in order]),
-        [Series("points", modes, places, tokens=tokens)],
-    )
+        by_rank = Series("points", places + 1, modes, tokens=tokens)
+        return Chart(title, Axis(f"{group}, by rank"), value, [by_rank])
+    names = Axis(group, [found.labels[i] for i in order])
+    return Chart(title, value, names, [Series("points", modes, places, tokens=tokens)])
 
 
 def plot_predicted(
@@ -142,11 +126,8 @@ def plot_predicted(
             series.append(Series("points", xs, y, label, style, interval=(low, high)))
     counting = model.sample.variables.counting()
     y_axis = Axis(f"probability of {counting}", limits=(0, 1)) if fit.binary else Axis(counting)
-    notes = [
-        "With 95% intervals; other predictors at their average"
-        + ", and random effects at 0" * bool(fit.random)
-        + "."
-    ]
+    random = ", and random effects at 0" if fit.random else ""
+    notes = [f"With 95% intervals; other predictors at their average{random}."]
     title = f"Predicted effect of {predictor}{f' by {by}' if by else ''}"
     return Chart(
         title, Axis(predictor, levels), y_axis, series, by or "", dodge=bool(levels), notes=notes
@@ -162,13 +143,10 @@ def _observed_and_expected(model: Model, data: pd.DataFrame) -> tuple[Floats, Fl
 
 def _binned(expected: Floats) -> Ints:
     """Each distinct prediction or, if they are many, bins of about equal size."""
-    distinct = np.unique(expected.round(10))
-    edges = (
-        distinct
-        if len(distinct) <= 2 * BINS
-        else np.unique(np.quantile(expected.round(10), np.arange(1, BINS + 1) / BINS))
-    )
-    return np.unique(np.searchsorted(edges, expected.round(10)), return_inverse=True)[1]
+    expected = expected.round(10)
+    if len(edges := np.unique(expected)) > 2 * BINS:
+        edges = np.unique(np.quantile(expected, np.arange(1, BINS + 1) / BINS))
+    return np.unique(np.searchsorted(edges, expected), return_inverse=True)[1]
 
 
 def plot_observed(model: Model, data: pd.DataFrame) -> Chart:
@@ -183,17 +161,9 @@ def plot_observed(model: Model, data: pd.DataFrame) -> Chart:
         )
     group = _binned(expected)
     tokens, rate, interval = with_interval(group, observed, False)
-    series = Series(
-        "points", sum_by(group, expected, 0) / tokens, rate, tokens=tokens, interval=interval
-    )
-    return Chart(
-        title,
-        x,
-        y,
-        [series],
-        diagonal=True,
-        notes=["Tokens with similar predictions are pooled; bars are 95% intervals."],
-    )
+    series = Series("points", mean_by(group, expected), rate, tokens=tokens, interval=interval)
+    notes = ["Tokens with similar predictions are pooled; bars are 95% intervals."]
+    return Chart(title, x, y, [series], diagonal=True, notes=notes)
 
 
 def plot_residuals(model: Model, data: pd.DataFrame) -> Chart:
@@ -206,13 +176,8 @@ def plot_residuals(model: Model, data: pd.DataFrame) -> Chart:
         return Chart(title, x, y, [Series("points", expected, observed - expected)], private=True)
     group = _binned(expected)
     tokens = sum_by(group, None, 0)
-    at, gap = (sum_by(group, values, 0) / tokens for values in (expected, observed - expected))
+    at, gap = mean_by(group, expected), mean_by(group, observed - expected)
     reach = Z * np.sqrt(sum_by(group, expected * (1 - expected), 0)) / tokens
     series = Series("points", at, gap, tokens=tokens, interval=(gap - reach, gap + reach))
-    return Chart(
-        title,
-        x,
-        y,
-        [series],
-        notes=["Tokens with similar predictions are pooled; 19 bars in 20 should cross 0."],
-    )
+    notes = ["Tokens with similar predictions are pooled; 19 bars in 20 should cross 0."]
+    return Chart(title, x, y, [series], notes=notes)

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure as Canvas
 from matplotlib.lines import Line2D
 
 from varbrul_tree.plots.chart import BLACK, Chart, Series
-from varbrul_tree.plots.figure import COLOURS, DASHES, MARKERS
+from varbrul_tree.plots.figure import COLOURS, DASHES, MARKERS, name_keys
 from varbrul_tree.table import printable
 
 POINT_AREA = 28
@@ -67,22 +67,14 @@ def draw_chart(chart: Chart, canvas: Canvas) -> None:
             frameon=False,
             ncols=1 + len(keys) // 17,
         )
-        for text, label in zip(legend.get_texts(), keys, strict=True):
-            text.set_text(printable(label))  # given directly, a label that starts with _ is hidden
+        name_keys(legend, keys)
 
 
 def _key(chart: Chart, label: str, style: int) -> Line2D:
-    (colour, marker, dashes), kinds = (
-        _look(style),
-        {s.kind for s in chart.series if s.label == label},
-    )
-    return Line2D(
-        [],
-        [],
-        color=colour,
-        marker=marker if kinds - {"line"} else "",
-        linestyle=dashes if "line" in kinds else "",
-    )
+    colour, marker, dashes = _look(style)
+    kinds = {series.kind for series in chart.series if series.label == label}
+    marker = marker if kinds - {"line"} else ""
+    return Line2D([], [], color=colour, marker=marker, linestyle=dashes if "line" in kinds else "")
 
 
 def _frame(chart: Chart, axes: Axes, names: list[str], upright: bool) -> None:
@@ -111,23 +103,16 @@ def _draw_series(chart: Chart, series: Series, axes: Axes) -> None:
     if series.kind == "bars" and chart.horizontal:
         axes.barh(y, x, 0.7, color=colour)
     elif series.kind == "bars":
-        axes.bar(
-            x,
-            y,
-            np.diff(x).min() if len(x) > 1 else 0.01,
-            color=colour,
-            edgecolor="white",
-            linewidth=0.4,
-        )
+        width = np.diff(x).min() if len(x) > 1 else 0.01
+        axes.bar(x, y, width, color=colour, edgecolor="white", linewidth=0.4)
     elif series.kind == "line":
         axes.plot(x, y, color=colour, linestyle=dashes, linewidth=1.4)
         if series.interval:
             axes.fill_between(x, *series.interval, color=colour, alpha=0.15, linewidth=0)
     else:
         if series.interval:
-            (axes.hlines if chart.horizontal else axes.vlines)(
-                y if chart.horizontal else x, *series.interval, color=colour, linewidth=1.2
-            )
+            draw, at = (axes.hlines, y) if chart.horizontal else (axes.vlines, x)
+            draw(at, *series.interval, color=colour, linewidth=1.2)
         many = sum(len(each.x) for each in chart.series if each.kind == "points") > MANY_POINTS
         area = np.full(len(x), POINT_AREA / (3 if many else 1))
         if chart.size and series.tokens is not None:

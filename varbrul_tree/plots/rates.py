@@ -14,7 +14,7 @@ from varbrul_tree.errors import UserError, require
 from varbrul_tree.plots.chart import Axis, Chart, Series
 from varbrul_tree.plots.scatter import MOST_COLOURS, MOST_LEVELS, groups_of
 from varbrul_tree.regression.model import regress
-from varbrul_tree.words import counted
+from varbrul_tree.words import left_out
 
 Z = 1.959963984540054
 
@@ -35,7 +35,7 @@ def with_interval(
 
 
 def _y_axis(measures: Measures, name: str) -> Axis:
-    return Axis(name) if measures.continuous else Axis(f"proportion of {name}", limits=(0, 1))
+    return Axis(f"mean {name}") if measures.continuous else Axis.of_proportion(name)
 
 
 def plot_rates(
@@ -51,18 +51,8 @@ def plot_rates(
             own = shade == style
             tokens, mean, (low, high) = with_interval(level[own], values[own], measures.continuous)
             at = np.flatnonzero(tokens)
-            series.append(
-                Series(
-                    "points",
-                    at * 1.0,
-                    mean[at],
-                    label,
-                    style,
-                    tokens[at],
-                    (low[at], high[at]),
-                    panel,
-                )
-            )
+            x, rate, interval = at * 1.0, mean[at], (low[at], high[at])
+            series.append(Series("points", x, rate, label, style, tokens[at], interval, panel))
     names = list(measures.values)
     y = _y_axis(measures, names[0] if len(names) == 1 else "each variant")
     notes = ["Bars are 95% intervals that take tokens as independent.", *measures.notes]
@@ -100,9 +90,7 @@ def plot_apparent_time(
         series.append(Series("points", years[own][example], mean, label, style, tokens))
         if trend := _trend(years[own], values[own], measures.continuous):
             series.append(Series("line", *trend, label, style))
-    lost = [f"Left out: {counted(int((~known).sum()), 'token')} with no {time} or {speaker}."] * (
-        not known.all()
-    )
+    lost = left_out(int((~known).sum()), f"{time} or {speaker}")
     notes = [f"Each dot is one {speaker}, sized by tokens.", *measures.notes, *lost]
     return Chart(
         f"{variables.counting()} in apparent time",

@@ -1,6 +1,6 @@
 """The figures that go with a result."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 import numpy as np
@@ -33,15 +33,10 @@ Offer = tuple[str, Callable[[], Figure]]
 
 
 def _offers(result: Result, display: Display) -> Iterator[Offer]:
-    def trees(every: list[ShownTree] | tuple[ShownTree, ...]) -> Iterator[Offer]:
-        return ((shown.title, partial(TreeFigure, shown)) for shown in every)
-
-    def parts(named: dict[str, Result | None]) -> Iterator[Offer]:
-        for name, each in named.items():
-            yield from (
-                (f"{name}: {label}", make)
-                for label, make in (_offers(each, display) if each else ())
-            )
+    def of_parts(parts: Iterable[tuple[str, Result | None]]) -> Iterator[Offer]:
+        for name, part in parts:
+            for label, make in _offers(part, display) if part else ():
+                yield f"{name}: {label}", make
 
     match result:
         case RegressionModel(fit=fit):
@@ -49,29 +44,21 @@ def _offers(result: Result, display: Display) -> Iterator[Offer]:
                 yield "factor weights", partial(plot_effects, result, True, display)
             if fit.terms:
                 yield result.layout().scale, partial(plot_effects, result, False, display)
-            yield from (
-                (f"random effects of {e.group}", partial(plot_random_effects, result, e.group))
-                for e in fit.random
-            )
+            for group in (effect.group for effect in fit.random):
+                yield f"random effects of {group}", partial(plot_random_effects, result, group)
+        case BestTree():
+            yield "tree", partial(TreeFigure, result.shown)
+            if result.all_scores:
+                yield "scores of all trees", partial(_scores, result)
+            if any(loss > 0 for loss in result.importance.values()):
+                yield "importance", partial(_relative_losses, result.importance)
+            yield from _trees(result.other_trees)
         case TreeModel():
             yield "tree", partial(TreeFigure, result.shown)
-            if isinstance(result, BestTree):
-                yield from [("scores of all trees", partial(_scores, result))] * bool(
-                    result.all_scores
-                )
-                positive = {name: loss for name, loss in result.importance.items() if loss > 0}
-                relative = {name: loss / max(positive.values()) for name, loss in positive.items()}
-                yield from [
-                    (
-                        "importance",
-                        partial(_bars, "Permutation loss, relative to the largest", relative),
-                    )
-                ] * bool(positive)
-                yield from trees(result.other_trees)
         case BestTrees():
-            yield from parts(dict(zip(result.sample.classes, result.by_class, strict=True)))
+            yield from of_parts(zip(result.sample.classes, result.by_class, strict=True))
         case Outcomes():
-            yield from trees([*result.trees(shown=True), *result.trees(shown=False)])
+            yield from _trees([*result.trees(shown=True), *result.trees(shown=False)])
         case ForestModel():
             yield "importance", partial(_bars, result.importance_title(), result.importance)
         case Comparison():
@@ -79,9 +66,13 @@ def _offers(result: Result, display: Display) -> Iterator[Offer]:
         case Change():
             yield "curves", partial(_curves, result)
         case Mupdar():
-            yield from parts({"reference": result.reference, "deviation": result.deviation})
+            yield from of_parts([("reference", result.reference), ("deviation", result.deviation)])
         case GroupComparison():
-            yield from parts(dict(result.models))
+            yield from of_parts(result.models.items())
+
+
+def _trees(every: Iterable[ShownTree]) -> Iterator[Offer]:
+    return ((shown.title, partial(TreeFigure, shown)) for shown in every)
 
 
 def figure_names(result: Result) -> list[str]:
@@ -99,6 +90,12 @@ def plot(result: Result, name: str | None = None, display: Display = STANDARD) -
 def _bars(title: str, values: dict[str, float]) -> Chart:
     series = Series("bars", np.array([*values.values()]), np.arange(len(values)) * 1.0)
     return Chart(title, Axis("importance"), Axis("predictor", list(values)), [series])
+
+
+def _relative_losses(losses: dict[str, float]) -> Chart:
+    largest = max(losses.values())
+    relative = {name: loss / largest for name, loss in losses.items() if loss > 0}
+    return _bars("Permutation loss, relative to the largest", relative)
 
 
 def _scores(model: BestTree) -> Chart:
@@ -120,28 +117,16 @@ def _scores(model: BestTree) -> Chart:
 def _comparison(found: Comparison) -> Chart:
     rows, places = found.rows, np.arange(len(found.rows)) * 1.0
     low, high = np.transpose([interval(row.resampled) for row in rows])
+    held_out, fitted = np.transpose([(row.held_out.score, row.fitted.score) for row in rows])
     series = [
-        Series(
-            "points",
-            np.array([row.held_out.score for row in rows]),
-            places,
-            "held out",
-            0,
-            interval=(low, high),
-        ),
-        Series("points", np.array([row.fitted.score for row in rows]), places, "fitted", 1),
+        Series("points", held_out, places, "held out", 0, interval=(low, high)),
+        Series("points", fitted, places, "fitted", 1),
     ]
     x = Axis(found.sample.score_name, reference=rows[0].fitted.score)
     y = Axis("model", [row.name for row in rows])
     notes = [f"Held out: {found.method()}. Bars are 95% intervals."]
-    return Chart(
-        f"Models side by side, for {found.sample.variables.counting()}",
-        x,
-        y,
-        series,
-        dodge=True,
-        notes=notes,
-    )
+    title = f"Models side by side, for {found.sample.variables.counting()}"
+    return Chart(title, x, y, series, dodge=True, notes=notes)
 
 
 def _curves(found: Change) -> Chart:
@@ -166,7 +151,7 @@ def _curves(found: Change) -> Chart:
     return Chart(
         f"Change in {counting} over {study.time}",
         Axis(study.time),
-        Axis(f"proportion of {counting}", limits=(0, 1)),
+        Axis.of_proportion(counting),
         series,
         panels=names if study.contexts else [""],
         across=next(count for count in (3, 2, 1) if len(names) % count == 0),

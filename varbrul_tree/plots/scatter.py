@@ -22,12 +22,12 @@ MOST_COLOURS, MOST_PANELS, MOST_LEVELS = 24, 36, 200
 
 def model_columns(model: Model) -> list[str]:
     """All its chosen variables, its predictions and, for a number, its residuals."""
-    sample = model.sample
-    predicted = ["predictions"] * (sample.application is not None or not sample.classes)
-    return [
-        PREFIX + name
-        for name in (*sample.variables.columns, *predicted, *["residuals"] * (not sample.classes))
-    ]
+    sample, names = model.sample, list(model.sample.variables.columns)
+    if not sample.classes:
+        names += ["predictions", "residuals"]
+    elif sample.application is not None:
+        names += ["predictions"]
+    return [PREFIX + name for name in names]
 
 
 def with_model_columns(data: pd.DataFrame, model: Model) -> pd.DataFrame:
@@ -66,9 +66,7 @@ def _axis(
         held = columns.as_codes(values)
         hits = held.isin([*counting, " + ".join(counting)])
         known = ~held.isna() & ~held.isin([columns.DOES_NOT_APPLY])
-        return np.where(known, hits, np.nan), Axis(
-            f"proportion of {bare} = {' + '.join(counting)}", limits=(0, 1)
-        )
+        return np.where(known, hits, np.nan), Axis.of_proportion(f"{bare} = {' + '.join(counting)}")
     if is_y and columns.is_numeric(values):
         return columns.as_numbers(values), Axis(bare)
     require(
@@ -118,9 +116,8 @@ def scatterplot(
     require(known.any(), f"No token has both {x} and {y}.")
     data, xs, ys = data[known], xs[known], ys[known]
     shade, shades = groups_of(data, colour, MOST_COLOURS)
-    (column, side_by_side), (row, rows) = (
-        groups_of(data, name, MOST_PANELS) for name in (across, down)
-    )
+    column, side_by_side = groups_of(data, across, MOST_PANELS)
+    row, rows = groups_of(data, down, MOST_PANELS)
     require(
         len(rows) * len(side_by_side) <= MOST_PANELS, f"That would be over {MOST_PANELS} panels."
     )
@@ -141,17 +138,8 @@ def scatterplot(
             for kind, how in (("line", lines), ("points", points)):
                 if how != "none" and own.any():
                     at, height, tokens = collapsed(xs[own], ys[own], how == "raw")
-                    series.append(
-                        Series(
-                            kind,
-                            at,
-                            height,
-                            label,
-                            style,
-                            tokens if kind == "points" else None,
-                            panel=panel,
-                        )
-                    )
+                    sizes = tokens if kind == "points" else None
+                    series.append(Series(kind, at, height, label, style, sizes, panel=panel))
     lost = every - len(data)
     return Chart(
         f"{y_axis.label} by {x_axis.label}".replace("proportion of", "Proportion of", 1),

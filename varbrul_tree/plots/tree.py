@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from varbrul_tree.errors import require
-from varbrul_tree.plots.figure import Figure
+from varbrul_tree.plots.figure import Figure, name_keys
 from varbrul_tree.result import STANDARD, Display
 from varbrul_tree.table import Table, p_phrase, printable
 from varbrul_tree.trees.display import ShownTree
@@ -55,14 +55,8 @@ def _width(text: str) -> float:
     from matplotlib.font_manager import FontProperties
     from matplotlib.textpath import text_to_path
 
-    font = FontProperties(size=FONT)
-    return (
-        max(
-            text_to_path.get_text_width_height_descent(line, font, False)[0]
-            for line in text.split("\n")
-        )
-        / 70
-    )
+    measure, font = text_to_path.get_text_width_height_descent, FontProperties(size=FONT)
+    return max(measure(line, font, False)[0] for line in text.split("\n")) / 70
 
 
 def _height(text: str) -> float:
@@ -71,18 +65,17 @@ def _height(text: str) -> float:
 
 def _branch(split: Split, left: bool) -> str:
     """Levels are broken into lines only between one and the next."""
-    if split.cutpoint is not None or split.ordered:
+    if not split.nominal:
         return printable(split.branch(left)).replace("<=", "\N{LESS-THAN OR EQUAL TO}", 1)
-    levels = [printable(level) for level in (split.left_levels if left else split.right_levels)]
+    levels = [printable(level) for level in split.levels(left)]
     if len(levels) > MOST_LEVELS_NAMED:
         levels[MOST_LEVELS_NAMED:] = [f"and {len(levels) - MOST_LEVELS_NAMED} more"]
     room, lines = max(12, 2.4 * math.sqrt(sum(map(len, levels)) + 2 * len(levels))), [levels[0]]
     for level in levels[1:]:
-        lines[-1:] = (
-            [f"{lines[-1]}, {level}"]
-            if len(lines[-1] + level) + 2 <= room
-            else [f"{lines[-1]},", level]
-        )
+        if len(lines[-1] + level) + 2 <= room:
+            lines[-1] += f", {level}"
+        else:
+            lines[-1:] = f"{lines[-1]},", level
     return "\n".join(lines)
 
 
@@ -96,8 +89,7 @@ class _Drawing:
         self.strip: dict[int, float] = {}
         self.x: dict[int, float] = {}
         for node in reversed(shown.tree.nodes):
-            label = _width(self.labels[node.id]) + (0.2 if node.split else 0)
-            own = max(LEAF_WIDTH, label, _width(self.branches[node.id])) + GAP
+            own = max(LEAF_WIDTH, self._text_width(node)) + GAP
             self.strip[node.id] = max(own, sum(self.strip[child] for child in node.children))
         self._place(self.nodes[1], 0)
 
@@ -107,6 +99,11 @@ class _Drawing:
         mark = "*" * (node.id in dict(self.shown.overstated))
         return f"[{node.id}] {printable(node.split.variable)}\n{p_phrase(node.split.p)}{mark}"
 
+    def _text_width(self, node: Node) -> float:
+        """Of its label, with any box around that, or of the branch that leads to it."""
+        label = _width(self.labels[node.id]) + 0.2 * bool(node.split)
+        return max(label, _width(self.branches[node.id]))
+
     def _place(self, node: Node, left: float) -> None:
         right = left + self.strip[node.id]
         start = left + (self.strip[node.id] - sum(self.strip[child] for child in node.children)) / 2
@@ -114,13 +111,7 @@ class _Drawing:
             self._place(self.nodes[child], start)
             start += self.strip[child]
         middle = np.mean([self.x[child] for child in node.children] or [(left + right) / 2])
-        reach = (
-            max(
-                _width(self.labels[node.id]) + 0.2 * bool(node.split),
-                _width(self.branches[node.id]),
-            )
-            + GAP
-        ) / 2
+        reach = (self._text_width(node) + GAP) / 2
         self.x[node.id] = float(np.clip(middle, left + reach, right - reach))
 
     @cached_property
@@ -129,15 +120,8 @@ class _Drawing:
         bands, y = [(0.0, 0.0)], 0.0
         for depth in range(1, max(node.depth for node in self.nodes.values()) + 1):
             top = y + 2 * LINE + 0.12 + SLOPE
-            y = (
-                top
-                + 0.14
-                + max(
-                    _height(self.branches[n])
-                    for n, node in self.nodes.items()
-                    if node.depth == depth
-                )
-            )
+            labels = (self.branches[n] for n, node in self.nodes.items() if node.depth == depth)
+            y = top + 0.14 + max(map(_height, labels))
             bands.append((top, y))
         return bands
 
@@ -153,23 +137,12 @@ class _Drawing:
             self._bars(axes, plots)
         else:
             self._boxes(axes, plots)
-        room = max(45, int(width * 11))
-        axes.text(
-            width / 2,
-            -0.15,
-            textwrap.fill(printable(self.shown.title), room),
-            fontsize=10.5,
-            ha="center",
-            va="bottom",
-        )
+        title = textwrap.fill(printable(self.shown.title), max(45, int(width * 11)))
+        axes.text(width / 2, -0.15, title, fontsize=10.5, ha="center", va="bottom")
 
     def _text(self, axes: "Axes", x: float, y: float, text: str, **style: Any) -> None:
-        axes.text(
-            x,
-            y,
-            text,
-            **{"fontsize": FONT, "ha": "center", "va": "top", "linespacing": 1.3, **style},
-        )
+        usual: dict[str, Any] = {"fontsize": FONT, "ha": "center", "va": "top", "linespacing": 1.3}
+        axes.text(x, y, text, **(usual | style))
 
     def _node(self, axes: "Axes", node: Node) -> None:
         x, (top, own) = self.x[node.id], self.bands[node.depth]
@@ -183,13 +156,10 @@ class _Drawing:
             "facecolor": "white",
             "linewidth": 0.8,
         }
-        self._text(
-            axes,
-            x,
-            y + 0.04 * bool(node.split),
-            self.labels[node.id],
-            bbox=box if node.split else None,
-        )
+        if node.split:
+            self._text(axes, x, y + 0.04, self.labels[node.id], bbox=box)
+        else:
+            self._text(axes, x, y, self.labels[node.id])
         for child in node.children:
             axes.plot(
                 [x, self.x[child]], [y + 2 * LINE + 0.06, self.bands[node.depth + 1][0]], **line
@@ -233,10 +203,8 @@ class _Drawing:
             axes.bar(xs, share, PLOT_WIDTH, start, color=colour, edgecolor="#333333", linewidth=0.5)
         for x, share in zip(xs, shares[0] / PLOT_HEIGHT, strict=True) if len(order) == 2 else ():
             self._text(axes, x, bottom + 0.05, f"{share:.2f}")
-        across = max(
-            1,
-            min(len(order), int(max(self.strip[1], 3) / (0.6 + max(map(_width, sample.classes))))),
-        )
+        key_width = 0.6 + max(map(_width, sample.classes))
+        across = max(1, min(len(order), int(max(self.strip[1], 3) / key_width)))
         handles = [
             Patch(facecolor=colour, edgecolor="#333333", linewidth=0.5) for colour in colours
         ]
@@ -249,8 +217,7 @@ class _Drawing:
             frameon=False,
             fontsize=FONT,
         )
-        for text, i in zip(legend.get_texts(), order, strict=True):
-            text.set_text(printable(sample.classes[i]))
+        name_keys(legend, (sample.classes[i] for i in order))
         self._foot(axes, bottom + 0.45 + 0.18 * math.ceil(len(order) / across), [])
 
     def _boxes(self, axes: "Axes", top: float) -> None:
@@ -260,27 +227,18 @@ class _Drawing:
         low, high = np.min(self.shown.quartiles), np.max(self.shown.quartiles)
         ticks = [tick for tick in MaxNLocator(5).tick_values(low, high) if low <= tick <= high]
         self._scale(axes, top, low, high, ticks)
+        box: dict[str, Any] = {
+            "color": "#d9d9d9",
+            "edgecolor": "#333333",
+            "linewidth": 0.6,
+            "zorder": 2,
+        }
+        median: dict[str, Any] = {"c": "black", "lw": 1.5, "zorder": 3, "solid_capstyle": "butt"}
         for leaf, five in zip(leaves, self.shown.quartiles, strict=True):
             x, y = self.x[leaf.id], top + PLOT_HEIGHT * (high - np.array(five)) / (high - low)
             axes.plot([x, x], y[[0, 4]], color="#333333", linewidth=0.8, zorder=1)
-            axes.bar(
-                x,
-                y[1] - y[3],
-                PLOT_WIDTH,
-                y[3],
-                color="#d9d9d9",
-                edgecolor="#333333",
-                linewidth=0.6,
-                zorder=2,
-            )
-            axes.plot(
-                [x - PLOT_WIDTH / 2, x + PLOT_WIDTH / 2],
-                [y[2], y[2]],
-                color="black",
-                linewidth=1.5,
-                zorder=3,
-                solid_capstyle="butt",
-            )
+            axes.bar(x, y[1] - y[3], PLOT_WIDTH, y[3], **box)
+            axes.plot([x - PLOT_WIDTH / 2, x + PLOT_WIDTH / 2], [y[2], y[2]], **median)
             self._text(axes, x, top + PLOT_HEIGHT + 0.05, f"{leaf.mean:.4g}")
         note = (
             "Boxes show the median, quartiles and range of all tokens that reach a leaf; under "

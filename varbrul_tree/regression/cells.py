@@ -27,14 +27,13 @@ NESTING = "\x1f"
 def encode(
     data: pd.DataFrame, names: Iterable[str], levels: Levels, nested: Mapping[str, str]
 ) -> Values:
-    return {
-        name: columns.recoded(
-            _labels(data, name, nested), [*levels[name], DOES_NOT_APPLY], len(levels[name]) + 1
-        )
-        if name in levels
-        else columns.as_numbers(columns.column(data, name))
-        for name in names
-    }
+    def values(name: str) -> NDArray[Any]:
+        if name not in levels:
+            return columns.as_numbers(columns.column(data, name))
+        known = [*levels[name], DOES_NOT_APPLY]
+        return columns.recoded(_labels(data, name, nested), known, unknown=len(known))
+
+    return {name: values(name) for name in names}
 
 
 def _labels(data: pd.DataFrame, name: str, nested: Mapping[str, str]) -> pd.Series:
@@ -59,13 +58,7 @@ class Cells:
         variables, frame = tokens.variables, tokens.frame
         names = [*variables.predictors, *variables.random]
         levels = {
-            name: tuple(
-                level
-                for level in columns.levels_in(
-                    columns.as_codes(_labels(frame, name, variables.nested))
-                )
-                if level != DOES_NOT_APPLY
-            )
+            name: tuple(columns.applying_levels(_labels(frame, name, variables.nested)))
             for name in names
             if not variables.is_continuous(name)
         }

@@ -9,6 +9,7 @@ from varbrul_tree.arrays import ratio
 from varbrul_tree.data.tokens import Sample
 from varbrul_tree.data.variables import Term, term_name
 from varbrul_tree.regression import effects
+from varbrul_tree.regression.cautions import cautions
 from varbrul_tree.regression.effects import Effects
 from varbrul_tree.regression.fit import Fit, RandomEffect
 from varbrul_tree.regression.likelihood_ratio import Significance
@@ -17,9 +18,7 @@ from varbrul_tree.regression.wald import Wald, satterthwaite_f
 from varbrul_tree.result import Display
 from varbrul_tree.scores import confusion_table
 from varbrul_tree.table import Cell, Shown, Table, cell_text, p_phrase, p_value, precise
-from varbrul_tree.words import counted, listed
-
-LARGE_SD = 8
+from varbrul_tree.words import counted
 
 
 def formula(terms: tuple[Term, ...]) -> str:
@@ -41,10 +40,12 @@ class Layout:
     def scale(self) -> str:
         return "log-odds" if self.fit.binary else "coefficient"
 
+    @property
+    def kind(self) -> str:
+        return "logistic" if self.fit.binary else "linear"
+
     def heading(self) -> str:
-        kind = ("mixed " if self.sample.variables.random else "") + (
-            "logistic" if self.fit.binary else "linear"
-        )
+        kind = f"mixed {self.kind}" if self.sample.variables.random else self.kind
         return f"{kind.capitalize()} regression for {self.sample.variables.counting()}"
 
     def effects(self) -> list[Effects]:
@@ -72,12 +73,8 @@ class Layout:
 
     def _levels(self, title: str, found: Effects, random: RandomEffect | None = None) -> Table:
         counting = self.sample.variables.counting()
-        columns = [
-            "level",
-            self.scale,
-            "tokens",
-            counting if self.fit.binary else f"mean {counting}",
-        ]
+        rate = counting if self.fit.binary else f"mean {counting}"
+        columns = ["level", self.scale, "tokens", rate]
         is_slope = random is None and self.fit.design.factors(found.term) != found.term
         rows: list[list[Cell]] = [
             [
@@ -131,7 +128,7 @@ class Layout:
             "N": fit.tokens,
             "deviance": fit.deviance,
             "df": fit.parameters,
-            "AIC": fit.deviance + 2 * fit.parameters,
+            "AIC": fit.aic,
             "intercept": float(effects.intercept(fit, self.display).estimate[0]),
             "proportion" if fit.binary else "mean": summary.overall,
         }
@@ -154,64 +151,7 @@ class Layout:
         return Table("Whole model", list(figures), [list(figures.values())], notes, labels=0)
 
     def cautions(self) -> list[str]:
-        fit, notes = self.fit, []
-        if self.display.treatment:
-            notes.append("Effects are against each group's first level (treatment contrasts).")
-        if fit.reml_criterion is not None:
-            notes.append("Estimates are by REML; the deviance, AIC and tests between models by ML.")
-        if fit.binary and any(0 < len(fit.design.factors(t)) < len(t) for t in fit.terms):
-            notes.append(
-                "A factor that interacts with a continuous predictor has its log-odds where that "
-                "is 0, and its weights where that is at its mean."
-            )
-        if fit.knockouts:
-            named = listed((k.describe(fit.design.levels) for k in fit.knockouts), 12)
-            notes.append(
-                f"Knockout: {named}. Such an effect is unbounded; the other estimates come from "
-                "the other tokens. Merge or exclude the level to be rid of it."
-            )
-        if bounded := [
-            f"{term_name(found.term)} = {label}"
-            for found in (self.effects() if fit.binary else ())
-            for label, mean, effect in zip(
-                found.labels, found.means, found.wald.estimate, strict=True
-            )
-            if found.not_applying and mean in (0, 1) and np.isfinite(effect)
-        ]:
-            notes.append(
-                f"Knockout: {listed(bounded)}. Its effect is finite only because the group does "
-                "not apply to some tokens; merge or exclude the level."
-            )
-        if fit.separated:
-            notes.append(
-                f"Together the predictors foretell {counted(fit.separated, 'token')} perfectly "
-                "(separation), so some effects are unbounded. Use fewer predictors, or merge "
-                "levels."
-            )
-        if fit.aliased.any() and any(margin.informative.any() for margin in self.summary.margins):
-            notes.append(
-                "Some predictors overlap entirely, or an interaction has an empty or knocked-out "
-                "cell, so their effects are not unique. The deviance and the tests still hold. "
-                "Drop one of them, or merge levels."
-            )
-        for effect in fit.random:
-            if effect.singular:
-                remedy = "removing a slope" if effect.slopes else f"leaving {effect.group} out"
-                notes.append(
-                    f"The fit is singular: {effect.group} has an SD of 0 or a perfect correlation. "
-                    f"That is common and the estimates hold; {remedy} would change little."
-                )
-            elif fit.binary and not effect.slopes and effect.sds[0] > LARGE_SD:
-                notes.append(
-                    f"Most levels of {effect.group} use one variant only, so its SD and the "
-                    "intercept are not to be trusted."
-                )
-        if not fit.converged:
-            notes.append(
-                "The fit failed to converge, so do not report it. Remove a random slope or a "
-                "grouping factor, or merge rare levels."
-            )
-        return notes
+        return [*cautions(self.fit, self.summary, self.display)]
 
     def estimates(self) -> Table:
         def rows(name: str, labels: list[str], wald: Wald) -> list[list[Cell]]:

@@ -1,7 +1,6 @@
 """Fit one model to cells: set knockouts and separated tokens aside, then call an engine."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -85,29 +84,31 @@ def estimate(
         for (group, names), v in zip(slopes.items(), solution.variances, strict=True):
             random.append(RandomEffect(group, names, v.covariance, v.modes, v.singular))
 
-    fit = Fit(
-        design,
-        rest.response.binary,
-        tokens,
-        rank,
-        rank + sum(k * (k + 1) // 2 for k in effects.values()) + (not rest.response.binary),
-        deviance,
-        back @ solution.beta,
-        None if solution.covariance is None else back @ solution.covariance @ back.T,
-        knockouts,
-        aliased,
-        undetermined,
-        np.reshape(runaway, (len(runaway), len(back))),
-        int(unseparated - rest.response.count.sum()),
-        solution.sigma,
-        tuple(random),
-        solution.theta,
-        solution.converged,
-        reml_criterion,
+    def in_own_columns(matrix: Floats | None) -> Floats | None:
+        return None if matrix is None else back @ matrix @ back.T
+
+    variances = sum(k * (k + 1) // 2 for k in effects.values()) + (not rest.response.binary)
+    return Fit(
+        design=design,
+        binary=rest.response.binary,
+        tokens=tokens,
+        rank=rank,
+        parameters=rank + variances,
+        deviance=deviance,
+        beta=back @ solution.beta,
+        covariance=in_own_columns(solution.covariance),
+        knockouts=knockouts,
+        aliased=aliased,
+        undetermined=undetermined,
+        runaway=np.reshape(runaway, (len(runaway), len(back))),
+        separated=int(unseparated - rest.response.count.sum()),
+        sigma=solution.sigma,
+        random=tuple(random),
+        theta=solution.theta,
+        converged=solution.converged,
+        reml_criterion=reml_criterion,
+        sensitivity=in_own_columns(solution.sensitivity),
     )
-    if solution.sensitivity is None:
-        return fit
-    return replace(fit, sensitivity=back @ solution.sensitivity @ back.T)
 
 
 def _require_manageable(design: Design, cells: Cells, effects: dict[str, int]) -> None:

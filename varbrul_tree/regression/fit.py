@@ -67,6 +67,10 @@ class Fit(Stored):
         return self.design.terms
 
     @property
+    def aic(self) -> float:
+        return self.deviance + 2 * self.parameters
+
+    @property
     def columns(self) -> list[str]:
         named = (*self.terms, *((effect.group, *effect.slopes) for effect in self.random))
         return list(dict.fromkeys(name for names in named for name in names))

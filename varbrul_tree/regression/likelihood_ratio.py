@@ -9,7 +9,7 @@ import numpy as np
 import scipy
 
 from varbrul_tree.data.variables import Term
-from varbrul_tree.errors import UserError
+from varbrul_tree.errors import UserError, require_replicates, require_seed
 from varbrul_tree.parallel import run_jobs
 from varbrul_tree.progress import Progress, silent
 from varbrul_tree.regression.cells import Cells
@@ -58,6 +58,8 @@ class Tester:
 
     def __init__(self, cells: Cells, replicates: int = 0, seed: int = 1) -> None:
         """With `replicates`, a mixed model's p-values are simulated."""
+        require_replicates(replicates)
+        require_seed(seed)
         self.cells, self.replicates, self.seed = cells, replicates, seed
         self.fits: dict[frozenset[Term], Fit] = {}
         self.tests: dict[tuple[frozenset[Term], Term], Significance] = {}

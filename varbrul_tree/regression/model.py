@@ -44,7 +44,7 @@ class RegressionModel(Model):
 
     @property
     def aic(self) -> float:
-        return self.fit.deviance + 2 * self.fit.parameters
+        return self.fit.aic
 
     def size(self) -> str:
         return counted(self.fit.parameters, "parameter")
@@ -123,11 +123,6 @@ class RegressionRecipe(Recipe):
     seed: int = 1
     errors: bool = True
     """Whether to work out standard errors."""
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        require(0 <= self.replicates <= 100_000, "The replicates must number from 0 to 100,000.")
-        require(self.seed >= 0, "The seed cannot be negative.")
 
     def tester(self, tokens: Tokens) -> Tester:
         return Tester(cells_of(tokens), self.replicates, self.seed)

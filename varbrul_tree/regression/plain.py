@@ -3,8 +3,7 @@
 import numpy as np
 
 from varbrul_tree.arrays import Bools, Floats, logistic
-from varbrul_tree.regression.mixed.logistic import bernoulli_deviance
-from varbrul_tree.regression.solution import Response, Solution
+from varbrul_tree.regression.solution import Response, Solution, bernoulli_deviance
 
 
 def least_squares(x: Floats, response: Response) -> Solution:
@@ -33,10 +32,10 @@ def newton(x: Floats, response: Response) -> tuple[Solution, Bools]:
         slope = (hits * rest - (count - hits) * mean) @ x
         step = np.linalg.lstsq(information, slope, rcond=1e-15)[0]
         change, length = x @ step, 1.0
-        while (
-            new := bernoulli_deviance(log_odds + length * change, hits, count)
-        ) > deviance + 1e-7:
+        new = bernoulli_deviance(log_odds + change, hits, count)
+        while new > deviance + 1e-7:
             length /= 2
+            new = bernoulli_deviance(log_odds + length * change, hits, count)
         beta, log_odds, deviance = beta + length * step, log_odds + length * change, new
         if step @ slope < 1e-9:
             break

@@ -1,4 +1,4 @@
-"""The rows that an engine is given, and what it hands back."""
+"""What the engines share: the rows they are given, the likelihood, and what they hand back."""
 
 from dataclasses import dataclass
 
@@ -47,10 +47,20 @@ class Solution:
     variances: tuple[Variances, ...] = ()
     theta: Floats | None = None
     converged: bool = True
-    evaluations: int = 0
+
     sensitivity: Floats | None = None
     """For Satterthwaite's df: how the covariance changes along independent directions of the
     variance parameters, each one standard error long."""
+
+
+def bernoulli_deviances(log_odds: Floats, hits: Floats, count: Floats) -> Floats:
+    """-2 log likelihood of the tokens, however they are merged into rows, for each sample."""
+    softplus = np.maximum(log_odds, 0) + np.log1p(np.exp(-np.abs(log_odds)))
+    return np.asarray(2 * (np.vecdot(count, softplus) - np.vecdot(hits, log_odds)))
+
+
+def bernoulli_deviance(log_odds: Floats, hits: Floats, count: Floats) -> float:
+    return float(bernoulli_deviances(log_odds, hits, count))
 
 
 def orthonormal(x: Floats) -> tuple[Floats, Floats, Floats]:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from varbrul_tree.data.tokens import Sample, Tokens
 from varbrul_tree.data.variables import Term, Variables, term_name
-from varbrul_tree.errors import require
+from varbrul_tree.errors import require, require_threshold
 from varbrul_tree.progress import Progress, part, silent
 from varbrul_tree.regression.display import Layout, formula
 from varbrul_tree.regression.fit import Fit
@@ -144,10 +144,7 @@ class Stepwise(RegressionRecipe):
     def __post_init__(self) -> None:
         super().__post_init__()
         require(self.direction in NAMES, 'The direction must be "up", "down" or "both".')
-        require(
-            self.threshold is None or 0 < self.threshold <= 1,
-            "The threshold must be above 0 and at most 1.",
-        )
+        require_threshold(self.threshold)
 
     def name(self, sample: Sample) -> str:
         return NAMES[self.direction]
@@ -174,11 +171,10 @@ class Stepwise(RegressionRecipe):
             for i, adding in enumerate(ways)
         )
         best = [term for term in terms if term in runs[-1].best.fit.terms]
-        fitted = (
-            (full.fit, full.summary)
-            if full and len(best) == len(terms)
-            else self.final(tester, best)
-        )
+        if full and len(best) == len(terms):
+            fitted = full.fit, full.summary
+        else:
+            fitted = self.final(tester, best)
         return StepwiseModel(self, tokens.sample, *fitted, runs[-1].tests, runs, full)
 
     def _run(

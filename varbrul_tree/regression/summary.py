@@ -8,7 +8,7 @@ import numpy as np
 from varbrul_tree.arrays import Floats, sum_by
 from varbrul_tree.regression.cells import Cells
 from varbrul_tree.regression.fit import Fit
-from varbrul_tree.regression.mixed.logistic import bernoulli_deviance
+from varbrul_tree.regression.solution import bernoulli_deviance
 from varbrul_tree.scores import concordance
 from varbrul_tree.stored import Stored
 

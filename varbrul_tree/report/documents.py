@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from varbrul_tree.atomic import FilePath, write_file
+from varbrul_tree.atomic import FilePath, make_folder, write_file
 from varbrul_tree.data.files.write import SEPARATORS, Row, delimited_bytes, workbook_bytes
-from varbrul_tree.errors import UserError, require
+from varbrul_tree.errors import require
 from varbrul_tree.report import TABLE_FORMATS
 from varbrul_tree.report.blocks import Block, Picture, Rounded
 from varbrul_tree.report.html import html_document
@@ -33,26 +33,19 @@ def write_document(blocks: Sequence[Block], path: FilePath, overwrite: bool) -> 
         content = word_document(blocks)
     elif suffix == ".md":
         content = markdown_document(blocks, folder.name)
-    elif suffix in (".html", ".tex"):
-        content = html_document(blocks) if suffix == ".html" else latex_document(blocks)
-    else:
+    elif suffix == ".html":
+        content = html_document(blocks)
+    elif suffix == ".tex":
+        content = latex_document(blocks)
+    elif suffix == ".xlsx":
         rows = [row for table in tables for row in _rows(table)]
-        require(
-            suffix != ".xlsx" or len(rows) <= 2**20,
-            "That is too many rows for a workbook; save it as CSV.",
-        )
-        content = (
-            workbook_bytes({"tables": rows})
-            if suffix == ".xlsx"
-            else delimited_bytes(rows, SEPARATORS[suffix])
-        )
+        require(len(rows) <= 2**20, "That is too many rows for a workbook; save it as CSV.")
+        content = workbook_bytes({"tables": rows})
+    else:
+        content = delimited_bytes((r for t in tables for r in _rows(t)), SEPARATORS[suffix])
     write_file(path, content, overwrite=overwrite)
     for picture in (block for block in blocks if isinstance(block, Picture) and suffix == ".md"):
-        try:
-            folder.mkdir(exist_ok=True)
-        except OSError as error:
-            raise UserError(f"The folder {folder} could not be made: {error.strerror}.") from error
-        write_file(folder / picture_name(picture), picture.png, overwrite=True)
+        write_file(make_folder(folder) / picture_name(picture), picture.png, overwrite=True)
 
 
 def _rows(table: Table) -> Iterator[Row]:
@@ -62,11 +55,9 @@ def _rows(table: Table) -> Iterator[Row]:
         value = cell.value if isinstance(cell, Shown) and not cell.text.startswith("[") else cell
         if isinstance(value, str | None):
             return value
-        return (
-            cell_text(cell, 0)
-            if isinstance(value, Shown) or not math.isfinite(value)
-            else float(value)
-        )
+        if isinstance(value, Shown) or not math.isfinite(value):
+            return cell_text(cell, 0)
+        return float(value)
 
     yield from ([text] for text in (table.title, *table.diagram) if text)
     yield from [table.columns] * bool(table.rows)

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -15,6 +14,9 @@ from varbrul_tree.regression.model import RegressionModel, as_regression
 from varbrul_tree.regression.stepwise import StepwiseModel
 from varbrul_tree.result import STANDARD, Display, Listing, listing
 from varbrul_tree.table import Cell, Shown, Table, cell_text, precise
+
+Rows = dict[tuple[str, str], list[Cell]]
+"""One model's cells, by the two labels of their row."""
 
 
 def _fixed(value: float, decimals: int) -> Shown:
@@ -58,66 +60,44 @@ class _Column:
         return [*cells, *[None] * (len(self.headings()) - len(cells))]
 
     def range(self, term: Term) -> float | None:
-        return (
-            self.effects[term].range()
-            if term in self.effects and term not in self.bracketed
-            else None
-        )
+        is_kept = term in self.effects and term not in self.bracketed
+        return self.effects[term].range() if is_kept else None
 
     def level(self, term: Term, label: str) -> list[Cell]:
         if term not in self.effects or label not in (found := self.effects[term]).labels:
             return self.padded()
         i, binary = found.labels.index(label), self.model.fit.binary
-        estimate, (low, high) = float(found.wald.estimate[i]), found.wald.interval
-        number = (
-            precise
-            if len(found.term) > len(self.model.fit.design.factors(term)) or not binary
-            else _fixed
-        )
+        estimate, mean = float(found.wald.estimate[i]), float(found.means[i])
+        number = precise if found.weights is None else _fixed
         first = number(estimate, 2) if found.weights is None else _weight(float(found.weights[i]))
         if np.isinf(estimate):
             first = Shown(estimate, "KO")
         if term in self.bracketed:
             first = Shown(first.value, f"[{first.text}]")
-        rate = (
-            Shown(100 * found.means[i], f"{100 * found.means[i]:.0f}")
-            if binary
-            else precise(found.means[i], 2)
-        )
-        span = (
-            " to ".join(number(end[i], 2).text for end in (low, high))
-            if np.isfinite(low[i])
-            else None
-        )
-        return [
-            first,
-            rate,
-            int(found.tokens[i]),
-            *([number(estimate, 2)] * binary + [span]) * self.log_odds,
-        ]
+        rate = _fixed(100 * mean, 0) if binary else precise(mean, 2)
+        cells: list[Cell] = [first, rate, int(found.tokens[i])]
+        if self.log_odds:
+            low, high = (number(end[i], 2) for end in found.wald.interval)
+            cells += [number(estimate, 2)] if binary else []
+            cells.append(f"{low.text} to {high.text}" if np.isfinite(low.value) else None)
+        return cells
 
-    def opening(self, display: Display) -> dict[str, list[Cell]]:
-        model, summary = self.model, self.model.summary
+    def opening(self, display: Display) -> Rows:
+        model = self.model
         if model.fit.binary:
-            first = {"Input": _weight(input_probability(model.fit, summary, display))}
+            first = {"Input": _weight(input_probability(model.fit, model.summary, display))}
         else:
             first = {"Intercept": precise(float(intercept(model.fit, display).estimate[0]), 2)}
-        figures: dict[str, Cell] = {
-            **first,
-            "Total N": model.tokens,
-            "AIC": Shown(model.aic, f"{model.aic:.1f}"),
-        }
-        return {name: self.padded(value) for name, value in figures.items()}
+        figures: dict[str, Cell] = {**first, "Total N": model.tokens, "AIC": _fixed(model.aic, 1)}
+        return {(name, ""): self.padded(value) for name, value in figures.items()}
 
-    def random(self) -> dict[tuple[str, str], list[Cell]]:
-        layout = self.model.layout()
-        return {
-            (f"{effect.group} (random)", "SD" if not i else f"SD, {name}"): self.padded(
-                precise(float(effect.sds[i]), 2), None, len(effect.modes)
-            )
-            for effect in self.model.fit.random
-            for i, name in enumerate(layout.effect_names(effect))
-        }
+    def random(self) -> Rows:
+        rows: Rows = {}
+        for effect in self.model.fit.random:
+            for i, name in enumerate(self.model.layout().effect_names(effect)):
+                cells = self.padded(precise(float(effect.sds[i]), 2), None, len(effect.modes))
+                rows[f"{effect.group} (random)", f"SD, {name}" if i else "SD"] = cells
+        return rows
 
 
 def journal_table(
@@ -143,85 +123,61 @@ def journal_table(
     )
     names = names or [f"model {i}" if len(columns) > 1 else "" for i in range(1, len(columns) + 1)]
 
-    def side_by_side(parts: Sequence[Mapping[Any, list[Cell]]], key: object) -> list[Cell]:
-        return [
-            cell
-            for column, part in zip(columns, parts, strict=True)
-            for cell in part.get(key, column.padded())
-        ]
+    def rank(term: Term) -> list[float]:
+        return [(term in column.bracketed) - (column.range(term) or 0) for column in columns]
 
-    openings, rows = [column.opening(display) for column in columns], list[list[Cell]]()
-    rows += [
-        [name, "", *side_by_side(openings, name)]
-        for name in dict.fromkeys(k for o in openings for k in o)
-    ]
-    terms = dict.fromkeys(term for column in columns for term in column.effects)
-    for term in sorted(
-        terms,
-        key=lambda term: [
-            -(column.range(term) or 0) + (term in column.bracketed) for column in columns
-        ],
-    ):
-        found = [column.effects[term] for column in columns if term in column.effects]
-        labels = dict.fromkeys(each.labels[i] for each in found for i in each.ranking())
-        for place, label in enumerate(labels):
-            rows.append(
-                [
-                    "" if place else term_name(term),
-                    label,
-                    *(cell for c in columns for cell in c.level(term, label)),
-                ]
-            )
-        if any(column.range(term) is not None for column in columns):
-            rows.append(
-                [
-                    "",
-                    "range",
-                    *(cell for column in columns for cell in column.padded(column.range(term))),
-                ]
-            )
-    feet = [column.random() for column in columns]
-    rows += [
-        [*key, *side_by_side(feet, key)] for key in dict.fromkeys(k for foot in feet for k in foot)
+    rows = _side_by_side(columns, [column.opening(display) for column in columns])
+    for term in sorted(dict.fromkeys(t for column in columns for t in column.effects), key=rank):
+        rows += _factor_group(columns, term)
+    rows += _side_by_side(columns, [column.random() for column in columns])
+    headings = ["", ""]
+    for name, column in zip(names, columns, strict=True):
+        first, *rest = column.headings()
+        headings += [f"{name} {first}".strip(), *rest]
+    counting = dict.fromkeys(column.model.sample.variables.counting() for column in columns)
+    title = f"Factors contributing to {'; '.join(counting)}"
+    return listing(Table(title, headings, rows, [_legend(columns, rows, display)], labels=2))
+
+
+def _side_by_side(columns: list[_Column], parts: list[Rows]) -> list[list[Cell]]:
+    pairs = list(zip(columns, parts, strict=True))
+    return [
+        [*labels, *(cell for column, part in pairs for cell in part.get(labels, column.padded()))]
+        for labels in dict.fromkeys(labels for part in parts for labels in part)
     ]
 
-    headings = [
-        f"{name} {h}".strip() if not i else h
-        for name, c in zip(names, columns, strict=True)
-        for i, h in enumerate(c.headings())
-    ]
-    counting = "; ".join(
-        dict.fromkeys(column.model.sample.variables.counting() for column in columns)
-    )
-    return listing(
-        Table(
-            f"Factors contributing to {counting}",
-            ["", "", *headings],
-            rows,
-            [_legend(columns, rows, display)],
-            labels=2,
-        )
-    )
+
+def _factor_group(columns: list[_Column], term: Term) -> list[list[Cell]]:
+    found = [column.effects[term] for column in columns if term in column.effects]
+    levels = dict.fromkeys(each.labels[i] for each in found for i in each.ranking())
+    rows: list[list[Cell]] = []
+    for level in levels:
+        cells = (cell for column in columns for cell in column.level(term, level))
+        rows.append(["" if rows else term_name(term), level, *cells])
+    if any(column.range(term) is not None for column in columns):
+        rows.append(["", "range", *(cell for c in columns for cell in c.padded(c.range(term)))])
+    return rows
 
 
 def _legend(columns: list[_Column], rows: list[list[Cell]], display: Display) -> str:
-    binary = any(c.model.fit.binary for c in columns)
-    texts = {cell_text(cell, 0) for row in rows for cell in row[2:]}
-    notes = {
-        f"Weights are {'centred' if display.centred else 'uncentred'}.": binary,
-        (
+    fits = [column.model.fit for column in columns]
+    texts = {cell_text(cell, 0).strip("[]") for row in rows for cell in row[2:]}
+    notes = []
+    if binary := any(fit.binary for fit in fits):
+        notes.append(f"Weights are {'centred' if display.centred else 'uncentred'}.")
+    if any(column.bracketed for column in columns):
+        notes.append(
             "Square brackets mark groups that were not significant, with their effects from the "
             "full model."
-        ): any(c.bracketed for c in columns),
-        "+1 is the slope per unit" + ", in log-odds" * binary + ".": any(
-            row[1] == "+1" for row in rows
-        ),
-        "KO is a knockout.": texts & {"KO", "[KO]"},
-        "A dash marks an effect that the data do not fix, as beside an empty cell.": texts
-        & {"-", "[-]"},
-        "A random effect's n is its number of levels.": any(c.model.fit.random for c in columns),
-        "A fit failed to converge, and must not be reported.": not all(
-            c.model.fit.converged for c in columns
-        ),
-    }
-    return " ".join(note for note, applies in notes.items() if applies)
+        )
+    if any(row[1] == "+1" for row in rows):
+        notes.append(f"+1 is the slope per unit{', in log-odds' if binary else ''}.")
+    if "KO" in texts:
+        notes.append("KO is a knockout.")
+    if "-" in texts:
+        notes.append("A dash marks an effect that the data do not fix, as beside an empty cell.")
+    if any(fit.random for fit in fits):
+        notes.append("A random effect's n is its number of levels.")
+    if not all(fit.converged for fit in fits):
+        notes.append("A fit failed to converge, and must not be reported.")
+    return " ".join(notes)

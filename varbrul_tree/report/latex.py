@@ -50,9 +50,8 @@ def _text(text: str) -> str:
 
 
 def latex_document(blocks: Sequence[Block]) -> bytes:
-    return "\n".join(
-        [OPENING, *(line for block in blocks for line in _lines(block)), "\\end{document}\n"]
-    ).encode()
+    body = (line for block in blocks for line in _lines(block))
+    return "\n".join([OPENING, *body, "\\end{document}\n"]).encode()
 
 
 def _lines(block: Block) -> Iterator[str]:
@@ -73,14 +72,8 @@ def _lines(block: Block) -> Iterator[str]:
                 alignment = _alignment(block)
                 size = r"\footnotesize\tabcolsep=3pt" if "p" in alignment else r"\small"
                 yield f"{{{size}\\begin{{longtable}}{{{alignment}}}"
-                yield from (
-                    "\\toprule",
-                    header,
-                    "\\midrule\\endhead",
-                    *rows,
-                    "\\bottomrule",
-                    "\\end{longtable}}",
-                )
+                yield from (r"\toprule", header, r"\midrule\endhead", *rows, r"\bottomrule")
+                yield r"\end{longtable}}"
             yield from (f"\n{_text(note)}\n" for note in table.notes)
 
 

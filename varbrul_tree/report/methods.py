@@ -1,8 +1,8 @@
 """A methods paragraph, from what was really run."""
 
 from collections.abc import Iterable
-from importlib.metadata import version
 
+from varbrul_tree import __version__
 from varbrul_tree.change.findings import Change
 from varbrul_tree.data.tokens import Sample
 from varbrul_tree.evaluation.comparison import Comparison
@@ -21,7 +21,7 @@ def methods_paragraph(results: Iterable[tuple[Result, Display]]) -> str:
     said = dict.fromkeys(
         sentence for result, display in results for sentence in _sentences(result, display)
     )
-    return " ".join([f"The data were analysed with varbrul_tree {version('varbrul_tree')}.", *said])
+    return " ".join([f"The data were analysed with varbrul_tree {__version__}.", *said])
 
 
 def _sentences(result: Result, display: Display) -> list[str]:
@@ -47,8 +47,8 @@ def _sentences(result: Result, display: Display) -> list[str]:
             return [
                 f"The models {listed((row.name for row in result.rows), 50)} were compared by "
                 f"{result.sample.score_name} on held-out data ({result.method()}), each being "
-                "refitted "
-                "in every fold; intervals are from a paired bootstrap over the held-out units."
+                "refitted in every fold; intervals are from a paired bootstrap over the held-out "
+                "units."
             ]
         case GroupComparison():
             each = [
@@ -79,13 +79,10 @@ def _tokens(sample: Sample) -> str:
 
 def _regression(model: RegressionModel, display: Display) -> list[str]:
     fit, variables = model.fit, model.sample.variables
-    kind = f"{'mixed-effects ' if variables.random else ''}{'logistic' if fit.binary else 'linear'}"
+    kind = f"{'mixed-effects ' if variables.random else ''}{model.layout().kind}"
     slopes = [f"slopes for {listed(names)} by {group}" for group, names in variables.slopes.items()]
-    random = (
-        f", with random {listed([f'intercepts for {listed(variables.random)}', *slopes])}"
-        if variables.random
-        else ""
-    )
+    effects = listed([f"intercepts for {listed(variables.random)}", *slopes])
+    random = f", with random {effects}" if variables.random else ""
     said = [
         f"In {_tokens(model.sample)}, {variables.counting()} was modelled by {kind} "
         f"{model.recipe.describe()}{random}; the model reported has {formula(fit.terms)}.",
@@ -96,21 +93,11 @@ def _regression(model: RegressionModel, display: Display) -> list[str]:
             f"Factor weights are {'centred' if display.centred else 'uncentred, as in Goldvarb'}."
         )
     if fit.random:
-        how = (
-            "the Laplace approximation to the likelihood"
-            if fit.binary
-            else "REML"
-            if fit.reml_criterion is not None
-            else "maximum likelihood"
-        )
+        linear = "maximum likelihood" if fit.reml_criterion is None else "REML"
+        how = "the Laplace approximation to the likelihood" if fit.binary else linear
         said.append(f"{kind.capitalize()} models were fitted by {how}.")
     if model.tests:
-        test = (
-            "parametric bootstrap"
-            if any(t.replicates for _, t in model.tests)
-            else "likelihood-ratio"
-            if fit.binary or fit.random
-            else "F"
-        )
+        usual = "likelihood-ratio" if fit.binary or fit.random else "F"
+        test = "parametric bootstrap" if any(t.replicates for _, t in model.tests) else usual
         said.append(f"The p-values of {kind} models are from {test} tests.")
     return said

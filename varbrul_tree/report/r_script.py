@@ -24,7 +24,7 @@ from varbrul_tree.table import printable, sentences
 from varbrul_tree.trees.ctree import TreeModel
 from varbrul_tree.trees.encoding import predictors_of
 from varbrul_tree.trees.recipe import TreeRecipe
-from varbrul_tree.words import unique_names
+from varbrul_tree.words import fresh_names
 
 # R's reserved words, and names that party treats specially.
 RESERVED = (
@@ -33,15 +33,12 @@ RESERVED = (
 TIGHT = 'optimizer = "bobyqa", optCtrl = list(rhobeg = 0.05, rhoend = 1e-9, maxfun = 1e5)'
 
 
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f\u202a-\u202e\u2066-\u2069]")
+
+
 def _string(text: str) -> str:
     escaped = text.replace("\\", "\\\\").replace('"', '\\"')
-    return (
-        '"'
-        + re.sub(
-            "[\x00-\x1f\x7f\u202a-\u202e\u2066-\u2069]", lambda c: f"\\u{{{ord(c[0]):x}}}", escaped
-        )
-        + '"'
-    )
+    return '"' + _UNPRINTABLE.sub(lambda found: f"\\u{{{ord(found[0]):x}}}", escaped) + '"'
 
 
 class _Script:
@@ -56,7 +53,7 @@ class _Script:
         """Add a column, and return the name that it has in R."""
         safe = re.sub("[^A-Za-z0-9._]", "_", name)
         safe = safe if safe[:1].isalpha() and safe not in RESERVED.split() else f"x_{safe}"
-        safe = unique_names([*self.data, safe])[-1]
+        (safe,) = fresh_names([safe], self.data)
         self.data[safe] = [
             None if np.isnan(value) else value for value in values.astype(float).tolist()
         ]
@@ -122,9 +119,8 @@ def _regression(model: RegressionModel, tokens: Tokens) -> _Script:
         )
     response = script.numbers(variables.response, kept.values)
     groups = [effect.group for effect in fit.random]
-    for name in dict.fromkeys(
-        [*fit.columns, *(variables.nested[g] for g in groups if g in variables.nested)]
-    ):
+    outer = [variables.nested[group] for group in groups if group in variables.nested]
+    for name in dict.fromkeys([*fit.columns, *outer]):
         if variables.is_continuous(name):
             names[name] = script.numbers(name, kept.frame[name].to_numpy())
             continue
@@ -148,13 +144,9 @@ def _regression(model: RegressionModel, tokens: Tokens) -> _Script:
         ":".join(names[name] for name in term) for term in fit.terms if set(term) <= set(names)
     ]
     for effect in fit.random:
-        group = ":".join(
-            names[name] for name in (variables.nested.get(effect.group), effect.group) if name
-        )
-        terms.append(
-            f"({' + '.join(['1', *(names[name] for name in effect.slopes if name in names)])} | "
-            f"{group})"
-        )
+        nesting = filter(None, (variables.nested.get(effect.group), effect.group))
+        effects = ["1", *(names[name] for name in effect.slopes if name in names)]
+        terms.append(f"({' + '.join(effects)} | {':'.join(names[name] for name in nesting)})")
     formula = f"{response} ~ {' + '.join(terms) or 1}"
     if not fit.random:
         call = f"glm({formula}, binomial, d)" if fit.binary else f"lm({formula}, d)"
@@ -200,23 +192,17 @@ def _trees(model: TreeModel | BestTrees, tokens: Tokens) -> _Script:
     )
     for part, own in parts:
         name, classes = own.variables.response, own.sample.classes
-        ordered = (
-            len(classes) > 2
-            and columns.is_ordered(own.frame[name])
-            and not isinstance(part, BestTree)
-        )
-        response = (
-            script.factor(name, own.frame[name], classes, ordered)
-            if classes
-            else script.numbers(name, own.values)
-        )
-        drawn = part.draw.rows if isinstance(part, BestTree) and part.draw else None
-        withheld = part.draw.withheld if isinstance(part, BestTree) and part.draw else ()
-        rows = "d" if drawn is None else f"d[d${script.numbers('drawn', drawn)} == 1, ]"
-        formula = (
-            f"{response} ~ "
-            f"{' + '.join(safe for name, safe in names.items() if name not in withheld)}"
-        )
+        if classes:
+            by_position = len(classes) > 2 and not isinstance(part, BestTree)
+            ordered = by_position and columns.is_ordered(own.frame[name])
+            response = script.factor(name, own.frame[name], classes, ordered)
+        else:
+            response = script.numbers(name, own.values)
+        rows, offered = "d", list(names.values())
+        if isinstance(part, BestTree) and part.draw:
+            rows = f"d[d${script.numbers('drawn', part.draw.rows)} == 1, ]"
+            offered = [safe for name, safe in names.items() if name not in part.draw.withheld]
+        formula = f"{response} ~ {' + '.join(offered)}"
         sizes = " ".join(map(str, sorted(leaf.n for leaf in part.tree.leaves)))
         script.lines += [
             f"\ntree <- party::ctree({formula}, {rows}, controls = controls)",

@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
-from varbrul_tree.atomic import write_file
+from varbrul_tree.atomic import write_private
 from varbrul_tree.errors import UserError
 from varbrul_tree.session.book import SUFFIX, Book
 
@@ -23,14 +23,6 @@ def state_folder() -> Path:
     )
 
 
-def make_private(folder: Path) -> Path:
-    try:
-        folder.mkdir(0o700, parents=True, exist_ok=True)
-    except OSError as error:
-        raise UserError(f"The folder {folder} could not be made: {error.strerror}.") from error
-    return folder
-
-
 class Autosave:
     """Each run has a file of its own, so that two programs never disturb each other."""
 
@@ -42,13 +34,11 @@ class Autosave:
         is_first = not self.path.exists()
         if is_first and not any(step.output for step in book.steps):
             return
-        make_private(self.folder)
-        write_file(self.path, book.text().encode(), overwrite=True, private=True)
-        for old in (
-            sorted(self.folder.glob(f"*{PIPED}{SUFFIX}"))[:-PIPED_BOOKS_KEPT] if is_first else ()
-        ):
-            with suppress(OSError):
-                old.unlink(missing_ok=True)
+        write_private(self.path, book.text())
+        if is_first:
+            for old in sorted(self.folder.glob(f"*{PIPED}{SUFFIX}"))[:-PIPED_BOOKS_KEPT]:
+                with suppress(OSError):
+                    old.unlink(missing_ok=True)
 
     def earlier(self) -> list[Book]:
         """The latest work of other runs, less any that a later one carries on."""
@@ -57,10 +47,8 @@ class Autosave:
             paths = set(self.folder.glob(f"*{SUFFIX}")) - {self.path}
             for path in sorted(paths, key=lambda p: (p.stem.endswith(PIPED), -p.stat().st_mtime)):
                 with suppress(UserError):
-                    book = Book.read(path)
-                    if book.steps and not any(
-                        b.steps[: len(book.steps)] == book.steps for b in found
-                    ):
+                    steps = (book := Book.read(path)).steps
+                    if steps and all(later.steps[: len(steps)] != steps for later in found):
                         found.append(book)
                 if len(found) == BOOKS_OFFERED:
                     break

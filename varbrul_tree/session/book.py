@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -130,27 +130,17 @@ def _with_line(step: Step, line: str, folder: Path) -> Step:
     raise ValueError(line)
 
 
-def on_other_data(steps: Iterable[Step], path: FilePath) -> tuple[Step, ...]:
+def on_other_data(steps: Sequence[Step], path: FilePath) -> tuple[Step, ...]:
     """The same steps, with another file wherever the first table is loaded."""
-    steps = tuple(steps)
-    first = next((step for step in steps if step.action in ("load", "load_example")), None)
-    if first is None:
-        raise UserError("This lab book loads no data, so there are none to replace.")
 
     def source(step: Step) -> tuple[str, object]:
         return step.action, step.arguments.get("path", step.arguments.get("name"))
 
-    return tuple(
-        replace(
-            step,
-            action="load",
-            arguments={
-                **(step.arguments if step.action == "load" else {}),
-                "path": os.path.abspath(path),
-            },
-            checksum=None,
-        )
-        if source(step) == source(first)
-        else step
-        for step in steps
-    )
+    def redirected(step: Step) -> Step:
+        options = step.arguments if step.action == "load" else {}
+        loading = replace(step, action="load", arguments=options, checksum=None)
+        return with_path(loading, os.path.abspath(path))
+
+    first = next((source(s) for s in steps if s.action in ("load", "load_example")), None)
+    require(first, "This lab book loads no data, so there are none to replace.")
+    return tuple(redirected(step) if source(step) == first else step for step in steps)

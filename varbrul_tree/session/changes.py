@@ -19,9 +19,8 @@ def choose_variables(state: State, table: str, **choice: Any) -> Changed:
         columns.require_levels(dataset.data, variables.response, variables.application)
     for name in variables.continuous or ():
         columns.as_numbers(dataset.data[name])
-    return state.with_table(
-        table, replace(dataset, variables=variables)
-    ), f"Variables: {variables.summary()}."
+    chosen = replace(dataset, variables=variables)
+    return state.with_table(table, chosen), f"Variables: {variables.summary()}."
 
 
 def choose_speaker(state: State, table: str, column: str) -> Changed:
@@ -34,13 +33,9 @@ def choose_speaker(state: State, table: str, column: str) -> Changed:
 
 def settings(state: State, **values: Any) -> Changed:
     def shown(value: object) -> object:
-        return (
-            "automatic"
-            if value is None
-            else ("no", "yes")[value]
-            if isinstance(value, bool)
-            else value
-        )
+        if isinstance(value, bool):
+            return "yes" if value else "no"
+        return "automatic" if value is None else value
 
     said = ", ".join(f"{name} = {shown(value)}" for name, value in values.items())
     return replace(state, settings=state.settings.changed(values)), f"Settings: {said}."
@@ -71,9 +66,8 @@ def restore(state: State, table: str) -> Changed:
 
 
 def reset(state: State) -> Changed:
-    return State(
-        settings=state.settings
-    ), "Reset: no data, variables or models. Undo brings them back."
+    said = "Reset: no data, variables or models. Undo brings them back."
+    return State(settings=state.settings), said
 
 
 def adjusted(dataset: Dataset, change: Adjusted) -> Dataset:

@@ -31,6 +31,10 @@ MANIFEST = "manifest.json"
 BOOK = "steps.labbook"
 
 
+_BAD_ARCHIVE = zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError
+_BAD_CONTENT = LookupError, ValueError, TypeError
+
+
 def write_project(
     path: FilePath, steps: Sequence[Step], kept: Mapping[int, Result], overwrite: bool
 ) -> None:
@@ -58,10 +62,8 @@ def _table_parts(stem: str, loaded: Loaded) -> dict[str, bytes]:
         kind, levels = kinds.stored_kind(data[name]), []
         if kind in kinds.CODED:
             held = columns.as_codes(data[name])
-            levels, parts[f"{stem}/{i}"] = (
-                held.categories.tolist(),
-                held.codes.astype("<i4").tobytes(),
-            )
+            levels = held.categories.tolist()
+            parts[f"{stem}/{i}"] = held.codes.astype("<i4").tobytes()
         else:
             parts[f"{stem}/{i}"] = columns.as_numbers(data[name]).astype("<f8").tobytes()
         described.append({"name": name, "kind": kind, "levels": levels})
@@ -78,16 +80,7 @@ def _table_parts(stem: str, loaded: Loaded) -> dict[str, bytes]:
 def _damage_explained(path: FilePath) -> Iterator[None]:
     try:
         yield
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        EOFError,
-        RuntimeError,
-        OSError,
-        LookupError,
-        ValueError,
-        TypeError,
-    ) as error:
+    except _BAD_ARCHIVE + _BAD_CONTENT as error:
         raise UserError(f"{path} is not a project file, or it is cut short or damaged.") from error
 
 

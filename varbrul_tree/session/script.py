@@ -1,7 +1,6 @@
 """The lab book as a Python script that calls the library directly."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -67,9 +66,8 @@ def _lines(entry: Entry, folder: Path) -> Iterator[str]:
         given["model"] if step.action == "show_model" else _call(f"vt.{entry.action.name}", given)
     )
     if gives is Gives.FILE:
-        yield from (
-            f"# {line}" for line in call.split("\n")
-        )  # so that running it overwrites nothing
+        # As a comment, so that running the script overwrites nothing.
+        yield from (f"# {line}" for line in call.split("\n"))
         return
     held = "result" if entry.action.has_findings else "figure" if gives is Gives.FIGURE else "step"
     yield f"{held} = {call}"
@@ -93,19 +91,13 @@ def _supplied(kind: str, name: Any) -> str:
 
 
 def _variables(variables: Variables) -> str:
-    given = {
-        name: value for name, value in asdict(variables).items() if value or name == "continuous"
-    }
-    return _call(
-        "vt.Variables", {k: repr(list(v) if isinstance(v, tuple) else v) for k, v in given.items()}
-    )
+    given = {k: list(v) if isinstance(v, tuple) else v for k, v in variables.arguments().items()}
+    return _call("vt.Variables", {name: repr(value) for name, value in given.items()})
 
 
 def _call(function: str, arguments: dict[str, str]) -> str:
     pairs = [f"{name}={value}" for name, value in arguments.items()]
     line = f"{function}({', '.join(pairs)})"
-    return (
-        line
-        if len(line) < 85
-        else "".join([f"{function}(\n", *(f"    {pair},\n" for pair in pairs), ")"])
-    )
+    if len(line) < 85:
+        return line
+    return "".join([f"{function}(\n", *(f"    {pair},\n" for pair in pairs), ")"])

@@ -5,7 +5,7 @@ import inspect
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import count, takewhile
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -54,16 +54,17 @@ class Session:
     def book(self) -> Book:
         return Book(tuple(entry.step for entry in self.entries), self.project)
 
-    def last(self, kind: str = "last") -> Entry | None:
-        """The latest step with findings, or with a figure, since any reset."""
-        for entry in takewhile(lambda entry: entry.step.action != "reset", reversed(self.entries)):
-            if (
-                entry.action.gives is Gives.FIGURE
-                if kind == "figure"
-                else entry.action.has_findings
-            ):
-                return entry
-        return None
+    def since_reset(self) -> list[Entry]:
+        """What came before a reset is no part of the analysis."""
+        resets = (i + 1 for i, entry in enumerate(self.entries) if entry.step.action == "reset")
+        return self.entries[max(resets, default=0) :]
+
+    def last(self) -> Entry | None:
+        """The latest step with findings."""
+        return next((e for e in self.since_reset()[::-1] if e.action.has_findings), None)
+
+    def last_figure(self) -> Entry | None:
+        return next((e for e in self.since_reset()[::-1] if e.action.gives is Gives.FIGURE), None)
 
     def step(
         self, action: str, inputs: Mapping[str, Reference | None] | None = None, /, **arguments: Any
@@ -105,7 +106,7 @@ class Session:
 
     def _making(self, step: Step) -> Callable[[Progress], Result]:
         function, state = action_of(step.action).function, self.state
-        latest = {kind: self.last(kind) for kind in ("last", "figure")}
+        latest = {"last": self.last(), "figure": self.last_figure()}
 
         def supplied(reference: Reference) -> Any:
             if reference[0] not in latest:
@@ -185,7 +186,7 @@ class Session:
         return cls.reopened(book, project, progress)
 
     def save_project(self, path: FilePath, overwrite: bool = False) -> None:
-        require(self.state.tables or self.entries, "There is nothing to save yet.")
+        require(self.entries, "There is nothing to save yet.")
         keeping = (Gives.TABLE, Gives.OTHER_TABLE, Gives.MODEL)
         kept = {
             place: e.result() for place, e in enumerate(self.entries) if e.action.gives in keeping

@@ -7,13 +7,18 @@ from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
-from varbrul_tree.atomic import write_file
-from varbrul_tree.errors import UserError, require
+from varbrul_tree.atomic import write_private
+from varbrul_tree.errors import (
+    UserError,
+    require,
+    require_replicates,
+    require_seed,
+    require_threshold,
+)
 from varbrul_tree.result import Display
 
 VERSION = 1
 MOST_DECIMALS = 15
-MOST_REPLICATES = 100_000
 
 
 @dataclass(frozen=True)
@@ -37,14 +42,9 @@ class Settings(Display):
             require(type(value) in kinds, f"The setting {name} cannot be {value!r}.")
         new = replace(self, **values)
         require(0 <= new.decimals <= MOST_DECIMALS, f"Decimals run from 0 to {MOST_DECIMALS}.")
-        require(
-            new.threshold is None or 0 < new.threshold <= 1,
-            "The threshold must be above 0 and at most 1.",
-        )
-        require(
-            0 <= new.replicates <= MOST_REPLICATES, f"Replicates run up to {MOST_REPLICATES:,}."
-        )
-        require(new.seed >= 0, "The seed cannot be negative.")
+        require_threshold(new.threshold)
+        require_replicates(new.replicates)
+        require_seed(new.seed)
         return new
 
     def display(self) -> dict[str, Any]:
@@ -64,4 +64,4 @@ def stored_settings(folder: Path) -> dict[str, Any]:
 def store_settings(folder: Path, changes: Mapping[str, Any]) -> None:
     """Only the changes are written, so that another running program's changes stay."""
     content = json.dumps({"version": VERSION, "settings": {**stored_settings(folder), **changes}})
-    write_file(folder / "settings.json", content.encode(), overwrite=True, private=True)
+    write_private(folder / "settings.json", content)

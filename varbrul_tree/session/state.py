@@ -8,7 +8,7 @@ import pandas as pd
 
 from varbrul_tree.data.adjust.adjusted import Adjusted
 from varbrul_tree.data.variables import Variables
-from varbrul_tree.errors import UserError
+from varbrul_tree.errors import UserError, require
 from varbrul_tree.model import Model, Predicting
 from varbrul_tree.session.settings import Settings
 from varbrul_tree.step import Reference
@@ -46,21 +46,19 @@ class State:
 
     def dataset(self, name: str | None = None) -> Dataset:
         if (name := name or self.table) not in self.tables:
-            raise UserError(
-                f"There is no table {name}."
-                if name
-                else "There are no data yet; load some with 1 in the main menu."
-            )
+            require(name, "There are no data yet; load some with 1 in the main menu.")
+            raise UserError(f"There is no table {name}.")
         return self.tables[str(name)]
 
     def fitted(self, name: str | None = None) -> Fitted:
         if (name := name or self.model) not in self.models:
-            raise UserError(
-                f"There is no model {name}."
-                if name
-                else "There is no model yet; fit one in the modeling menu."
-            )
+            require(name, "There is no model yet; fit one in the modeling menu.")
+            raise UserError(f"There is no model {name}.")
         return self.models[str(name)]
+
+    def names_of(self, kind: type[Predicting]) -> list[str]:
+        """The models of this kind, from the first to the latest."""
+        return [name for name, fitted in self.models.items() if isinstance(fitted.model, kind)]
 
     def with_table(self, name: str, dataset: Dataset) -> "State":
         return replace(self, tables={**self.tables, name: dataset})

@@ -53,14 +53,9 @@ def write_report(
     overwrite: bool = False,
     progress: Progress = silent,
 ) -> None:
-    """What came before a reset is no part of the analysis. Tables that quote single tokens are
-    left out unless `with_tokens`."""
+    """Of the steps since any reset. Tables that quote single tokens need `with_tokens`."""
     check_report_path(path, overwrite)
-    entries = session.entries
-    start = max(
-        (i + 1 for i, entry in enumerate(entries) if entry.step.action == "reset"), default=0
-    )
-    entries = [entry for entry in entries[start:] if entry.action.gives is not Gives.FILE]
+    entries = [entry for entry in session.since_reset() if entry.action.gives is not Gives.FILE]
     require(
         entries and entries[-1].state.table, "There is nothing to report yet; load some data first."
     )

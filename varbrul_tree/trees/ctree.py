@@ -84,13 +84,8 @@ def whole_tree(tokens: Tokens, controls: Controls) -> Tree:
         return Grower(tokens, controls).grow(every_row).tree(0)
     # An ordered response is grown as a regression on its position, but predicts a class.
     tree = Grower(tokens, controls, tokens.codes.astype(float)).grow(every_row).tree(0)
-    return Tree(
-        tuple(
-            replace(
-                node,
-                mean=None,
-                counts=tuple(np.bincount(tokens.codes[rows], minlength=classes).tolist()),
-            )
-            for node, rows, _ in tree.walk(tokens.frame)
-        )
-    )
+    nodes = []
+    for node, rows, _ in tree.walk(tokens.frame):
+        counts = np.bincount(tokens.codes[rows], minlength=classes).tolist()
+        nodes.append(replace(node, mean=None, counts=tuple(counts)))
+    return Tree(tuple(nodes))

@@ -111,19 +111,13 @@ class ShownTree(Stored):
 
 def _conditions(path: list[tuple[Split, bool]]) -> list[str]:
     """The path's conditions, less those that a later one on the same variable implies."""
-    latest = {
-        (split.variable, left if split.cutpoint is not None or split.ordered else None): (
-            split,
-            left,
-        )
-        for split, left in path
-    }
-    return [
-        split.condition(left)
-        if split.cutpoint is not None or split.ordered
-        else f"{split.variable} is {' or '.join(split.left_levels if left else split.right_levels)}"
-        for split, left in latest.values()
-    ]
+    latest: dict[tuple[str, bool | None], str] = {}
+    for split, left in path:
+        if split.nominal:
+            latest[split.variable, None] = f"{split.variable} is {' or '.join(split.levels(left))}"
+        else:
+            latest[split.variable, left] = split.condition(left)
+    return list(latest.values())
 
 
 def _overstated(tree: Tree, tokens: Tokens) -> tuple[tuple[int, str], ...]:

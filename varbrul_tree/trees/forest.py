@@ -11,7 +11,7 @@ import pandas as pd
 from varbrul_tree.arrays import Bools, Floats, ratio, sum_by
 from varbrul_tree.data.tokens import Sample, Tokens
 from varbrul_tree.data.variables import Variables
-from varbrul_tree.errors import require
+from varbrul_tree.errors import require, require_seed
 from varbrul_tree.model import Agreement, Model
 from varbrul_tree.parallel import run_jobs
 from varbrul_tree.progress import Progress, silent
@@ -48,9 +48,8 @@ class ForestModel(Model):
         patterns = Patterns.of(self.predictors, data)
         pooled = np.zeros((len(self.batches[0].totals), len(patterns)))
         for batch in self.batches:
-            leaf = replace(batch, predictors=self.predictors).lookup(
-                np.arange(len(batch.owner)), patterns
-            )
+            whole = replace(batch, predictors=self.predictors)
+            leaf = whole.lookup(np.arange(len(batch.owner)), patterns)
             pooled += [totals.take(leaf).sum(0) for totals in batch.totals]
         return _expected(pooled, self.batches[0].centre)[patterns.of_row]
 
@@ -58,35 +57,23 @@ class ForestModel(Model):
         return pd.DataFrame({"importance": self.importance})
 
     def tables(self, display: Display = STANDARD) -> list[Table]:
-        recipe, decimals = cast(Forest, self.recipe), display.decimals
-        tables = [sentences(f"Method: {recipe.describe()}.", *self.sample.account())]
+        tables, notes, decimals = [self.opening()], [], display.decimals
         if self.out_of_bag:
             how = ", predicting a variant above its base rate" if self.sample.classes else ""
-            tables.append(
-                self.out_of_bag.table(
-                    f"Out of bag, for {self.sample.variables.counting()}{how}",
-                    self.sample,
-                    decimals,
-                )
-            )
-        notes = [
+            title = f"Out of bag, for {self.sample.variables.counting()}{how}"
+            tables.append(self.out_of_bag.table(title, self.sample, decimals))
+        if self.out_of_bag_accuracy is not None:
+            accuracy = f"{self.out_of_bag_accuracy:.{decimals}f}"
+            notes.append(f"Predicting the likeliest variant, out-of-bag accuracy is {accuracy}.")
+        notes.append(
             "Out-of-bag tokens come from the same speakers; the side-by-side comparison holds "
             "out speakers."
-        ]
-        if self.out_of_bag_accuracy is not None:
-            notes.insert(
-                0,
-                "Predicting the likeliest variant, out-of-bag accuracy is "
-                f"{self.out_of_bag_accuracy:.{decimals}f}.",
-            )
+        )
         rows: list[list[Cell]] = [
             [name, precise(loss, decimals + 1)] for name, loss in self.importance.items()
         ]
-        return [
-            *tables,
-            sentences(*notes),
-            Table(self.importance_title(), ["predictor", "importance"], rows),
-        ]
+        ranking = Table(self.importance_title(), ["predictor", "importance"], rows)
+        return [*tables, sentences(*notes), ranking]
 
     def importance_title(self) -> str:
         recipe, change = cast(Forest, self.recipe), "rise" if self.measure == "error" else "loss"
@@ -138,7 +125,7 @@ class Forest(TreeRecipe):
         require(
             1 <= self.trees <= most, f"With these tokens, a forest has from 1 to {most:,} trees."
         )
-        require(self.seed >= 0, "The seed cannot be negative.")
+        require_seed(self.seed)
         suited = ["error"] if not classes else ["auc", "accuracy"] if classes == 2 else ["accuracy"]
         measure = self.measure or suited[0]
         require(
@@ -166,15 +153,13 @@ class Forest(TreeRecipe):
         expected, left = _expected(pooled[:, scored], grower.centre), tokens.subset(scored)
         lost = np.concatenate(losses)
         mean = ratio(np.nansum(lost, 0), (~np.isnan(lost)).sum(0) * 1.0)
+        accuracy = float(np.mean(expected.argmax(1) == left.codes)) if classes else None
+        order = np.argsort(-mean, kind="stable")
         return replace(
             model,
             out_of_bag=Agreement.of(left, model.decide(expected) if classes else expected),
-            out_of_bag_accuracy=float(np.mean(expected.argmax(1) == left.codes))
-            if classes
-            else None,
-            importance={
-                grower.predictors[i].name: float(mean[i]) for i in np.argsort(-mean, kind="stable")
-            },
+            out_of_bag_accuracy=accuracy,
+            importance={grower.predictors[i].name: float(mean[i]) for i in order},
         )
 
 

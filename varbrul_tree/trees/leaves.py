@@ -20,11 +20,10 @@ def leaf_profile(model: object, data: pd.DataFrame, names: Sequence[str]) -> Lis
     if not isinstance(model, TreeModel):
         raise UserError("This needs a model that is one tree; grow one first.")
     leaf, leaves, variables = model.tree.leaf_of(data), model.tree.leaves, model.sample.variables
-    response = (
-        [variables.response] if not model.sample.classes and variables.response in data else []
-    )
+    if not model.sample.classes and variables.response in data:
+        names = [*names, variables.response]
     tables = []
-    for name in dict.fromkeys([*names, *response]):
+    for name in dict.fromkeys(names):
         values, title = columns.column(data, name), f"{name} in each leaf"
         rows: list[list[Cell]]
         if variables.is_continuous(name) or columns.looks_continuous(values):

@@ -27,6 +27,10 @@ class Split(Stored):
     """Where a level goes that is on neither list."""
     ordered: bool = False
 
+    @property
+    def nominal(self) -> bool:
+        return self.cutpoint is None and not self.ordered
+
     def sides(self, values: Floats | pd.Categorical, rows: Ints) -> Ints:
         if not isinstance(values, pd.Categorical):
             numbers = values.take(rows)
@@ -38,16 +42,18 @@ class Split(Stored):
     def goes_left(self, sides: Ints) -> Bools:
         return np.array([True, False, self.absent_left, self.missing_left])[sides]
 
+    def levels(self, left: bool) -> tuple[str, ...]:
+        return self.left_levels if left else self.right_levels
+
     def branch(self, left: bool) -> str:
         """What a branch holds, without the variable's name."""
-        if self.cutpoint is None and not self.ordered:
-            return ", ".join(self.left_levels if left else self.right_levels)
+        if self.nominal:
+            return ", ".join(self.levels(left))
         cut = self.left_levels[-1] if self.ordered else columns.label(self.cutpoint)
         return f"{'<=' if left else '>'} {cut}"
 
     def condition(self, left: bool) -> str:
-        nominal = self.cutpoint is None and not self.ordered
-        return f"{self.variable} {'= ' * nominal}{self.branch(left)}"
+        return f"{self.variable} {'= ' * self.nominal}{self.branch(left)}"
 
 
 @dataclass(frozen=True)

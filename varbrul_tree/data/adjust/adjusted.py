@@ -34,46 +34,29 @@ class Adjusted(Result):
 
     def follow(self, variables: Variables) -> Variables | None:
         """The same choice in the new table's terms; None if the response is no more."""
-
-        def named(names: Sequence[str]) -> list[str]:
-            return [self.renamed.get(name, name) for name in names]
-
-        (response,) = named([variables.response])
-        if response not in self.data:
+        variables = variables.renamed(self.renamed)
+        if (response := variables.response) not in self.data:
             return None
-        new = self.recoded.get(response, {})
-        levels = columns.levels_of(self.data, response) if variables.application else []
-        application = [new.get(level, level) for level in variables.application]
-        application = [level for level in application if level in levels]
-        if variables.application and not application:
-            return None
-        continuous = set(named(variables.continuous or ()))
-        for name in {response, *named(variables.predictors)} & set(self.data) & set(self.before):
-            before, after = self.before[name], self.data[name]
-            if columns.is_numeric(before) and not columns.is_numeric(after):
-                continuous.discard(name)
-            elif name in self.made_continuous or (
-                columns.looks_continuous(after) and not columns.is_numeric(before)
-            ):
-                continuous.add(name)
-        followed = replace(
-            variables,
-            response=response,
-            application=application,
-            predictors=named(variables.predictors),
-            continuous=None
-            if variables.continuous is None
-            else [n for n in self.data if n in continuous],
-            random=named(variables.random),
-            slopes=dict(
-                zip(named([*variables.slopes]), map(named, variables.slopes.values()), strict=True)
-            ),
-            interactions=[named(term) for term in variables.interactions],
-            nested=dict(
-                zip(named([*variables.nested]), named([*variables.nested.values()]), strict=True)
-            ),
-        )
-        return followed.within(self.data)
+        if variables.application:
+            new, levels = self.recoded.get(response, {}), columns.levels_of(self.data, response)
+            counted = [new.get(level, level) for level in variables.application]
+            if not (left := [level for level in counted if level in levels]):
+                return None
+            variables = replace(variables, application=left)
+        if variables.continuous is not None:
+            continuous = [n for n in map(str, self.data) if self._is_continuous(n, variables)]
+            variables = replace(variables, continuous=continuous)
+        return variables.within(self.data)
+
+    def _is_continuous(self, name: str, variables: Variables) -> bool:
+        """A variable stays as it was chosen, unless its column has changed its kind."""
+        if name in (variables.response, *variables.predictors) and name in self.before:
+            was_numeric, now = columns.is_numeric(self.before[name]), self.data[name]
+            if was_numeric and not columns.is_numeric(now):
+                return False
+            if name in self.made_continuous or (not was_numeric and columns.looks_continuous(now)):
+                return True
+        return variables.is_continuous(name)
 
 
 def new_name(data: pd.DataFrame, name: str) -> str:

@@ -84,9 +84,8 @@ def transform(data: pd.DataFrame, column: str, how: str, name: str | None = None
         require(sd > 0, f"{column} does not vary, so it cannot be scaled.")
         values = (numbers - mean) / sd
         what = f"{column} minus its mean, {mean:.6g}, over its SD, {sd:.6g}"
-    return Adjusted(
-        data, with_column(data, name, columns.declared_continuous(values)), f"{name} is {what}"
-    )
+    changed = with_column(data, name, columns.declared_continuous(values))
+    return Adjusted(data, changed, f"{name} is {what}")
 
 
 def calculate(

@@ -8,7 +8,7 @@ from varbrul_tree.data.adjust.adjusted import Adjusted, new_name, with_column
 from varbrul_tree.data.columns import as_codes, as_numbers, codes_of, levels_in
 from varbrul_tree.data.files import limits
 from varbrul_tree.errors import UserError, require
-from varbrul_tree.words import counted, listed, unique_names
+from varbrul_tree.words import counted, fresh_names, listed
 
 
 def join(
@@ -25,8 +25,8 @@ def join(
     if (repeated := pd.Series(codes).duplicated(keep=False).to_numpy() & (codes >= 0)).any():
         differing = np.zeros(len(other), bool)
         for name in other.columns:
-            values = pd.factorize(other[name])[0]
-            differing |= repeated & (values != values[row_of_key[codes]])
+            value = pd.factorize(other[name])[0]
+            differing |= repeated & (value != value[row_of_key[codes]])
         if differing.any():
             rows = other.index[np.isin(codes, codes[differing])]
             raise UserError(
@@ -47,11 +47,10 @@ def join(
     if unused := columns.sorted_levels(set(levels_in(keys)) - set(levels_in(wanted))):
         notes.append(f"In the sheet, but without tokens: {listed(unused, 20)}.")
     added = [str(name) for name in other.columns if name != key]
-    names, changed = unique_names([*map(str, data.columns), *added], notes)[data.shape[1] :], data
+    names, changed = fresh_names(added, data.columns, notes), data
     for name, source in zip(names, added, strict=True):
-        changed = with_column(
-            changed, name, pd.api.extensions.take(other[source].values, row, allow_fill=True)
-        )
+        values = pd.api.extensions.take(other[source].values, row, allow_fill=True)
+        changed = with_column(changed, name, values)
     return Adjusted(data, changed, f"Joined {listed(names, 20)} by {column}", notes)
 
 

@@ -81,7 +81,7 @@ def mark_missing(data: pd.DataFrame, column: str, levels: Sequence[str]) -> Adju
         changed = with_column(data, column, values.mask(marked).array)
     else:
         changed = with_column(data, column, _renamed(values, dict.fromkeys(levels)))
-        left = [level for level in columns.levels_of(changed, column) if level != DOES_NOT_APPLY]
+        left = columns.applying_levels(changed[column])
         mark = decimal_mark(left)
         many = len(left) > columns.MOST_VALUES_OF_A_CODE
         numbers = [number_with(mark, level) for level in left] if mark else [None]

@@ -29,13 +29,12 @@ def _matching(
         named = listed((level or "missing" for level in columns.as_levels(levels)), 20)
         return columns.has_level(data, column, levels), f"{column} = {named}"
     numbers = columns.as_numbers(columns.column(data, column))
-    inside = (numbers >= (-np.inf if low is None else low)) & (
-        numbers <= (np.inf if high is None else high)
-    )
-    ends = (
-        f"{word} {label(end)}" for word, end in (("from", low), ("up to", high)) if end is not None
-    )
-    return inside, f"{column} {' '.join(ends)}"
+    inside, condition = ~np.isnan(numbers), column
+    if low is not None:
+        inside, condition = inside & (numbers >= low), f"{condition} from {label(low)}"
+    if high is not None:
+        inside, condition = inside & (numbers <= high), f"{condition} up to {label(high)}"
+    return inside, condition
 
 
 def _keeping(data: pd.DataFrame, kept: Bools, what: str, notes: Sequence[str] = ()) -> Adjusted:
@@ -52,9 +51,8 @@ def exclude(
 ) -> Adjusted:
     """Leave out the tokens with these levels (None is missing), or in a range with its ends."""
     matching, condition = _matching(data, column, levels, low, high)
-    return _keeping(
-        data, ~matching, f"Excluded {counted(int(matching.sum()), 'token')} with {condition}"
-    )
+    what = f"Excluded {counted(int(matching.sum()), 'token')} with {condition}"
+    return _keeping(data, ~matching, what)
 
 
 def retain(

@@ -46,11 +46,8 @@ def cross(data: pd.DataFrame, first: str, second: str, name: str | None = None) 
     """An interaction group, with a level for each pair that occurs."""
     require(first != second, "Choose two different columns.")
     a, b = (as_codes(columns.column(data, each)) for each in (first, second))
-    between = next(
-        m
-        for m in (":", "|", " & ", " :: ")
-        if not any(m in level for level in a.categories) or m == " :: "
-    )
+    unused = (mark for mark in (":", "|", " & ") if all(mark not in v for v in a.categories))
+    between = next(unused, " :: ")
     name, values = new_name(data, name or f"{first}_{second}"), columns.crossed(a, b, between)
     what = (
         f"Crossed {first} and {second} as {name}, with {counted(len(values.categories), 'level')}"
@@ -88,10 +85,8 @@ def split_column(data: pd.DataFrame, column: str, separator: str, names: Sequenc
 
 def count_levels(data: pd.DataFrame, column: str, name: str | None = None) -> Adjusted:
     """For each token, how many tokens have its level: a word's frequency, for instance."""
-    codes, name = (
-        codes_of(as_codes(columns.column(data, column))),
-        new_name(data, name or f"{column}_count"),
-    )
+    codes = codes_of(as_codes(columns.column(data, column)))
+    name = new_name(data, name or f"{column}_count")
     counts = np.where(codes < 0, np.nan, np.bincount(codes + 1)[codes + 1])
     changed = with_column(data, name, columns.declared_continuous(counts))
     return Adjusted(data, changed, f"Counted the tokens of each level of {column}, as {name}")

@@ -73,10 +73,9 @@ def coding_check(data: pd.DataFrame) -> CodingCheck:
                 own_names += held == name
         for kind in dict.fromkeys(kind for kind, _ in found):
             texts = [text for each, text in found if each == kind]
-            more = [f"... and {len(texts) - MOST_PER_FINDING:,} more"] * (
-                len(texts) > MOST_PER_FINDING
-            )
-            findings += [(kind, name, text) for text in texts[:MOST_PER_FINDING] + more]
+            if len(texts) > MOST_PER_FINDING:
+                texts[MOST_PER_FINDING:] = [f"... and {len(texts) - MOST_PER_FINDING:,} more"]
+            findings += [(kind, name, text) for text in texts]
     if (repeated := 2 * own_names > data.shape[1]).any():
         findings.append((SECOND_HEADER, "all", rows_named(data.index[repeated])))
     filled = data.notna().sum(axis=1).to_numpy()

@@ -19,11 +19,8 @@ MOST_LISTED = 2_000
 def with_missing(values: pd.Series) -> pd.Categorical:
     """The levels that occur, and a last one for the tokens that have none."""
     held = as_codes(values)
-    codes = codes_of(held)
-    names = [*held.categories, MISSING]
-    return columns.coded(
-        np.where(codes < 0, len(names) - 1, codes), names
-    ).remove_unused_categories()
+    codes = np.where(held.isna(), len(held.categories), codes_of(held))
+    return columns.coded(codes, [*held.categories, MISSING]).remove_unused_categories()
 
 
 def column_table(data: pd.DataFrame, most: int | None = None) -> Table:

@@ -11,12 +11,12 @@ from varbrul_tree.arrays import Floats, Ints, ratio, sum_by
 from varbrul_tree.data import columns
 from varbrul_tree.data.columns import codes_of
 from varbrul_tree.data.describe.overview import with_missing
-from varbrul_tree.data.tokens import model_frame
+from varbrul_tree.data.tokens import MOST_VARIANTS, model_frame
 from varbrul_tree.data.variables import Variables
 from varbrul_tree.errors import require
 from varbrul_tree.result import Listing, listing
 from varbrul_tree.table import Cell, Table
-from varbrul_tree.words import counted
+from varbrul_tree.words import left_out
 
 MOST_CELLS = 50_000
 MOST_COLUMNS = 200
@@ -34,33 +34,25 @@ class Measures:
     @classmethod
     def of(cls, data: pd.DataFrame, variables: Variables) -> "Measures":
         name = variables.response
-        alone = Variables(name, variables.application, continuous=variables.continuous).resolved(
-            data
-        )
+        alone = Variables(name, variables.application, continuous=variables.continuous)
+        alone = alone.resolved(data)
         response = model_frame(data, alone)[name]
         known = response.notna().to_numpy()
         require(known.any(), f"No token has a value of {name}.")
-        lost = int((~known).sum())
-        notes = [f"Left out: {counted(lost, 'token')} with no {name}."] if lost else []
         data, response = data[known], response[known]
         if alone.is_continuous(name):
-            return cls(data, {f"mean {name}": response.to_numpy()}, True, notes)
-        if variables.application:
-            columns.require_levels(data, name, variables.application)
-            return cls(
-                data,
-                {alone.counting(): np.asarray(response.isin(variables.application), float)},
-                False,
-                notes,
+            values = {name: response.to_numpy()}
+        elif alone.application:
+            columns.require_levels(data, name, alone.application)
+            values = {alone.counting(): np.asarray(response.isin(alone.application), float)}
+        else:
+            variants = columns.levels_in(columns.as_codes(response))
+            require(
+                len(variants) <= MOST_VARIANTS,
+                f"{name} has over {MOST_VARIANTS} variants; choose an application value.",
             )
-        variants = columns.levels_in(columns.as_codes(response))
-        require(len(variants) <= 50, f"{name} has over 50 variants; choose an application value.")
-        return cls(
-            data,
-            {f"{name} = {v}": np.asarray(response == v, float) for v in variants},
-            False,
-            notes,
-        )
+            values = {f"{name} = {v}": np.asarray(response == v, float) for v in variants}
+        return cls(data, values, alone.is_continuous(name), left_out(int((~known).sum()), name))
 
     def by(self, name: str) -> tuple[list[str], Ints, list[list[Cell]]]:
         """A column's levels, its codes, and per level the tokens and each measure's figures."""
@@ -76,7 +68,7 @@ class Measures:
         return [*held.categories, "total"], codes, [list(row) for row in zip(*figures, strict=True)]
 
     def headings(self) -> list[str]:
-        pairs = ([name] if self.continuous else [name, "share"] for name in self.values)
+        pairs = ([f"mean {name}"] if self.continuous else [name, "share"] for name in self.values)
         return ["tokens", *(heading for pair in pairs for heading in pair)]
 
 
@@ -115,26 +107,19 @@ def crosstab(
     counts = totalled(None)
     layers = {"Tokens": counts.astype(int)}
     if measures:
-        what = "M" if measures.continuous else "Proportion of "
+        what = "Mean" if measures.continuous else "Proportion of"
         layers = {
-            what + name[measures.continuous :]: ratio(totalled(values), counts, np.nan)
+            f"{what} {name}": ratio(totalled(values), counts, np.nan)
             for name, values in measures.values.items()
         }
-    pages = [f", where {page} = {level}" for level in levels[0]] + [
-        f", over all of {page}" if page else ""
-    ]
-    tables = [
-        Table(
-            f"{what}, by {f'{row} and ' if row else ''}{column}{where}",
-            [row or "", *levels[2], "total"],
-            [
-                [name, *line]
-                for name, line in zip([*levels[1], "total"], cells[i].tolist(), strict=True)
-            ],
-        )
-        for i, where in enumerate(pages)
-        for what, cells in layers.items()
-    ]
+    pages = [f", where {page} = {level}" for level in levels[0]]
+    pages.append(f", over all of {page}" if page else "")
+    by, tables = f"{row} and {column}" if row else column, []
+    for i, where in enumerate(pages):
+        for what, cells in layers.items():
+            lines = zip([*levels[1], "total"], cells[i].tolist(), strict=True)
+            rows = [[name, *line] for name, line in lines]
+            tables.append(Table(f"{what}, by {by}{where}", [row or "", *levels[2], "total"], rows))
     return listing(*tables, Table(notes=measures.notes if measures else ()))
 
 

@@ -13,7 +13,7 @@ from varbrul_tree.data.columns import as_codes, as_numbers, looks_continuous
 from varbrul_tree.errors import require
 from varbrul_tree.result import Listing, listing
 from varbrul_tree.table import Cell, Table, p_value
-from varbrul_tree.words import counted
+from varbrul_tree.words import counted, left_out
 
 INDEPENDENCE = "This test takes tokens as independent, which those of one speaker are not."
 MOST_CELLS = 1_000_000
@@ -26,10 +26,7 @@ def _complete(data: pd.DataFrame, names: Sequence[str]) -> tuple[pd.DataFrame, l
     for name in names:
         values = columns.column(data, name)
         known &= (values.notna() & ~values.isin([columns.DOES_NOT_APPLY])).to_numpy(bool)
-    lost = int((~known).sum())
-    return data.loc[known, list(names)], [
-        f"Left out: {counted(lost, 'token')} with no value."
-    ] * bool(lost)
+    return data.loc[known, list(names)], left_out(int((~known).sum()), "value")
 
 
 def _codes(values: pd.Series) -> tuple[Ints, list[str]]:
@@ -40,12 +37,9 @@ def _codes(values: pd.Series) -> tuple[Ints, list[str]]:
 def _counts(first: pd.Series, second: pd.Series) -> tuple[Floats, Floats]:
     """Observed and expected."""
     (a, rows), (b, across) = _codes(first), _codes(second)
-    require(
-        len(rows) * len(across) <= MOST_CELLS, f"{first.name} by {second.name} has too many cells."
-    )
-    observed = sum_by(a * len(across) + b, None, len(rows) * len(across)).reshape(
-        len(rows), len(across)
-    )
+    cells = len(rows) * len(across)
+    require(cells <= MOST_CELLS, f"{first.name} by {second.name} has too many cells.")
+    observed = sum_by(a * len(across) + b, None, cells).reshape(len(rows), len(across))
     return observed, np.outer(observed.sum(1), observed.sum(0)) / max(len(a), 1)
 
 

@@ -18,6 +18,7 @@ from varbrul_tree.errors import UserError, require
 from varbrul_tree.words import counted, listed, unique_names
 
 _DECIMAL_COMMA = re.compile("-?[0-9]+,[0-9]+")
+_TOTAL = re.compile("(grand )?totals?:?|sum:?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -65,19 +66,14 @@ def sheet_of(grid: Grid, rules: Rules) -> Sheet:
     names = [""] * body.shape[1] if header < 0 else _names(grid, header, rules)
 
     used = [i for i, name in enumerate(names) if name or body[:, i].any()]
-    if (
-        not names[used[0]]
-        and header >= 0
-        and len(used) > 1
-        and _counts_rows(grid, body[:, used[0]])
-    ):
+    first_is_unnamed = header >= 0 and len(used) > 1 and not names[used[0]]
+    if first_is_unnamed and _counts_rows(grid, body[:, used[0]]):
         used.pop(0)
         notes.append("The unnamed first column was taken for row numbers, and dropped.")
     limits.require_shape(len(body), len(used))
     given = [names[i] or f"column{i + 1}" for i in used]
-    if header >= 0 and (
-        unnamed := [name for name, i in zip(given, used, strict=True) if not names[i]]
-    ):
+    unnamed = [name for name, i in zip(given, used, strict=True) if not names[i]]
+    if unnamed and header >= 0:
         notes.append(f"Columns without a name are called {listed(unnamed)}.")
     unique = unique_names(given, notes)
     for name in rules.codes:
@@ -105,14 +101,10 @@ def _is_total(grid: Grid) -> bool:
     """A last row with a word such as Total, which occurs nowhere else, and otherwise numbers."""
     last = grid.cells[-1]
     words = [i for i in np.flatnonzero(last) if loose_number(grid.texts[last[i]]) is None]
-    if (
-        len(words) != 1
-        or len(grid.cells) < 4
-        or last.all()
-        or last[words[0]] in grid.cells[:-1, words[0]]
-    ):
+    if len(words) != 1 or len(grid.cells) < 4 or last.all():
         return False
-    return bool(re.fullmatch("(grand )?totals?:?|sum:?", grid.texts[last[words[0]]], re.IGNORECASE))
+    word = last[words[0]]
+    return bool(_TOTAL.fullmatch(grid.texts[word])) and word not in grid.cells[:-1, words[0]]
 
 
 def _header_index(grid: Grid, number: int | None) -> int:
@@ -178,19 +170,17 @@ def _numbers(
             return None
         numbers[text] = number
     if mark is None:
+        example = next(filter(could_be_thousands, texts))
         notes.append(
-            f"{name} is kept as codes, since in numbers such as "
-            f"{next(filter(could_be_thousands, texts))} "
-            "the marks could stand for decimals or thousands. Change its kind to continuous, and "
-            "say which."
+            f"{name} is kept as codes, since in numbers such as {example} the marks could stand "
+            "for decimals or thousands. Change its kind to continuous, and say which."
         )
         return None
     spelling: dict[float, str] = {}
     for text, number in numbers.items():
         # 3 and 3.0 are plainly one number; 1.1 and 1.10, or 1 and +1, may be two codes.
-        if (first := spelling.setdefault(number, text)) != text and (
-            number % 1 or mark not in first + text
-        ):
+        first = spelling.setdefault(number, text)
+        if first != text and (number % 1 or mark not in first + text):
             notes.append(
                 f"In {name}, {first} and {text} were read as one number. If they are codes, "
                 "load the file with options and keep the column as codes."

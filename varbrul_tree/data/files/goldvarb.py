@@ -45,11 +45,6 @@ def read_goldvarb(text: str) -> Sheet:
         name: columns.as_codes(pd.Series(values, dtype=object)) for name, values in cells.items()
     }
     indented = [n for n, line in lines.items() if n not in tokens and line.lstrip().startswith("(")]
-    notes = (
-        [f"Read as comments, since they are indented: lines {listed(indented)}."]
-        if indented
-        else []
-    )
-    return Sheet(
-        pd.DataFrame(typed, index=pd.Index(list(tokens), name="row")), "Goldvarb tokens", notes
-    )
+    note = f"Read as comments, since they are indented: lines {listed(indented)}."
+    data = pd.DataFrame(typed, index=pd.Index(list(tokens), name="row"))
+    return Sheet(data, "Goldvarb tokens", [note] if indented else [])

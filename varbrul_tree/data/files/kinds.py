@@ -28,11 +28,9 @@ def stored_kind(values: pd.Series) -> str:
 
 
 def typed(kind: str, numbers: Floats) -> "Floats | Ints | pd.arrays.FloatingArray":
-    return (
-        columns.declared_continuous(numbers)
-        if kind == "continuous"
-        else columns.plain_numbers(numbers)
-    )
+    if kind == "continuous":
+        return columns.declared_continuous(numbers)
+    return columns.plain_numbers(numbers)
 
 
 def description(data: pd.DataFrame) -> Iterator[list[str]]:

@@ -26,10 +26,8 @@ class RData:
         import rdata
 
         try:
-            with warnings.catch_warnings():
-                warnings.simplefilter(
-                    "ignore"
-                )  # about classes, such as tibble, that it sees through
+            # It warns of classes, such as tibble, that it sees through.
+            with warnings.catch_warnings(action="ignore"):
                 parsed = rdata.parser.parse_data(_unpacked(raw))
                 found = rdata.conversion.convert(parsed, default_encoding="utf-8")
         except UserError:

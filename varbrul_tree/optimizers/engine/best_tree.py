@@ -12,7 +12,7 @@ import pandas as pd
 from varbrul_tree.arrays import Floats, Ints
 from varbrul_tree.data.tokens import Tokens, tokens_like
 from varbrul_tree.data.variables import Variables
-from varbrul_tree.errors import require
+from varbrul_tree.errors import require, require_seed
 from varbrul_tree.model import Agreement, Model
 from varbrul_tree.optimizers.engine.forbidden import check_rules
 from varbrul_tree.optimizers.engine.plans import WHOLE, Draw, large_class
@@ -28,6 +28,10 @@ from varbrul_tree.trees.tree import Tree
 
 LEADING_TREES = 20
 MOST_TREES = 5_000_000
+OPTIMISM = (
+    "The best of many scores is optimistic: the side-by-side comparison tells how a search does "
+    "on new speakers."
+)
 
 Inner = TypeVar("Inner", bound="Search")
 
@@ -63,10 +67,14 @@ class BestTree(TreeModel):
         cautions = "It has a forbidden split.", *self.shown.cautions
         return replace(self, shown=replace(self.shown, cautions=cautions), acceptable=False)
 
+    def as_baseline(self) -> list[str]:
+        """The note that it needs when it is shown as the tree grown on all tokens."""
+        return [] if self.acceptable else ["The tree grown on all tokens has a forbidden split."]
+
     def tables(self, display: Display = STANDARD) -> list[Table]:
         decimals = display.decimals
         return [
-            sentences(f"Method: {self.recipe.describe()}.", *self.sample.account()),
+            self.opening(),
             self.shown.diagram(decimals),
             self.fitted.table(f"This tree {self.scored_on}", self.sample, decimals),
             *self.findings,
@@ -93,7 +101,7 @@ class Search(TreeRecipe):
         if isinstance(self.forbidden, str):
             object.__setattr__(self, "forbidden", (self.forbidden,))
         require(0 <= self.threshold < 1, "The threshold must be at least 0 and below 1.")
-        require(self.seed >= 0, "The seed cannot be negative.")
+        require_seed(self.seed)
 
     @abstractmethod
     def find(self, tokens: Tokens, validation: Tokens | None, progress: Progress) -> Model: ...
@@ -110,12 +118,9 @@ class Search(TreeRecipe):
     ) -> Model:
         tokens = self.offered(self.select(data, variables))
         check_rules(self.forbidden, data, tokens.variables.continuous or ())
-        require(
-            self.tree_count(tokens) <= MOST_TREES, f"A search grows at most {MOST_TREES:,} trees."
-        )
-        return self.find(
-            tokens, None if validation is None else tokens_like(tokens.sample, validation), progress
-        )
+        require_few_enough(self.tree_count(tokens))
+        scoring = None if validation is None else tokens_like(tokens.sample, validation)
+        return self.find(tokens, scoring, progress)
 
     def for_prediction(self) -> Self:
         return replace(self, report=False)
@@ -126,12 +131,8 @@ class Search(TreeRecipe):
     def inner(self, kind: type[Inner], rng: np.random.Generator, **parameters: Any) -> Inner:
         """A search within this one: the same shared parameters, and a branch of its stream."""
         shared: dict[str, Any] = {f.name: getattr(self, f.name) for f in fields(Search)}
-        branch: dict[str, Any] = {
-            "seed": int(rng.integers(2**62)),
-            "report": False,
-            "split_groups": False,
-        }
-        return kind(**(shared | branch | parameters))
+        shared.update(seed=int(rng.integers(2**62)), report=False, split_groups=False)
+        return kind(**(shared | parameters))
 
     def searcher(self, tokens: Tokens, validation: Tokens | None = None) -> Searcher:
         return Searcher(tokens, self.controls, self.forbidden, self.threshold, validation)
@@ -181,10 +182,11 @@ def with_standing(best: BestTree, ranking: Ranking, *findings: Table) -> BestTre
 
 
 def optimism(accepted: int, grown: int) -> Table:
-    return sentences(
-        f"{accepted:,} of {grown:,} trees accepted. The best of many scores is optimistic: the "
-        "side-by-side comparison tells how a search does on new speakers."
-    )
+    return sentences(f"{accepted:,} of {grown:,} trees accepted. {OPTIMISM}")
+
+
+def require_few_enough(trees: int) -> None:
+    require(trees <= MOST_TREES, f"A search grows at most {MOST_TREES:,} trees.")
 
 
 def stability(trees: Sequence[Tree]) -> Table:

@@ -61,11 +61,9 @@ class Elements:
     def sampler(self, count: int, undersample: bool = False, weighted: bool = False) -> Sampler:
         require(count >= 1, "At least one speaker must be drawn.")
         units = int(self.unit.max()) + 1
-        small = (
-            self.tokens.codes != large_class(self.tokens)
-            if undersample or weighted
-            else self.unit < 0
-        )
+        small = np.zeros(len(self.tokens), bool)
+        if undersample or weighted:
+            small = self.tokens.codes != large_class(self.tokens)
         weights = sum_by(self.unit + 1, small * 1.0, units + 1)[1:]
 
         def sample(draws: Draws, rng: Generator) -> None:

@@ -74,9 +74,8 @@ def accepted(batch: Batch, rules: Iterable[Rule]) -> Bools:
                 continue
             nodes = np.flatnonzero(batch.variable == number)
             if rule.cutpoint is not None and not predictor.levels:
-                clean[batch.owner[nodes[predictor.values[batch.cut[nodes]] <= rule.cutpoint]]] = (
-                    False
-                )
+                matches = predictor.values[batch.cut[nodes]] <= rule.cutpoint
+                clean[batch.owner[nodes[matches]]] = False
             elif rule.levels and rule.levels <= set(predictor.levels):
                 at = batch.list_starts[nodes, None] + np.arange(predictor.size)
                 named = np.array([level in rule.levels for level in predictor.levels])

@@ -45,10 +45,9 @@ def _within(
     work: Callable[[Inner, Tokens], Found], tokens: Tokens, job: tuple[Inner, Draw]
 ) -> Found | UserError:
     search, drawn = job
+    within = tokens.subset(drawn.rows).using(tokens.variables.without(drawn.withheld))
     try:
-        return work(
-            search, tokens.subset(drawn.rows).using(tokens.variables.without(drawn.withheld))
-        )
+        return work(search, within)
     except UserError as error:
         return error
 

@@ -140,18 +140,28 @@ def large_class(tokens: Tokens) -> int:
     return int(np.argmax(tokens.sample.shares))
 
 
+def require_two_classes(tokens: Tokens) -> None:
+    require(
+        len(tokens.sample.classes) == 2,
+        "This method needs a response with two classes; choose an application value.",
+    )
+
+
+def require_numeric(tokens: Tokens) -> None:
+    require(not tokens.sample.classes, "This method needs a continuous response.")
+
+
 def classes(tokens: Tokens, large: float, small: float, strata: Ints | None = None) -> Sampler:
     """A share of the larger class and a share of the smaller, within each stratum if any."""
     require_shares([large, small])
     shares = [large, small] if large_class(tokens) == 0 else [small, large]
-    for name, share, size in zip(
-        tokens.sample.classes, shares, np.bincount(tokens.codes, minlength=2), strict=True
-    ):
-        if share * size < 3 - 1e-9:
-            raise UserError(
-                f"A share of {share:.3g} of the {size} tokens of {name} is fewer than the 3 that "
-                "a tree needs."
-            )
+    sizes = np.bincount(tokens.codes, minlength=2)
+    for name, share, size in zip(tokens.sample.classes, shares, sizes, strict=True):
+        require(
+            share * size >= 3 - 1e-9,
+            f"A share of {share:.3g} of the {size} tokens of {name} is fewer than the 3 that a "
+            "tree needs.",
+        )
     group = tokens.codes if strata is None else (strata + 1) * 2 + tokens.codes
     counts = [round(shares[i % 2] * size) for i, size in enumerate(np.bincount(group).tolist())]
     return from_each(group, counts)
@@ -159,7 +169,7 @@ def classes(tokens: Tokens, large: float, small: float, strata: Ints | None = No
 
 def with_enough(sampler: Sampler, tokens: Tokens, factor: str, least: int) -> Sampler:
     """Draw again until every level of a factor has at least so many tokens."""
-    levels = codes_of(tokens.factor(factor).remove_unused_categories())
+    levels = codes_of(tokens.occurring(factor))
 
     def sample(draws: Draws, rng: Generator) -> None:
         waiting = np.arange(len(draws))
@@ -183,7 +193,7 @@ def with_enough(sampler: Sampler, tokens: Tokens, factor: str, least: int) -> Sa
 
 def commoner_level(tokens: Tokens, factor: str) -> Bools:
     """The tokens at the commoner level of a factor with two."""
-    levels = codes_of(tokens.factor(factor).remove_unused_categories())
+    levels = codes_of(tokens.occurring(factor))
     require(levels.max() == 1, f"{factor} must have exactly two levels; merge some first.")
     return np.asarray(levels == np.bincount(levels).argmax())
 
@@ -205,6 +215,15 @@ def predictors(count: int) -> Sampler:
         draws.predictors[:] &= choose(rng, len(draws), draws.predictors.shape[1], count)
 
     return sample
+
+
+def predictor_grid(tokens: Tokens, counts: Sequence[int], times: int) -> Plan:
+    most = len(tokens.variables.predictors)
+    require(
+        all(1 <= count <= most for count in counts),
+        f"The numbers of predictors run from 1 to {most}.",
+    )
+    return grid(map(predictors, counts), times)
 
 
 def fraction(tokens: Tokens, of_tokens: float, of_predictors: float) -> Sampler:

@@ -143,10 +143,8 @@ class Searcher:
     ) -> Ranking:
         size = self.grower.batch_size()
         judge = partial(_judge, self.grower, self.scorer, self.rules, criterion)
-        batches = plan.batches(self.tokens, size, rng)
-        return Ranking(
-            self.scorer, list(run_jobs(judge, batches, math.ceil(len(plan) / size), progress))
-        )
+        batches, count = plan.batches(self.tokens, size, rng), math.ceil(len(plan) / size)
+        return Ranking(self.scorer, list(run_jobs(judge, batches, count, progress)))
 
 
 def _judge(

@@ -28,7 +28,7 @@ class Verdicts:
             tokens.constant_within(response, element),
             f"{response} varies within a level of {element}, so those cannot be classified.",
         )
-        factor = tokens.factor(element).remove_unused_categories()
+        factor = tokens.occurring(element)
         self.tokens, self.element, self.threshold = tokens, element, threshold
         self.names, self.of_row = factor.categories, codes_of(factor)
         self.sizes = sum_by(self.of_row, None, len(self.names))

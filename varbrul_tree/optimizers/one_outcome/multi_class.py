@@ -10,7 +10,7 @@ from varbrul_tree.arrays import Floats, Ints, ratio
 from varbrul_tree.data.tokens import Sample, Tokens
 from varbrul_tree.errors import require
 from varbrul_tree.model import Agreement, Model
-from varbrul_tree.optimizers.engine.best_tree import BestTree, Search
+from varbrul_tree.optimizers.engine.best_tree import OPTIMISM, BestTree, Search
 from varbrul_tree.optimizers.one_outcome.two_class import TwoClass
 from varbrul_tree.progress import Progress, part
 from varbrul_tree.result import STANDARD, Display
@@ -51,7 +51,7 @@ class BestTrees(Model):
             f"{name} has under 3 tokens, and is never predicted." for name, m in named if not m
         ]
         tables = [
-            sentences(f"Method: {self.recipe.describe()}.", *self.sample.account()),
+            self.opening(),
             *(model.shown.diagram(display.decimals) for model in self.by_class if model),
             Table(
                 f"Each variant against the rest, {self.scored_on}",
@@ -64,13 +64,8 @@ class BestTrees(Model):
             ),
         ]
         if self.whole:
-            tables.append(
-                sentences(
-                    f"One tree grown on all tokens scores {self.whole.score:.{display.decimals}f}. "
-                    "The best of many scores is optimistic: the side-by-side comparison tells how "
-                    "a search does on new speakers."
-                )
-            )
+            score = f"{self.whole.score:.{display.decimals}f}"
+            tables.append(sentences(f"One tree grown on all tokens scores {score}. {OPTIMISM}"))
         return tables
 
     def details(self, display: Display = STANDARD) -> list[Table]:

@@ -37,7 +37,7 @@ class Numeric(Search):
         return self.repetitions * len(self.pairs())
 
     def find(self, tokens: Tokens, validation: Tokens | None, progress: Progress) -> BestTree:
-        require(not tokens.sample.classes, "This method needs a continuous response.")
+        plans.require_numeric(tokens)
         require(pairs := self.pairs(), "Give at least one share of tokens and one of predictors.")
         plan = plans.grid([plans.fraction(tokens, *pair) for pair in pairs], self.repetitions)
         searcher = self.searcher(tokens, validation)
@@ -63,7 +63,7 @@ class Numeric(Search):
             f"Leading trees, {best.scored_on}",
             ["tree", "tokens", "predictors", "R2", "mean abs. error", "leaves"],
             rows,
-            [] if whole.acceptable else ["The tree grown on all tokens has a forbidden split."],
+            whole.as_baseline(),
         )
         per_pair = len(ranking.order) / len(pairs)
         return replace(

@@ -1,12 +1,12 @@
 """Which shares of the two classes to draw: RePrInDT compares them, OptPrInDT homes in on them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
 
-from varbrul_tree.arrays import Ints
+from varbrul_tree.arrays import Floats, Ints
 from varbrul_tree.data.tokens import Sample, Tokens
 from varbrul_tree.errors import require
 from varbrul_tree.model import Agreement
@@ -20,13 +20,15 @@ from varbrul_tree.optimizers.one_outcome.two_class import (
     accuracy_columns,
     evening_share,
     held_out_order,
-    require_two_classes,
 )
 from varbrul_tree.progress import Progress, part
-from varbrul_tree.table import Cell, Table
+from varbrul_tree.table import Table
 from varbrul_tree.trees.display import ShownTree
 from varbrul_tree.trees.tree import Tree
 from varbrul_tree.words import listed, percentages
+
+Pair = tuple[float, float]
+"""A share of the larger class, and one of the smaller."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,8 +47,8 @@ class ShareGrid(Undersampling):
             f"with {listed(percentages(self.small))} of the smaller ({self.conditions()})"
         )
 
-    def pairs(self, tokens: Tokens) -> list[tuple[float, float]]:
-        require_two_classes(tokens)
+    def pairs(self, tokens: Tokens) -> list[Pair]:
+        plans.require_two_classes(tokens)
         around = dict.fromkeys(min(1.0, times * evening_share(tokens)) for times in (0.8, 1, 1.2))
         return list(product(self.large or around, self.small or (1.0,)))
 
@@ -61,71 +63,46 @@ class ShareGrid(Undersampling):
         if not self.report:
             return best
 
-        def by_pair(order: Ints) -> dict[tuple[float, float], Ints]:
+        def by_pair(order: Ints) -> dict[Pair, Ints]:
             found = ((pair, order[plan.part_of(order) == i][:3]) for i, pair in enumerate(pairs))
             return {pair: leaders for pair, leaders in found if len(leaders)}
 
-        leaders = by_pair(ranking.order)
-        headings = ["larger", "smaller", *accuracy_columns(tokens.sample)]
-
-        def table(title: str, figures: dict[tuple[float, float], list[Cell]]) -> Table:
+        def table(title: str, leaders: dict[Pair, Ints], score: Callable[[Ints], Floats]) -> Table:
+            rows = [[*pair, *accuracy_cells(score(draws))] for pair, draws in leaders.items()]
             return Table(
-                title, headings, [[*pair, *cells] for pair, cells in figures.items()], labels=2
+                title, ["larger", "smaller", *accuracy_columns(tokens.sample)], rows, labels=2
             )
 
-        held_out = by_pair(held_out_order(ranking))
+        leaders = by_pair(ranking.order)
+        held_out = leaders | by_pair(held_out_order(ranking))
         more = (
-            table(
-                "Best on its own held-out tokens",
-                {
-                    p: accuracy_cells(ranking.held_out[d[0]])
-                    for p, d in (leaders | held_out).items()
-                },
-            ),
-            table(
-                "Ensemble of the best three",
-                {p: accuracy_cells(ranking.ensemble(d)) for p, d in leaders.items()},
-            ),
+            table("Best on its own held-out tokens", held_out, lambda d: ranking.held_out[d[0]]),
+            table("Ensemble of the best three", leaders, ranking.ensemble),
         )
-        tied = [
-            ShownTree.of(
-                f"As good, with shares {pair[0]:.3g} and {pair[1]:.3g}",
-                ranking.tree(draws[0]),
-                tokens,
-            )
-            for pair, draws in leaders.items()
-            if draws[0] != ranking.best
-            and np.isclose(ranking.scores[draws[0]], ranking.scores[ranking.best], 0, 1e-12)
-        ]
+        top = ranking.scores[ranking.best]
+        tied = tuple(
+            ShownTree.of(f"As good, with shares {a:.3g} and {b:.3g}", ranking.tree(first), tokens)
+            for (a, b), (first, *_) in leaders.items()
+            if first != ranking.best and abs(ranking.scores[first] - top) <= 1e-12
+        )
         trees = [ranking.tree(draw) for draws in leaders.values() for draw in draws]
         losses = self._losses(trees, tokens, ranking.scorer.tokens, rng)
+        each = f"Best tree for each pair of shares, {best.scored_on}"
+        lost = f"Predictor ranking: mean loss in balanced accuracy when shuffled (seed {self.seed})"
         findings = (
-            table(
-                f"Best tree for each pair of shares, {best.scored_on}",
-                {p: accuracy_cells(ranking.accuracies[d[0]]) for p, d in leaders.items()},
-            ),
-            Table(
-                "Predictor ranking: mean loss in balanced accuracy when shuffled (seed "
-                f"{self.seed})",
-                ["predictor", "loss"],
-                list(losses.items()),
-            ),
+            table(each, leaders, lambda d: ranking.accuracies[d[0]]),
+            Table(lost, ["predictor", "loss"], list(losses.items())),
         )
-        return replace(
-            with_standing(best, ranking, *findings),
-            more=more,
-            other_trees=tuple(tied),
-            importance=losses,
-        )
+        best = with_standing(best, ranking, *findings)
+        return replace(best, more=more, other_trees=tied, importance=losses)
 
     def _losses(
         self, trees: list[Tree], tokens: Tokens, scoring: Tokens, rng: np.random.Generator
     ) -> dict[str, float]:
         def score(tree: Tree, name: str | None = None) -> float:
             frame = scoring.frame.assign(**{name: shuffled[name]}) if name else scoring.frame
-            return Agreement.of(
-                scoring, classify(tree.expected(frame), plans.large_class(tokens), self.threshold)
-            ).score
+            decided = classify(tree.expected(frame), plans.large_class(tokens), self.threshold)
+            return Agreement.of(scoring, decided).score
 
         names = tokens.variables.predictors
         shuffled = {
@@ -167,14 +144,13 @@ class ShareSearch(Undersampling):
         return 9 * sum(self._draws()) + self.repetitions
 
     def find(self, tokens: Tokens, validation: Tokens | None, progress: Progress) -> BestTree:
-        require_two_classes(tokens)
+        plans.require_two_classes(tokens)
         searcher, rng, even = self.searcher(tokens, validation), self.rng(), evening_share(tokens)
-        least = np.minimum(
-            3 / np.maximum(np.sort(np.bincount(tokens.codes, minlength=2))[::-1], 1), 1
-        )
+        sizes = np.sort(np.bincount(tokens.codes, minlength=2))[::-1]
+        least = 3 / np.maximum(sizes, 3)  # the shares that draw three tokens
         cell = np.array([self.large or even, self.small])
         distance = np.array([self.large_step or even / 9, self.small_step])
-        found: list[tuple[str, tuple[float, float], Ranking]] = []
+        found: list[tuple[str, Pair, Ranking]] = []
         rounds, grown, accepted = [*self._draws(), self.repetitions], 0, 0
         for step, times in enumerate(rounds):
             is_last = step == self.steps

@@ -1,12 +1,12 @@
 """Structured subsampling: find the most representative speakers and predictors."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import cast
 
 import numpy as np
 
-from varbrul_tree.arrays import Floats, ratio, sum_by
+from varbrul_tree.arrays import Bools, Floats, mean_by, ratio
 from varbrul_tree.data.columns import codes_of
 from varbrul_tree.data.tokens import Sample, Tokens
 from varbrul_tree.errors import require
@@ -26,7 +26,6 @@ from varbrul_tree.optimizers.engine.nest import nest, rounds_of, skipped, succes
 from varbrul_tree.optimizers.engine.scoring import Criterion, Trial, full_sample_score
 from varbrul_tree.optimizers.engine.verdicts import Verdicts
 from varbrul_tree.optimizers.one_outcome.numeric import Numeric
-from varbrul_tree.optimizers.one_outcome.two_class import require_two_classes
 from varbrul_tree.progress import Progress
 from varbrul_tree.table import Table, sentences
 from varbrul_tree.words import counted, listed
@@ -93,13 +92,8 @@ class Structured(Search):
         )
 
     def by_predictors(self, tokens: Tokens, times: int) -> plans.Plan:
-        most = len(tokens.variables.predictors)
-        counts = self.predictor_counts or highest(most, 3)
-        require(
-            all(1 <= count <= most for count in counts),
-            f"The numbers of predictors run from 1 to {most}.",
-        )
-        return plans.grid(map(plans.predictors, counts), times)
+        counts = self.predictor_counts or highest(len(tokens.variables.predictors), 3)
+        return plans.predictor_grid(tokens, counts, times)
 
     def drawn(self, best: BestTree, tokens: Tokens) -> list[Table]:
         assert best.draw
@@ -156,7 +150,7 @@ class StructuredClasses(Structured):
         return super().elements(tokens)
 
     def plan(self, tokens: Tokens) -> plans.Plan:
-        require_two_classes(tokens)
+        plans.require_two_classes(tokens)
         draws, free = self.times(self.element_draws), not self.repeated and self.criterion != "tal"
         if self.version == "b":
             return self.by_predictors(tokens, self.times(self.repetitions))
@@ -179,17 +173,22 @@ class StructuredClasses(Structured):
             return ratio(right.sum(1), size.sum(1), np.nan)
         return np.asarray(ratio(right, size, np.nan).mean(1))
 
+    def _runs(self, tokens: Tokens) -> LongRuns:
+        return LongRuns(tokens, self.element, self.run_unit, self.longest_run, self.version == "b")
+
+    def _criterion(self, tokens: Tokens, verdicts: Verdicts | None) -> Criterion:
+        if verdicts and self.repeated == 2:
+            return verdicts.criterion
+        if self.criterion == "tal":
+            return self._runs(tokens).criterion
+        return full_sample_score if self.criterion == "ba" else self._held_out_score
+
     def find(self, tokens: Tokens, validation: Tokens | None, progress: Progress) -> BestTree:
         tokens = self.without_element(tokens)
-        plan, criterion = self.plan(tokens), cast(Criterion, full_sample_score)
-        verdicts = (
-            Verdicts(tokens, str(self.element), self.element_threshold) if self.repeated else None
-        )
-        runs = LongRuns(tokens, self.element, self.run_unit, self.longest_run, self.version == "b")
-        if verdicts and self.repeated == 2:
-            criterion = verdicts.criterion
-        elif self.criterion != "ba":
-            criterion = runs.criterion if self.criterion == "tal" else self._held_out_score
+        plan, verdicts = self.plan(tokens), None
+        if self.repeated:
+            verdicts = Verdicts(tokens, str(self.element), self.element_threshold)
+        criterion = self._criterion(tokens, verdicts)
         ranking = self.searcher(tokens, validation).search(plan, self.rng(), criterion, progress)
         require(
             not np.isnan(ranking.scores[ranking.best]).any(),
@@ -199,24 +198,21 @@ class StructuredClasses(Structured):
         best = self.winner(ranking, tokens, validation)
         if not self.report:
             return best
-
-        draw, findings = ranking.draw(ranking.best), [verdicts.table(best)] if verdicts else []
-        rows, predicted = draw.rows, best.decide(best.expected(tokens.frame))
-        if self.criterion != "ba" and self.version != "b":
-            held_out = Agreement.of(tokens.subset(~rows), predicted[~rows])
-            findings.append(held_out.table("This tree on its held-out tokens", tokens.sample, 3))
-        if self.criterion == "tal":
-            units, named = runs.of(predicted, rows)[0], self.run_unit or self.element
-            where = (
-                f": {listed(tokens.factor(named).categories[units], 50)}"
-                if named and len(units)
-                else ""
-            )
-            findings.append(
-                sentences(f"Long runs of errors start in {counted(len(units), 'unit')}{where}.")
-            )
+        findings = [verdicts.table(best)] if verdicts else []
+        findings += self._by_criterion(best, tokens, ranking.draw(ranking.best).rows)
         best = with_standing(best, ranking, *findings, *self.drawn(best, tokens))
         return replace(best, all_scores={best.scored_on: np.nanmean(ranking.accuracies, axis=1)})
+
+    def _by_criterion(self, best: BestTree, tokens: Tokens, drawn: Bools) -> Iterator[Table]:
+        predicted = best.decide(best.expected(tokens.frame))
+        if self.criterion != "ba" and self.version != "b":
+            held_out = Agreement.of(tokens.subset(~drawn), predicted[~drawn])
+            yield held_out.table("This tree on its held-out tokens", tokens.sample, 3)
+        if self.criterion == "tal":
+            units, where = self._runs(tokens).of(predicted, drawn)[0], ""
+            if (column := self.run_unit or self.element) and len(units):
+                where = f": {listed(tokens.factor(column).categories[units], 50)}"
+            yield sentences(f"Long runs of errors start in {counted(len(units), 'unit')}{where}.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -233,7 +229,7 @@ class StructuredNumeric(Structured):
         return f"PrInDTRstruc {self._drawing()}; the best tree by R2 ({self.conditions()})"
 
     def plan(self, tokens: Tokens) -> plans.Plan:
-        require(not tokens.sample.classes, "This method needs a continuous response.")
+        plans.require_numeric(tokens)
         if self.version == "b":
             return self.by_predictors(tokens, self.times(self.repetitions))
         if self.version == "c":
@@ -249,36 +245,35 @@ class StructuredNumeric(Structured):
         return len(self.plan(self.without_element(tokens))) * inner
 
     def find(self, tokens: Tokens, validation: Tokens | None, progress: Progress) -> BestTree:
-        tokens, rng = self.without_element(tokens), self.rng()
-        plan = self.plan(tokens)
+        tokens = self.without_element(tokens)
         if self.version in "ab":
-            ranking = self.searcher(tokens, validation).search(plan, rng, progress=progress)
+            searcher = self.searcher(tokens, validation)
+            ranking = searcher.search(self.plan(tokens), self.rng(), progress=progress)
             best = with_standing(self.winner(ranking, tokens, validation), ranking)
         else:
-            rounds, quick = rounds_of(plan, tokens, rng), self.for_prediction()
-            found = nest(winner, self._inner(rng), tokens, rounds, progress)
-            inner = {i: cast(BestTree, model) for i, model in successes(found).items()}
-            models = {
-                i: quick.best_tree(model.tree, tokens, validation) for i, model in inner.items()
-            }
-            order = sorted(models, key=lambda i: -round(models[i].score, 12))
-            best = self.best_tree(models[order[0]].tree, tokens, validation)
-            accepted = sum(model.accepted for model in inner.values())
-            standing = (
-                stability([models[i].tree for i in order[:LEADING_TREES]]),
-                sentences(*optimism(accepted, self.tree_count(tokens)).notes, *skipped(found)),
-            )
-            scores = np.array([model.score for model in models.values()])
-            draw = rounds[order[0]].then(cast(plans.Draw, inner[order[0]].draw))
-            best = replace(best, draw=draw, findings=standing, all_scores={best.scored_on: scores})
+            best = self._nested(tokens, validation, progress)
         findings = self.drawn(best, tokens)
         if self.repeated and self.element:
-            speaker = codes_of(tokens.factor(self.element).remove_unused_categories())
             errors = np.abs(tokens.values - best.expected(tokens.frame))
-            mean = float(np.mean(sum_by(speaker, errors, 0) / np.bincount(speaker)))
-            findings.append(
-                Table(
-                    "", [f"mean absolute error, averaged over {self.element}"], [[mean]], labels=0
-                )
-            )
+            mean = float(mean_by(codes_of(tokens.occurring(self.element)), errors).mean())
+            heading = f"mean absolute error, averaged over {self.element}"
+            findings.append(Table("", [heading], [[mean]], labels=0))
         return replace(best, findings=(*findings, *best.findings))
+
+    def _nested(self, tokens: Tokens, validation: Tokens | None, progress: Progress) -> BestTree:
+        """PrInDTreg within each draw, and the best of its winners on all tokens."""
+        rng, quick = self.rng(), self.for_prediction()
+        rounds = rounds_of(self.plan(tokens), tokens, rng)
+        found = nest(winner, self._inner(rng), tokens, rounds, progress)
+        inner = {i: cast(BestTree, model) for i, model in successes(found).items()}
+        models = {i: quick.best_tree(model.tree, tokens, validation) for i, model in inner.items()}
+        order = sorted(models, key=lambda i: -round(models[i].score, 12))
+        best = self.best_tree(models[order[0]].tree, tokens, validation)
+        accepted = sum(model.accepted for model in inner.values())
+        standing = (
+            stability([models[i].tree for i in order[:LEADING_TREES]]),
+            sentences(*optimism(accepted, self.tree_count(tokens)).notes, *skipped(found)),
+        )
+        scores = np.array([model.score for model in models.values()])
+        draw = rounds[order[0]].then(cast(plans.Draw, inner[order[0]].draw))
+        return replace(best, draw=draw, findings=standing, all_scores={best.scored_on: scores})

@@ -19,13 +19,6 @@ from varbrul_tree.table import Cell, Table
 from varbrul_tree.trees.display import ShownTree
 
 
-def require_two_classes(tokens: Tokens) -> None:
-    require(
-        len(tokens.sample.classes) == 2,
-        "This method needs a response with two classes; choose an application value.",
-    )
-
-
 def evening_share(tokens: Tokens) -> float:
     """The share of the larger class that is as many tokens as the smaller class."""
     return min(tokens.sample.shares) / max(tokens.sample.shares)
@@ -45,26 +38,25 @@ class Undersampling(Search):
         return (self.stratify,) if self.stratify else ()
 
     def conditions(self) -> str:
-        how = (
-            f"at least {self.least_per_level} tokens per level of"
-            if self.least_per_level > 1
-            else "stratified by"
-        )
-        return f"{how} {self.stratify}; " * bool(self.stratify) + super().conditions()
+        if not self.stratify:
+            return super().conditions()
+        least = self.least_per_level
+        how = f"at least {least} tokens per level of" if least > 1 else "stratified by"
+        return f"{how} {self.stratify}; {super().conditions()}"
 
     def plan(self, tokens: Tokens, shares: Sequence[tuple[float, float]], times: int) -> plans.Plan:
         """So many draws for each pair of a large and a small share."""
-        require_two_classes(tokens)
+        plans.require_two_classes(tokens)
         require(times >= 3, "PrInDT needs at least 3 repetitions.")
         smaller = tokens.sample.classes[1 - plans.large_class(tokens)]
         count = round(min(tokens.sample.shares) * len(tokens))
         require(count >= 3, f"PrInDT needs at least 3 tokens of {smaller}, and there are {count}.")
         if self.stratify and self.least_per_level > 1:
             plain = (plans.classes(tokens, *pair) for pair in shares)
-            return plans.grid(
-                (plans.with_enough(s, tokens, self.stratify, self.least_per_level) for s in plain),
-                times,
+            checked = (
+                plans.with_enough(s, tokens, self.stratify, self.least_per_level) for s in plain
             )
+            return plans.grid(checked, times)
         strata = codes_of(tokens.factor(self.stratify)) if self.stratify else None
         return plans.grid((plans.classes(tokens, *pair, strata) for pair in shares), times)
 
@@ -98,7 +90,7 @@ class TwoClass(Undersampling):
 
     def rank(self, searcher: Searcher, progress: Progress = silent) -> Ranking:
         tokens = searcher.tokens
-        require_two_classes(tokens)
+        plans.require_two_classes(tokens)
         large = self.small * evening_share(tokens) if self.large is None else self.large
         plan = self.plan(tokens, [(large, self.small)], self.repetitions)
         return searcher.search(plan, self.rng(), progress=progress)
@@ -141,11 +133,15 @@ def held_out_order(ranking: Ranking) -> Ints:
     return ranked(scores, ranking.accepted & ~np.isnan(scores))
 
 
+def _placed(order: Ints) -> list[tuple[str, int]]:
+    return list(zip(("best", "second", "third"), order.tolist(), strict=False))
+
+
 def _leaders(ranking: Ranking, whole: BestTree) -> Table:
     assert whole.fitted.counts is not None
     rows: list[list[Cell]] = [
         [place, *accuracy_cells(ranking.accuracies[draw]), len(ranking.tree(draw).leaves)]
-        for place, draw in zip(("best", "second", "third"), ranking.order, strict=False)
+        for place, draw in _placed(ranking.order)
     ]
     baseline = accuracy_cells(class_accuracies(whole.fitted.counts))
     rows.append(["grown on all tokens", *baseline, len(whole.tree.leaves)])
@@ -153,29 +149,22 @@ def _leaders(ranking: Ranking, whole: BestTree) -> Table:
         f"Leading trees, {whole.scored_on}",
         ["tree", *accuracy_columns(whole.sample), "leaves"],
         rows,
-        [] if whole.acceptable else ["The tree grown on all tokens has a forbidden split."],
+        whole.as_baseline(),
     )
 
 
 def _held_out_leaders(ranking: Ranking, tokens: Tokens) -> Table:
-    places, columns = ("best", "second", "third"), accuracy_columns(tokens.sample)
+    columns = accuracy_columns(tokens.sample)
     if len(order := held_out_order(ranking)):
-        rows = [
-            [p, *accuracy_cells(ranking.held_out[d])] for p, d in zip(places, order, strict=False)
-        ]
-        return Table(
-            "Held-out ranking: each tree on the tokens it was not grown on",
-            ["tree", *columns],
-            rows,
-        )
+        title = "Held-out ranking: each tree on the tokens it was not grown on"
+        rows = [[place, *accuracy_cells(ranking.held_out[d])] for place, d in _placed(order)]
+        return Table(title, ["tree", *columns], rows)
     known = np.flatnonzero(~np.isnan(ranking.held_out).all(0))
+    leaders = _placed(ranking.order) if len(known) else []
     return Table(
         "Held-out accuracy of the leading trees",
         ["tree", *(columns[i] for i in known)],
-        [
-            [place, *ranking.held_out[draw, known].tolist()]
-            for place, draw in zip(places, ranking.order if len(known) else (), strict=False)
-        ],
+        [[place, *ranking.held_out[draw, known].tolist()] for place, draw in leaders],
         ["A class is drawn whole, so trees cannot be ranked by held-out balanced accuracy."],
     )
 

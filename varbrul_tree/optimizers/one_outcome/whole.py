@@ -11,7 +11,6 @@ from varbrul_tree.optimizers.engine import plans
 from varbrul_tree.optimizers.engine.best_tree import BestTree, Search
 from varbrul_tree.optimizers.engine.scoring import Trial
 from varbrul_tree.optimizers.engine.verdicts import Verdicts
-from varbrul_tree.optimizers.one_outcome.two_class import require_two_classes
 from varbrul_tree.progress import Progress
 from varbrul_tree.table import Cell, Table
 
@@ -36,9 +35,8 @@ class Whole(Search):
         model = self.whole(self.searcher(tokens, validation), validation)
         if not (self.element and self.report):
             return model
-        return replace(
-            model, findings=(Verdicts(tokens, self.element, self.element_threshold).table(model),)
-        )
+        verdicts = Verdicts(tokens, self.element, self.element_threshold)
+        return replace(model, findings=(verdicts.table(model),))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,7 +62,7 @@ class AllParts(Search):
         return 1 + (self.parts or max(2, round(common.sum() / (~common).sum())))
 
     def find(self, tokens: Tokens, validation: Tokens | None, progress: Progress) -> BestTree:
-        require_two_classes(tokens)
+        plans.require_two_classes(tokens)
         searcher, parts = self.searcher(tokens, validation), self.tree_count(tokens) - 1
         model, common = self.whole(searcher, validation), plans.commoner_level(tokens, self.factor)
         if not self.report:

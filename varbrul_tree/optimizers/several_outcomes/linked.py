@@ -9,86 +9,35 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from varbrul_tree.arrays import Floats, sum_by
-from varbrul_tree.data import columns
-from varbrul_tree.data.tokens import Tokens, select_tokens
+from varbrul_tree.data.tokens import select_tokens
 from varbrul_tree.data.variables import Variables
 from varbrul_tree.errors import require
 from varbrul_tree.optimizers.engine import plans
-from varbrul_tree.optimizers.engine.best_tree import MOST_TREES, Search
+from varbrul_tree.optimizers.engine.best_tree import Search, require_few_enough
 from varbrul_tree.optimizers.engine.elements import Elements, category_of
 from varbrul_tree.optimizers.engine.forbidden import Rule, check_rules
 from varbrul_tree.optimizers.engine.nest import rounds_of
 from varbrul_tree.optimizers.engine.plans import Draw
 from varbrul_tree.optimizers.one_outcome.numeric import Numeric
 from varbrul_tree.optimizers.one_outcome.prindt import search_for
-from varbrul_tree.optimizers.several_outcomes.outcomes import (
-    Best,
-    Composite,
-    Outcomes,
-    OutcomeStage,
+from varbrul_tree.optimizers.several_outcomes.composite import Composite, best_of
+from varbrul_tree.optimizers.several_outcomes.outcomes import Best, Outcomes, OutcomeStage
+from varbrul_tree.optimizers.several_outcomes.summaries import (
+    BySpeaker,
+    LinkedOutcomes,
+    Task,
+    linked,
 )
-from varbrul_tree.optimizers.several_outcomes.simultaneous import best_of, winners
 from varbrul_tree.progress import Progress, part, silent
-from varbrul_tree.stored import Stored
 from varbrul_tree.words import unique_names
 
 
-@dataclass(frozen=True, eq=False)
-class BySpeaker(Stored):
-    """An outcome summarised per speaker, as a predictor for the other tables."""
-
-    name: str
-    speakers: tuple[str, ...]
-    values: Floats
-
-    def column(self, speakers: pd.Series) -> Floats:
-        """A speaker whom its table lacks gets the mean of the speakers."""
-        return np.asarray(
-            np.append(self.values, self.values.mean())[columns.recoded(speakers, self.speakers)]
-        )
-
-
-@dataclass(frozen=True)
-class Task:
-    tokens: Tokens
-    element: str
-    summarised: Sequence[str]
-    """For a categorical outcome, the classes whose share is summarised."""
-    shares: Mapping[str, Any]
-
-    def summary(self, name: str, values: Floats) -> BySpeaker:
-        """Of each token's class or value."""
-        if classes := self.tokens.sample.classes:
-            values = np.isin(values, [classes.index(each) for each in self.summarised]) * 1.0
-        factor = self.tokens.factor(self.element).remove_unused_categories()
-        codes = columns.codes_of(factor)
-        return BySpeaker(
-            name, tuple(factor.categories), sum_by(codes, values, 0) / np.bincount(codes)
-        )
-
-    def given(self, summaries: Sequence[BySpeaker]) -> Tokens:
-        frame = self.tokens.frame
-        variables = self.tokens.variables
-        names = [s.name for s in summaries]
-        frame = frame.assign(**{s.name: s.column(frame[self.element]) for s in summaries})
-        continuous = [*(variables.continuous or ()), *names]
-        variables = replace(
-            variables, predictors=[*variables.predictors, *names], continuous=continuous
-        )
-        return Tokens(frame, replace(self.tokens.sample, variables=variables))
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class LinkedOutcomes(Outcomes):
-    elements: tuple[str, ...] = ()
-    summaries: tuple[BySpeaker, ...] = ()
-
-    def prepared(self, data: pd.DataFrame) -> pd.DataFrame:
-        element = next((name for name in self.elements if name in data.columns), self.elements[0])
-        return data.assign(
-            **{each.name: each.column(columns.column(data, element)) for each in self.summaries}
-        )
+def _check_rule(rule: str, tables: Sequence[pd.DataFrame], variables: Sequence[Variables]) -> None:
+    """Against all the tables that have its column, since each may have other levels."""
+    name = Rule.parse(rule).variable
+    having = [i for i, table in enumerate(tables) if name in table] or [0]
+    pooled = pd.concat(tables[i].filter([name]) for i in having)
+    check_rules([rule], pooled, variables[having[0]].resolved(tables[having[0]]).continuous or ())
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -100,11 +49,6 @@ class Linked(Composite):
     shares: Sequence[Mapping[str, Any]] = ()
     """Parameters of the table's search: large and small, or token_shares and predictor_shares."""
 
-    method: ClassVar[str]
-
-    def columns(self) -> tuple[str, ...]:
-        return ()
-
     def tasks(self, tables: Sequence[pd.DataFrame], variables: Sequence[Variables]) -> list[Task]:
         count = len(tables)
         require(count > 1, "This method needs at least two tables.")
@@ -113,35 +57,23 @@ class Linked(Composite):
             and {len(self.summarised), len(self.shares)} <= {0, count},
             "Give the variables and the speaker's column of every table.",
         )
-        for text in self.base.forbidden:
-            having = [
-                i for i, table in enumerate(tables) if Rule.parse(text).variable in table
-            ] or [0]
-            pooled = pd.concat(
-                [
-                    tables[i][[c for c in tables[i] if c == Rule.parse(text).variable]]
-                    for i in having
-                ]
-            )
-            check_rules(
-                [text], pooled, variables[having[0]].resolved(tables[having[0]]).continuous or ()
-            )
-        tasks = []
-        for i, (data, chosen, element) in enumerate(
-            zip(tables, variables, self.elements, strict=True)
-        ):
-            chosen = chosen.without([element]) if element in chosen.predictors else chosen
-            tokens = select_tokens(data, chosen, for_trees=True, also=(element, *self.columns()))
-            sample = tokens.sample
-            rest = [c for k, c in enumerate(sample.classes) if k != np.argmax(sample.shares)]
-            counted = rest if sample.application is None else [sample.classes[sample.application]]
-            summarised = self.summarised[i] if self.summarised and self.summarised[i] else counted
-            require(
-                set(summarised) <= set(sample.classes),
-                f"{chosen.response} has the classes {', '.join(sample.classes)}.",
-            )
-            tasks.append(Task(tokens, element, summarised, self.shares[i] if self.shares else {}))
-        return tasks
+        for rule in self.base.forbidden:
+            _check_rule(rule, tables, variables)
+        return [self._task(i, tables[i], variables[i]) for i in range(count)]
+
+    def _task(self, i: int, data: pd.DataFrame, chosen: Variables) -> Task:
+        element = self.elements[i]
+        chosen = chosen.without([element]) if element in chosen.predictors else chosen
+        tokens = select_tokens(data, chosen, for_trees=True, also=(element, *self.columns()))
+        sample = tokens.sample
+        rest = [c for k, c in enumerate(sample.classes) if k != np.argmax(sample.shares)]
+        usual = rest if sample.application is None else [sample.classes[sample.application]]
+        summarised = (self.summarised[i] if self.summarised else ()) or usual
+        require(
+            set(summarised) <= set(sample.classes),
+            f"{chosen.response} has the classes {', '.join(sample.classes)}.",
+        )
+        return Task(tokens, element, summarised, self.shares[i] if self.shares else {})
 
     def search(self, task: Task, rng: np.random.Generator) -> Search:
         return self.base.inner(
@@ -155,9 +87,7 @@ class Linked(Composite):
         progress: Progress = silent,
     ) -> Outcomes:
         tasks = self.tasks(tables, variables)
-        require(
-            self.tree_count(tasks) <= MOST_TREES, f"A search grows at most {MOST_TREES:,} trees."
-        )
+        require_few_enough(self.tree_count(tasks))
         return self.find(tasks, progress)
 
     @abstractmethod
@@ -165,19 +95,6 @@ class Linked(Composite):
 
     @abstractmethod
     def find(self, tasks: list[Task], progress: Progress) -> Outcomes: ...
-
-    def linked(
-        self, tasks: list[Task], values: Sequence[Floats]
-    ) -> tuple[list[BySpeaker], list[Tokens]]:
-        """Each outcome's summary; and each table with the summaries of all the others."""
-        taken = list({str(name) for task in tasks for name in task.tokens.frame})
-        names = unique_names([*taken, *(f"p{task.tokens.variables.response}" for task in tasks)])[
-            len(taken) :
-        ]
-        summaries = [t.summary(n, v) for t, n, v in zip(tasks, names, values, strict=True)]
-        return summaries, [
-            task.given(summaries[:i] + summaries[i + 1 :]) for i, task in enumerate(tasks)
-        ]
 
     def result(
         self,
@@ -198,18 +115,14 @@ class Linked(Composite):
                     f"Warning: the tables of {a} and {b} share no speaker, so neither can inform "
                     "the other."
                 )
-        description = (
-            f"{self.method}, {how}; {self.tree_count(tasks):,} trees ({self.base.conditions()})"
-        )
         return LinkedOutcomes(
             self.method,
-            description,
+            self.description(how, self.tree_count(tasks)),
             tuple(outcomes),
             tuple(stages),
             (*notes, *more),
-            None,
-            tuple(self.elements),
-            tuple(summaries),
+            elements=tuple(self.elements),
+            summaries=tuple(summaries),
         )
 
 
@@ -233,7 +146,7 @@ class TwoStageLinked(Linked):
             m.decide(e) * 1.0 if m.sample.classes else e
             for m, e in zip(first, expected, strict=True)
         ]
-        summaries, tables = self.linked(tasks, values)
+        summaries, tables = linked(tasks, values)
         second = [
             self.searched(self.search(task, rng), tokens, part(progress, len(tasks) + i, jobs))
             for i, (task, tokens) in enumerate(zip(tasks, tables, strict=True))
@@ -281,7 +194,7 @@ class SimultaneousLinked(Linked):
         observed = [
             t.tokens.codes * 1.0 if t.tokens.sample.classes else t.tokens.values for t in tasks
         ]
-        summaries, tables = self.linked(tasks, observed)
+        summaries, tables = linked(tasks, observed)
         categories = [category_of(tokens, self.category, self.groups) for tokens in tables]
         everywhere = set.intersection(*(set(summary.speakers) for summary in summaries))
         speakers = tables[0].factor(tasks[0].element)
@@ -294,16 +207,16 @@ class SimultaneousLinked(Linked):
             elements = Elements.of(tokens, task.element, category, ())
             counts = self.element_counts or [max(1, elements.fewest - 1)]
             rounds = rounds_of(plans.grid(map(elements.sampler, counts), self.rounds), tokens, rng)
-            found = winners(
-                self, self.search(task, rng), tokens, rounds, part(progress, i, len(tasks))
+            found = self.winners(
+                self.search(task, rng), tokens, rounds, part(progress, i, len(tasks))
             )
             individual.append(best_of([whole[-1], *found]))
             rows = tokens.factor(task.element).isin(list(set.union(*shared)))
-            joint += (
-                winners(self, self._joint_search(task, rng), tokens, [Draw(rows, ())], silent)
-                if rows.any()
-                else [None]
-            )
+            if rows.any():
+                search = self._joint_search(task, rng)
+                joint += self.winners(search, tokens, [Draw(rows, ())], silent)
+            else:
+                joint.append(None)
         stages = [
             OutcomeStage("full sample", tuple(whole)),
             OutcomeStage("individual", tuple(individual), shown=True),

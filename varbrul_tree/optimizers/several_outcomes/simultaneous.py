@@ -1,59 +1,29 @@
 """Outcomes that explain one another by their observed values, optimised singly and jointly."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
 
 from varbrul_tree.data.tokens import Tokens
-from varbrul_tree.errors import UserError, require
 from varbrul_tree.optimizers.engine import plans
-from varbrul_tree.optimizers.engine.best_tree import BestTree, Search
 from varbrul_tree.optimizers.engine.elements import Elements, category_of, highest
-from varbrul_tree.optimizers.engine.nest import nest, rounds_of, winner
-from varbrul_tree.optimizers.engine.plans import Draw
-from varbrul_tree.optimizers.engine.search import NoTreeAccepted
-from varbrul_tree.optimizers.several_outcomes.outcomes import (
-    Best,
-    Composite,
-    Ground,
-    Outcomes,
-    OutcomeStage,
-    SameTokens,
-)
+from varbrul_tree.optimizers.engine.nest import rounds_of
+from varbrul_tree.optimizers.several_outcomes.composite import best_of
+from varbrul_tree.optimizers.several_outcomes.outcomes import Best, Outcomes, OutcomeStage
+from varbrul_tree.optimizers.several_outcomes.same_tokens import Ground, SameTokens
 from varbrul_tree.progress import Progress, part
 
 Models = tuple[Best | None, ...]
 
 
-def best_of(candidates: Iterable[Best | None]) -> Best | None:
-    """The earliest with the highest score. One with a forbidden split never wins."""
-    allowed = (m for m in candidates if m and (not isinstance(m, BestTree) or m.acceptable))
-    return max(allowed, key=lambda model: round(model.score, 12), default=None)
-
-
-def mean_score(models: Models) -> float:
-    complete = all(best_of([model]) for model in models)
-    return (
-        round(float(np.mean([model.score for model in models if model])), 12)
-        if complete
-        else -np.inf
-    )
-
-
-def winners(
-    method: Composite, search: Search, tokens: Tokens, rounds: Sequence[Draw], progress: Progress
-) -> list[Best | None]:
-    """Each round's winner, scored on all the tokens."""
-    found = nest(winner, search, tokens, rounds, progress)
-    errors = [e for e in found if isinstance(e, UserError) and not isinstance(e, NoTreeAccepted)]
-    if len(errors) == len(found):
-        raise UserError(f"For {tokens.variables.response}: {errors[0]}")
-    return [
-        None if isinstance(model, UserError) else method.adopted(model, tokens) for model in found
-    ]
+def _mean_score(models: Models) -> float:
+    """A set counts only if every outcome has an acceptable tree."""
+    if not all(best_of([model]) for model in models):
+        return -np.inf
+    return round(float(np.mean([model.score for model in models if model])), 12)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,7 +48,7 @@ class Simultaneous(SameTokens):
             ground.tokens(name, ground.exogenous + ground.others(name)) for name in ground.outcomes
         ]
         by_outcome = [
-            winners(self, search, tokens, rounds, part(progress, i, len(tables)))
+            self.winners(search, tokens, rounds, part(progress, i, len(tables)))
             for i, (search, tokens) in enumerate(zip(searches, tables, strict=True))
         ]
         by_count: dict[int, list[Models]] = {}
@@ -92,8 +62,8 @@ def _individually(whole: Models, rounds: Sequence[Models]) -> Models:
 
 
 def _jointly(whole: Models, sets: Sequence[Models]) -> Models:
-    best = max(sets, key=mean_score)
-    return best if mean_score(best) > -np.inf else (None,) * len(whole)
+    best = max(sets, key=_mean_score)
+    return best if _mean_score(best) > -np.inf else (None,) * len(whole)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -105,13 +75,8 @@ class SimultaneousClasses(Simultaneous):
     method: ClassVar[str] = "SimCPrInDT"
 
     def plan(self, tokens: Tokens) -> tuple[Sequence[int], plans.Plan]:
-        most = len(tokens.variables.predictors)
-        counts = self.predictor_counts or [max(1, round(0.75 * most))]
-        require(
-            all(1 <= count <= most for count in counts),
-            f"The numbers of predictors run from 1 to {most}.",
-        )
-        return counts, plans.grid(map(plans.predictors, counts), self.rounds)
+        counts = self.predictor_counts or [max(1, round(0.75 * len(tokens.variables.predictors)))]
+        return counts, plans.predictor_grid(tokens, counts, self.rounds)
 
     def find(self, ground: Ground, progress: Progress) -> Outcomes:
         whole, by_count = self.grown(ground, progress)
@@ -152,24 +117,18 @@ class SimultaneousNumeric(Simultaneous):
     def find(self, ground: Ground, progress: Progress) -> Outcomes:
         whole, by_count = self.grown(ground, progress)
         each = {count: _individually(whole, rounds) for count, rounds in by_count.items()}
-        count = max(each, key=lambda count: mean_score(each[count]))
-        joint = _jointly(
-            whole, [whole, *(models for rounds in by_count.values() for models in rounds)]
-        )
-        joint_count = next(
-            (str(c) for c, rounds in by_count.items() if any(m is joint for m in rounds)), "none"
-        )
+        count = max(each, key=lambda count: _mean_score(each[count]))
+        every = [(str(c), models) for c, rounds in by_count.items() for models in rounds]
+        joint = _jointly(whole, [whole, *(models for _, models in every)])
         stages = [
             OutcomeStage("full sample", whole),
             OutcomeStage("individual", each[count], shown=True),
             OutcomeStage("joint", joint, shown=True),
         ]
-        notes = (
-            [f"Winning number of speakers: {count} individually, {joint_count} jointly."]
-            if self.element
-            else []
-        )
-        drawn = f"some levels of {self.element}" if self.element else "all tokens"
-        return self.result(
-            ground, f"rounds on {drawn}, with the other outcomes as predictors", stages, *notes
-        )
+        drawn, notes = "all tokens", []
+        if self.element:
+            joint_count = next((c for c, models in every if models is joint), "none")
+            drawn = f"some levels of {self.element}"
+            notes = [f"Winning number of speakers: {count} individually, {joint_count} jointly."]
+        how = f"rounds on {drawn}, with the other outcomes as predictors"
+        return self.result(ground, how, stages, *notes)

@@ -1,22 +1,16 @@
 """Search for each outcome, then again with the other outcomes among the predictors."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
 import numpy as np
 
-from varbrul_tree.arrays import Floats
 from varbrul_tree.model import Agreement
 from varbrul_tree.optimizers.engine.best_tree import BestTree, Search
 from varbrul_tree.optimizers.one_outcome.whole import Whole
-from varbrul_tree.optimizers.several_outcomes.outcomes import (
-    Best,
-    Ground,
-    Outcomes,
-    OutcomeStage,
-    SameTokens,
-)
+from varbrul_tree.optimizers.several_outcomes.outcomes import Best, Outcomes, OutcomeStage
+from varbrul_tree.optimizers.several_outcomes.same_tokens import Ground, SameTokens
 from varbrul_tree.progress import Progress, part
 
 SUFFIX = "_2S"
@@ -31,12 +25,15 @@ class Staged(SameTokens):
         self,
         ground: Ground,
         searches: Sequence[Search],
-        predictors: Callable[[str], list[str]],
+        predictors: Sequence[str],
         progress: Progress,
+        others: str | None = None,
     ) -> list[Best]:
+        """With `others`, the other outcomes' columns that end so are predictors too."""
         found = []
         for i, (name, search) in enumerate(zip(ground.outcomes, searches, strict=True)):
-            tokens = ground.tokens(name, predictors(name))
+            more = [] if others is None else ground.others(name, others)
+            tokens = ground.tokens(name, [*predictors, *more])
             model = search.find(tokens, None, part(progress, i, len(searches)))
             best = self.adopted(model, tokens)
             if isinstance(model, BestTree) and isinstance(best, BestTree):
@@ -45,7 +42,7 @@ class Staged(SameTokens):
         return found
 
 
-def scored(
+def _scored(
     name: str, models: Sequence[Best], ground: Ground, inputs: Ground, shown: bool
 ) -> OutcomeStage:
     """A stage's scores against the observed outcomes, when its trees are given `inputs`."""
@@ -80,20 +77,13 @@ class Labels(Staged):
         def searches() -> list[Search]:
             return [replace(search, report=True) for search in self.searches(ground, rng)]
 
-        alone = self.stage(ground, searches(), lambda _: basic, part(progress, 0, 2))
-        dependent = self.stage(
-            ground,
-            searches(),
-            lambda name: basic + extra + ground.others(name),
-            part(progress, 1, 2),
-        )
+        alone = self.stage(ground, searches(), basic, part(progress, 0, 2))
+        dependent = self.stage(ground, searches(), basic + extra, part(progress, 1, 2), others="")
+        chained = _scored("DBRT", dependent, ground, ground.with_predictions(alone, ""), False)
         stages = [
-            self._with_held_out(scored("BR", alone, ground, ground, True), ground),
-            self._with_held_out(scored("DBR", dependent, ground, ground, True), ground),
-            replace(
-                scored("DBRT", dependent, ground, ground.with_predictions(alone, ""), False),
-                models=(None,) * len(alone),
-            ),
+            self._with_held_out(_scored("BR", alone, ground, ground, True), ground),
+            self._with_held_out(_scored("DBR", dependent, ground, ground, True), ground),
+            replace(chained, models=(None,) * len(alone)),
         ]
         how = (
             "a tree per label from the predictors (BR), one that also sees the other labels (DBR), "
@@ -104,10 +94,9 @@ class Labels(Staged):
     def _with_held_out(self, stage: OutcomeStage, ground: Ground) -> OutcomeStage:
         best: dict[str, float] = {}
         for name, model in zip(ground.outcomes, stage.models, strict=True):
-            held_out: list[Floats] = (
-                list(model.all_scores.values())[1:] if isinstance(model, BestTree) else []
-            )
-            best |= {f"{name}, best held out": float(scores.max()) for scores in held_out}
+            if isinstance(model, BestTree) and len(model.all_scores) > 1:
+                _, held_out = model.all_scores.values()
+                best[f"{name}, best held out"] = float(held_out.max())
         return replace(stage, together=stage.together | best)
 
 
@@ -134,23 +123,14 @@ class TwoStageClasses(Staged):
 
     def find(self, ground: Ground, progress: Progress) -> Outcomes:
         rng, early = self.base.rng(), [n for n in self.first_predictors if n not in ground.outcomes]
-        first = self.stage(
-            ground,
-            self.searches(ground, rng),
-            lambda _: early or ground.exogenous,
-            part(progress, 0, 2),
-        )
+        searches = self.searches(ground, rng)
+        first = self.stage(ground, searches, early or ground.exogenous, part(progress, 0, 2))
         fed = ground.with_predictions(first, SUFFIX)
         searches = self.searches(ground, rng, **self.second_shares())
-        second = self.stage(
-            fed,
-            searches,
-            lambda name: ground.exogenous + ground.others(name, SUFFIX),
-            part(progress, 1, 2),
-        )
+        second = self.stage(fed, searches, ground.exogenous, part(progress, 1, 2), others=SUFFIX)
         stages = [
-            scored("stage 1", first, ground, ground, False),
-            scored("stage 2", second, ground, fed, True),
+            _scored("stage 1", first, ground, ground, False),
+            _scored("stage 2", second, ground, fed, True),
         ]
         how = (
             "a search per outcome, then another with the other outcomes' predictions (marked "

@@ -76,7 +76,7 @@ def _logistic(
         design.is_diagonal,
         lambda: 2 * laplace.information(),
     )
-    evaluations, thetas = laplace.evaluations, len(theta)
+    thetas = len(theta)
     gradient = laplace(found.point)[1]
     u, covariance = laplace.u, None
     if errors:
@@ -88,7 +88,7 @@ def _logistic(
             covariance = 2 * np.linalg.inv(hessian)[thetas:, thetas:]
         covariance = covariance * unit**2
     beta, theta = found.point[thetas:] * unit, found.point[:thetas]
-    return Solution(beta, found.value, covariance, None, (), theta, found.converged, evaluations), u
+    return Solution(beta, found.value, covariance, theta=theta, converged=found.converged), u
 
 
 def _linear(
@@ -112,7 +112,6 @@ def _linear(
         sigma,
         theta=found.point,
         converged=found.converged,
-        evaluations=profiled.evaluations,
     )
     if errors:
         solution = replace(solution, sensitivity=_sensitivity(profiled, found.point, sigma))

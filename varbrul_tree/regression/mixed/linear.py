@@ -20,15 +20,13 @@ class Profiled:
     ) -> None:
         self.design, self.x, self.mean, self.count = design, x, mean, count
         self.within, self.reml = within, reml
-        self.thetas = len(design.is_diagonal)
+
         self.df = float(count.sum()) - (x.shape[1] if reml else 0)
         weighted = np.column_stack([x, mean]) * count[:, None]
         self.plain = x.T @ weighted
         self.z_shared = np.asarray(design.matrix(design.z).T @ weighted)
-        self.evaluations = 0
 
     def __call__(self, theta: Floats) -> tuple[float, Floats]:
-        self.evaluations += 1
         design, count = self.design, self.count
         entries = design.entries(theta)
         factorisation = Factorisation(design, entries, count)

@@ -4,19 +4,10 @@ import numpy as np
 
 from varbrul_tree.arrays import Floats, logistic
 from varbrul_tree.regression.mixed.random_design import Factorisation, RandomDesign
+from varbrul_tree.regression.solution import bernoulli_deviance
 
 SETTLED = 1e-13
 """The modes are found when a Newton step would lower the penalised deviance by less."""
-
-
-def bernoulli_deviances(log_odds: Floats, hits: Floats, count: Floats) -> Floats:
-    """-2 log likelihood of the tokens, however they are merged into rows, for each sample."""
-    softplus = np.maximum(log_odds, 0) + np.log1p(np.exp(-np.abs(log_odds)))
-    return np.asarray(2 * (np.vecdot(count, softplus) - np.vecdot(hits, log_odds)))
-
-
-def bernoulli_deviance(log_odds: Floats, hits: Floats, count: Floats) -> float:
-    return float(bernoulli_deviances(log_odds, hits, count))
 
 
 class Laplace:
@@ -30,10 +21,8 @@ class Laplace:
         self.thetas = len(design.is_diagonal)
         self.u = np.zeros(design.size)
         self.factorisation: Factorisation | None = None
-        self.evaluations = 0
 
     def __call__(self, point: Floats) -> tuple[float, Floats]:
-        self.evaluations += 1
         design = self.design
         self.entries = entries = design.entries(point[: self.thetas])
         log_odds = self._find_modes(self.x @ point[self.thetas :])

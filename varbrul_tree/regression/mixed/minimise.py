@@ -20,7 +20,6 @@ MOST_STEPS = 150
 class Minimum:
     point: Floats
     value: float
-    gradient: Floats
     converged: bool
 
 
@@ -38,9 +37,8 @@ def minimise(
     for at in np.flatnonzero(is_diagonal & (np.abs(found.point[: len(is_diagonal)]) < 0.02)):
         moved = found.point.copy()
         moved[at] = 0
-        value, gradient = criterion(moved)
-        if value < found.value + 1e-7:
-            found = Minimum(moved, value, gradient, found.converged)
+        if (value := criterion(moved)[0]) < found.value + 1e-7:
+            found = Minimum(moved, value, found.converged)
     return found
 
 
@@ -64,7 +62,7 @@ def _descend(
         step = -np.linalg.solve(hessian, gradient)
         fall = -float(gradient @ step) / 2
         if fall < CONVERGED:
-            return Minimum(point, value, gradient, True)
+            return Minimum(point, value, True)
         cap = 0.5 * max(1, np.abs(point[:thetas]).max())
         step *= min(1, cap / max(np.abs(step[:thetas]).max(), 1e-300))
 
@@ -76,20 +74,19 @@ def _descend(
             step /= 3
         else:
             if age == 0:
-                return Minimum(point, value, gradient, fall < 1e-5)
+                return Minimum(point, value, fall < 1e-5)
             age = RENEW_EVERY
             continue
 
         change, bent = new_gradient - gradient, hessian @ step
         age += 1
         if change @ step > 1e-3 * (step @ bent):
-            hessian += np.outer(change, change) / (change @ step) - np.outer(bent, bent) / (
-                step @ bent
-            )
+            gained = np.outer(change, change) / (change @ step)
+            hessian += gained - np.outer(bent, bent) / (step @ bent)
         else:
             age = RENEW_EVERY
         point, value, gradient = point + step, new_value, new_gradient
-    return Minimum(point, value, gradient, False)
+    return Minimum(point, value, False)
 
 
 def _real_hessian(

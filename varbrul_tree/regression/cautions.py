@@ -1,0 +1,80 @@
+"""What a reader must know before trusting a regression's numbers."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from varbrul_tree.data.variables import term_name
+from varbrul_tree.regression.effects import term_effects
+from varbrul_tree.regression.fit import Fit
+from varbrul_tree.regression.summary import Summary
+from varbrul_tree.result import Display
+from varbrul_tree.words import counted, listed
+
+LARGE_SD = 8
+
+
+def cautions(fit: Fit, summary: Summary, display: Display) -> Iterator[str]:
+    if display.treatment:
+        yield "Effects are against each group's first level (treatment contrasts)."
+    if fit.reml_criterion is not None:
+        yield "Estimates are by REML; the deviance, AIC and tests between models by ML."
+    if fit.binary and any(0 < len(fit.design.factors(t)) < len(t) for t in fit.terms):
+        yield (
+            "A factor that interacts with a continuous predictor has its log-odds where that is "
+            "0, and its weights where that is at its mean."
+        )
+    if fit.binary:
+        yield from _of_certainties(fit, summary, display)
+    if fit.aliased.any() and any(margin.informative.any() for margin in summary.margins):
+        yield (
+            "Some predictors overlap entirely, or an interaction has an empty or knocked-out "
+            "cell, so their effects are not unique. The deviance and the tests still hold. Drop "
+            "one of them, or merge levels."
+        )
+    yield from _of_random_effects(fit)
+    if not fit.converged:
+        yield (
+            "The fit failed to converge, so do not report it. Remove a random slope or a grouping "
+            "factor, or merge rare levels."
+        )
+
+
+def _of_certainties(fit: Fit, summary: Summary, display: Display) -> Iterator[str]:
+    if fit.knockouts:
+        named = listed((k.describe(fit.design.levels) for k in fit.knockouts), 12)
+        yield (
+            f"Knockout: {named}. Such an effect is unbounded; the other estimates come from the "
+            "other tokens. Merge or exclude the level to be rid of it."
+        )
+    bounded = [
+        f"{term_name(found.term)} = {label}"
+        for found in (term_effects(fit, summary, term, display) for term in fit.terms)
+        for label, mean, effect in zip(found.labels, found.means, found.wald.estimate, strict=True)
+        if found.not_applying and mean in (0, 1) and np.isfinite(effect)
+    ]
+    if bounded:
+        yield (
+            f"Knockout: {listed(bounded)}. Its effect is finite only because the group does not "
+            "apply to some tokens; merge or exclude the level."
+        )
+    if fit.separated:
+        yield (
+            f"Together the predictors foretell {counted(fit.separated, 'token')} perfectly "
+            "(separation), so some effects are unbounded. Use fewer predictors, or merge levels."
+        )
+
+
+def _of_random_effects(fit: Fit) -> Iterator[str]:
+    for effect in fit.random:
+        if effect.singular:
+            remedy = "removing a slope" if effect.slopes else f"leaving {effect.group} out"
+            yield (
+                f"The fit is singular: {effect.group} has an SD of 0 or a perfect correlation. "
+                f"That is common and the estimates hold; {remedy} would change little."
+            )
+        elif fit.binary and not effect.slopes and effect.sds[0] > LARGE_SD:
+            yield (
+                f"Most levels of {effect.group} use one variant only, so its SD and the intercept "
+                "are not to be trusted."
+            )
