@@ -1,17 +1,17 @@
 """The adjust menu."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from varbrul_tree.data import columns
 from varbrul_tree.data.adjust.arithmetic import OPERATIONS, TRANSFORMATIONS
 from varbrul_tree.data.adjust.structure import KINDS
-from varbrul_tree.data.describe.overview import MISSING
 from varbrul_tree.data.numbers import could_be_thousands
 from varbrul_tree.menus.console.choices import numbered
 from varbrul_tree.menus.desk import Desk
 from varbrul_tree.menus.files import other_table
-from varbrul_tree.menus.menu import Entry, Menu
+from varbrul_tree.menus.menu import Entry, Menu, under
 from varbrul_tree.trees.ctree import TreeModel
 from varbrul_tree.words import listed
 
@@ -32,16 +32,6 @@ def _name(desk: Desk, default: str | None = None) -> str:
     )
 
 
-def ask_levels(desk: Desk, column: str, question: str, help: str) -> list[str | None]:
-    """Some levels of a column, where None stands for its missing cells."""
-    levels = desk.levels(column)
-    if desk.data[column].isna().any():
-        levels[len(levels) + 1] = MISSING
-    return [
-        None if level == MISSING else level for level in desk.ask.several(question, help, levels)
-    ]
-
-
 def _into(desk: Desk) -> dict[str, str]:
     name = desk.ask.column_name(
         "Put the result in a new column called?",
@@ -51,35 +41,20 @@ def _into(desk: Desk) -> dict[str, str]:
     return {"into": name} if name else {}
 
 
-def _selecting(action: str) -> Callable[[Desk], None]:
-    def select(desk: Desk) -> None:
-        column, ask = _column(desk, f"{action.capitalize()} tokens by which column?"), desk.ask
-        help = "Excluded tokens can be listed under 'describe data', and brought back with undo."
-        if (
-            not columns.looks_continuous(desk.data[column])
-            or ask.option("By range or by value?", help, ["range", "value"]) == 2
-        ):
-            desk.run(
-                action,
-                column=column,
-                levels=ask_levels(desk, column, f"{action.capitalize()} which levels?", help),
-            )
-            return
-        ends = {
-            end: found[0]
-            for end, word in (("low", "from"), ("high", "up to"))
-            if (
-                found := ask.numbers(
-                    f"{action.capitalize()} {word} which value?",
-                    "The range includes its ends.",
-                    "no limit",
-                    most=1,
-                )
-            )
-        }
-        desk.run(action, column=column, **ends)
-
-    return select
+def _select(action: str, desk: Desk) -> None:
+    verb, ask = action.capitalize(), desk.ask
+    column = _column(desk, f"{verb} tokens by which column?")
+    help = "Excluded tokens can be listed under 'describe data', and brought back with undo."
+    is_number, ways = columns.looks_continuous(desk.data[column]), {"range": True, "value": False}
+    chosen: dict[str, Any] = {}
+    if is_number and ask.option("By range or by value?", help, ways):
+        help = "The range includes its ends."
+        for end, word in (("low", "from"), ("high", "up to")):
+            for value in ask.numbers(f"{verb} {word} which value?", help, "no limit", most=1):
+                chosen[end] = value
+    else:
+        chosen["levels"] = desk.ask_levels(column, f"{verb} which levels?", help)
+    desk.run(action, column=column, **chosen)
 
 
 def _recode(desk: Desk) -> None:
@@ -94,10 +69,8 @@ def _recode(desk: Desk) -> None:
         )
         if not levels:
             break
-        names |= dict.fromkeys(
-            levels,
-            desk.ask.text(f"What is the new name of {listed(levels)}?", help, "+".join(levels)),
-        )
+        name = desk.ask.text(f"What is the new name of {listed(levels)}?", help, "+".join(levels))
+        names |= dict.fromkeys(levels, name)
     desk.run("recode", column=column, levels=names, **_into(desk))
 
 
@@ -105,13 +78,8 @@ def _lump(desk: Desk) -> None:
     column = _column(desk)
     help = "The commonest levels stay as they are, and all the others become one."
     keep = desk.ask.whole("Keep how many levels?", help, low=1)
-    desk.run(
-        "lump",
-        column=column,
-        keep=keep,
-        other=desk.ask.text("What is the rest called?", help, "other"),
-        **_into(desk),
-    )
+    other = desk.ask.text("What is the rest called?", help, "other")
+    desk.run("lump", column=column, keep=keep, other=other, **_into(desk))
 
 
 def _reorder(desk: Desk) -> None:
@@ -120,39 +88,29 @@ def _reorder(desk: Desk) -> None:
         "Those that you leave out follow in their present order. The first is the baseline of "
         "treatment contrasts."
     )
-    desk.run(
-        "reorder",
-        column=column,
-        first=desk.ask.several("Which levels come first, in order?", help, desk.levels(column)),
-    )
+    first = desk.ask.several("Which levels come first, in order?", help, desk.levels(column))
+    desk.run("reorder", column=column, first=first)
 
 
 def _mark_missing(desk: Desk) -> None:
     column = _column(desk)
     help = "A regression that uses this column leaves such tokens out, and says so."
-    desk.run(
-        "mark_missing",
-        column=column,
-        levels=desk.ask.several("Which codes mean missing?", help, desk.levels(column)),
-    )
+    levels = desk.ask.several("Which codes mean missing?", help, desk.levels(column))
+    desk.run("mark_missing", column=column, levels=levels)
 
 
 def _fill_missing(desk: Desk) -> None:
     column = _column(desk)
     help = "Cells that were empty or NA become a level, and their tokens stay in a model."
-    desk.run(
-        "fill_missing", column=column, code=desk.ask.text("Which code do they get?", help, "NA")
-    )
+    code = desk.ask.text("Which code do they get?", help, "NA")
+    desk.run("fill_missing", column=column, code=code)
 
 
 def _mark_not_applicable(desk: Desk) -> None:
     column = _column(desk)
     help = "Such tokens stay in a model, and this factor group adds nothing to them."
-    desk.run(
-        "mark_not_applicable",
-        column=column,
-        levels=ask_levels(desk, column, "Which codes mean 'does not apply'?", help),
-    )
+    levels = desk.ask_levels(column, "Which codes mean 'does not apply'?", help)
+    desk.run("mark_not_applicable", column=column, levels=levels)
 
 
 def _kind(desk: Desk) -> None:
@@ -167,22 +125,16 @@ def _kind(desk: Desk) -> None:
         and not columns.is_numeric(desk.data[column])
         and any(map(could_be_thousands, columns.levels_of(desk.data, column)))
     ):
-        mark = desk.ask.one(
-            "Which mark stands before decimals?",
-            "The other groups thousands.",
-            {1: "point", 2: "comma"},
-        )
+        question, help = "Which mark stands before decimals?", "The other groups thousands."
+        mark = desk.ask.one(question, help, {1: "point", 2: "comma"})
         extra = {"decimal": "." if mark == "point" else ","}
     desk.run("set_kind", column=column, kind=kind, **extra)
 
 
 def _rename(desk: Desk) -> None:
     column = _column(desk)
-    desk.run(
-        "rename_column",
-        column=column,
-        name=desk.ask.column_name("What is its new name?", "The chosen variables follow."),
-    )
+    name = desk.ask.column_name("What is its new name?", "The chosen variables follow.")
+    desk.run("rename_column", column=column, name=name)
 
 
 def _drop(desk: Desk) -> None:
@@ -224,19 +176,18 @@ def _bin(desk: Desk) -> None:
     column, model = _numbers(desk), desk.state.model and desk.state.fitted().model
     splits = model.tree.splits if isinstance(model, TreeModel) else []
     found = sorted({s.cutpoint for s in splits if s.variable == column and s.cutpoint is not None})
-    ways = ["by width", "at cut points"] + [
-        f"at the tree's cut points: {listed(map(columns.label, found))}"
-    ] * bool(found)
     help = (
         "A width of 10 turns years into decades. A value that equals a cut point goes into the "
         "bin below it."
     )
-    way = desk.ask.option("Bin it how?", help, ways)
-    how: dict[str, Any] = {"cuts": found}
-    if way == 1:
-        how = {"width": desk.ask.number("How wide?", help, 10)}
-    elif way == 2:
-        how = {"cuts": desk.ask.numbers("Which cut points, on one line?", help)}
+    ways: dict[str, Callable[[], dict[str, Any]]] = {
+        "by width": lambda: {"width": desk.ask.number("How wide?", help, 10)},
+        "at cut points": lambda: {"cuts": desk.ask.numbers("Which cut points, on one line?", help)},
+    }
+    if found:
+        points = listed(map(columns.label, found))
+        ways[f"at the tree's cut points: {points}"] = lambda: {"cuts": found}
+    how = desk.ask.option("Bin it how?", help, ways)()
     desk.run("bin_numbers", column=column, name=_name(desk, f"{column}_bin"), **how)
 
 
@@ -253,9 +204,8 @@ def _calculate(desk: Desk) -> None:
     help = "Each side is a column or a number: 2010 minus year of birth gives an age."
 
     def side(question: str) -> str | float:
-        return desk.ask.optional(
-            question, help, desk.numeric_columns(), "a number"
-        ) or desk.ask.number("Which number?", help)
+        column = desk.ask.optional(question, help, desk.numeric_columns(), "a number")
+        return column or desk.ask.number("Which number?", help)
 
     left = side("Left side?")
     operation = desk.ask.one("Which operation?", help, numbered(OPERATIONS))
@@ -270,11 +220,10 @@ def _join(desk: Desk) -> None:
     theirs = desk.columns(data=desk.state.dataset(other).data)
     help = "The sheet needs one row for each."
     question = "Which of its columns has the same labels?"
-    key = (
-        (desk.ask.optional(question, help, theirs, column) or column)
-        if column in theirs.values()
-        else desk.ask.one(question, help, theirs)
-    )
+    if column in theirs.values():
+        key = desk.ask.optional(question, help, theirs, column) or column
+    else:
+        key = desk.ask.one(question, help, theirs)
     desk.run("join", {"other": ("table", other)}, column=column, other_column=key)
 
 
@@ -293,61 +242,51 @@ def _counts(desk: Desk) -> None:
         "it counts."
     )
     counts = desk.ask.several("Which columns hold counts?", help, desk.numeric_columns())
-    desk.run(
-        "counts_to_tokens",
-        counts=counts,
-        **({"name": _name(desk, "variant")} if len(counts) > 1 else {}),
-    )
+    named = {"name": _name(desk, "variant")} if len(counts) > 1 else {}
+    desk.run("counts_to_tokens", counts=counts, **named)
 
 
 ADJUST = Menu(
     "ADJUST DATA",
     [
-        Entry(1, "exclude", "Leave out tokens by level or range.", _selecting("exclude"), "Tokens"),
-        Entry(2, "retain", "Keep only some tokens.", _selecting("retain"), "Tokens"),
-        Entry(
-            3, "counts to tokens", "Turn a table of counts into a row per token.", _counts, "Tokens"
+        *under(
+            "Tokens",
+            Entry(1, "exclude", "Leave out tokens by level or range.", partial(_select, "exclude")),
+            Entry(2, "retain", "Keep only some tokens.", partial(_select, "retain")),
+            Entry(3, "counts to tokens", "Turn a table of counts into a row per token.", _counts),
         ),
-        Entry(
-            4,
-            "recode, merge or rename",
-            "Give levels new names; equal names merge.",
-            _recode,
+        *under(
             "Levels",
+            Entry(
+                4, "recode, merge or rename", "Give levels new names; equal names merge.", _recode
+            ),
+            Entry(5, "lump the rare", "Keep the commonest variants, and merge the rest.", _lump),
+            Entry(6, "reorder, set baseline", "Change the order of the levels.", _reorder),
+            Entry(7, "mark as missing", "Treat some codes as empty cells.", _mark_missing),
+            Entry(8, "mark 'does not apply'", "Goldvarb's slash.", _mark_not_applicable),
+            Entry(21, "keep NA as a code", "Make a column's missing cells a level.", _fill_missing),
         ),
-        Entry(
-            5, "lump the rare", "Keep the commonest variants, and merge the rest.", _lump, "Levels"
+        *under(
+            "Columns",
+            Entry(10, "change kind", "Codes, ordered or continuous.", _kind),
+            Entry(11, "rename column", "Give a column a new name.", _rename),
+            Entry(12, "drop columns", "Take columns out of the table.", _drop),
+            Entry(13, "cross two factors", "Make an interaction group.", _cross),
+            Entry(14, "split a column", "Take codes such as t--glottal apart.", _split),
+            Entry(15, "count per level", "A column such as word frequency.", _count),
         ),
-        Entry(6, "reorder, set baseline", "Change the order of the levels.", _reorder, "Levels"),
-        Entry(7, "mark as missing", "Treat some codes as empty cells.", _mark_missing, "Levels"),
-        Entry(8, "mark 'does not apply'", "Goldvarb's slash.", _mark_not_applicable, "Levels"),
-        Entry(
-            21,
-            "keep NA as a code",
-            "Make a column's missing cells a level.",
-            _fill_missing,
-            "Levels",
+        *under(
+            "Numbers",
+            Entry(16, "bin a number", "Years into decades, or at cut points.", _bin),
+            Entry(17, "centre, scale, log", "Transform a number into a new column.", _transform),
+            Entry(18, "calculate", "Add, subtract, multiply or divide.", _calculate),
         ),
-        Entry(10, "change kind", "Codes, ordered or continuous.", _kind, "Columns"),
-        Entry(11, "rename column", "Give a column a new name.", _rename, "Columns"),
-        Entry(12, "drop columns", "Take columns out of the table.", _drop, "Columns"),
-        Entry(13, "cross two factors", "Make an interaction group.", _cross, "Columns"),
-        Entry(14, "split a column", "Take codes such as t--glottal apart.", _split, "Columns"),
-        Entry(15, "count per level", "A column such as word frequency.", _count, "Columns"),
-        Entry(16, "bin a number", "Years into decades, or at cut points.", _bin, "Numbers"),
-        Entry(
-            17, "centre, scale, log", "Transform a number into a new column.", _transform, "Numbers"
-        ),
-        Entry(18, "calculate", "Add, subtract, multiply or divide.", _calculate, "Numbers"),
-        Entry(
-            19,
-            "join a speaker sheet",
-            "Add each speaker's properties to their tokens.",
-            _join,
+        *under(
             "Other files",
-        ),
-        Entry(
-            20, "append tokens", "Add a second token file under this one.", _append, "Other files"
+            Entry(
+                19, "join a speaker sheet", "Add each speaker's properties to their tokens.", _join
+            ),
+            Entry(20, "append tokens", "Add a second token file under this one.", _append),
         ),
     ],
 )

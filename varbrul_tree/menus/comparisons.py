@@ -10,11 +10,7 @@ from varbrul_tree.regression.model import RegressionModel
 
 
 def compare_nested(desk: Desk) -> None:
-    names = [
-        name
-        for name, fitted in desk.state.models.items()
-        if isinstance(fitted.model, RegressionModel)
-    ]
+    names = desk.state.names_of(RegressionModel)
     require(
         len(names) > 1, "This needs two regression models; fit one before a change, and one after."
     )

@@ -1,9 +1,8 @@
 """Crosstabs, and the describe menu."""
 
-from varbrul_tree.menus.adjust import ask_levels
 from varbrul_tree.menus.desk import Desk
 from varbrul_tree.menus.last_result import LAST_RESULT
-from varbrul_tree.menus.menu import Entry, Menu
+from varbrul_tree.menus.menu import Entry, Menu, runs
 from varbrul_tree.menus.variables import ask_speaker, with_predictors, with_response
 
 CROSSTAB_HELP = (
@@ -25,13 +24,8 @@ def crosstab(desk: Desk) -> None:
     )
     if rates:
         with_response(desk)
-    desk.run(
-        "crosstab",
-        {"variables": ("variables", desk.state.table) if rates else None},
-        column=column,
-        row=row,
-        page=page,
-    )
+    inputs = {"variables": ("variables", desk.state.table) if rates else None}
+    desk.run("crosstab", inputs, column=column, row=row, page=page)
 
 
 def _distribution(desk: Desk) -> None:
@@ -41,12 +35,9 @@ def _distribution(desk: Desk) -> None:
 
 def _speakers(desk: Desk) -> None:
     with_response(desk)
-    desk.run(
-        "speaker_rates",
-        speaker=ask_speaker(
-            desk, "Which column names the speaker?", "Words can be listed in the same way.", None
-        ),
-    )
+    help = "Words can be listed in the same way."
+    speaker = ask_speaker(desk, "Which column names the speaker?", help, None)
+    desk.run("speaker_rates", speaker=speaker)
 
 
 def _marginals(desk: Desk) -> None:
@@ -58,18 +49,10 @@ def _associations(desk: Desk) -> None:
     variables = desk.dataset.variables
     predictors = list(variables.predictors) if variables and len(variables.predictors) > 1 else []
     help = "Predictors that go together strongly are hard to tell apart in a model."
-    names = desk.ask.several(
-        "Which columns?",
-        help,
-        desk.columns(),
-        "the predictors" if predictors else None,
-        default=predictors,
-    )
-    desk.run(
-        "associations",
-        names=names,
-        continuous=variables.continuous if variables and names == predictors else None,
-    )
+    enter = "the predictors" if predictors else None
+    names = desk.ask.several("Which columns?", help, desk.columns(), enter, default=predictors)
+    continuous = variables.continuous if variables and names == predictors else None
+    desk.run("associations", names=names, continuous=continuous)
 
 
 def _chi_squared(desk: Desk) -> None:
@@ -86,24 +69,17 @@ def _t_test(desk: Desk) -> None:
     if group := ask.optional(
         "Which column has the two groups?", help, desk.columns([column]), "one sample"
     ):
-        levels = desk.levels(group)
-        chosen = (
-            list(levels.values())
-            if len(levels) <= 2
-            else ask.several("Which two levels?", help, levels, most=2)
-        )
+        chosen = list((levels := desk.levels(group)).values())
+        if len(levels) > 2:
+            chosen = ask.several("Which two levels?", help, levels, most=2)
         desk.run("t_test", column=column, group=group, levels=chosen)
     else:
         desk.run("t_test", column=column, mean=ask.number("Against which mean?", help, 0))
 
 
 def _shown(desk: Desk) -> list[str]:
-    return desk.ask.several(
-        "Show which columns?",
-        "Each token's row in the file is always shown.",
-        desk.columns(),
-        "all",
-    )
+    help = "Each token's row in the file is always shown."
+    return desk.ask.several("Show which columns?", help, desk.columns(), "all")
 
 
 def _tokens(desk: Desk) -> None:
@@ -112,31 +88,21 @@ def _tokens(desk: Desk) -> None:
     while column := desk.ask.optional(
         "Narrow down by which column?", help, desk.columns(where), "no more"
     ):
-        where[column] = ask_levels(desk, column, "Which levels?", help)
+        where[column] = desk.ask_levels(column, "Which levels?", help)
     desk.run("list_tokens", where=where, show=_shown(desk))
 
 
 DESCRIBE = Menu(
     "DESCRIBE DATA",
     [
-        Entry(
-            1,
-            "columns",
-            "Each column's kind, values and missing cells.",
-            lambda desk: desk.run("describe"),
-        ),
+        Entry(1, "columns", "Each column's kind, values and missing cells.", runs("describe")),
         Entry(2, "distribution", "One variable, sorted by frequency.", _distribution),
         Entry(3, "rates by speaker", "The response for each speaker.", _speakers),
         Entry(4, "marginals", "Goldvarb's table of the response by every predictor.", _marginals),
         Entry(5, "associations", "How strongly the predictors go together.", _associations),
         Entry(6, "chi-squared", "Test a crosstab of counts.", _chi_squared),
         Entry(7, "t-test", "Test one mean, or compare two.", _t_test),
-        Entry(
-            8,
-            "coding check",
-            "Likely slips, with their row numbers.",
-            lambda desk: desk.run("coding_check"),
-        ),
+        Entry(8, "coding check", "Likely slips, with their row numbers.", runs("coding_check")),
         Entry(10, "tokens of a cell", "List them, with row numbers and context.", _tokens),
         Entry(
             11,

@@ -7,12 +7,12 @@ from typing import Any
 import pandas as pd
 
 from varbrul_tree.data import columns
-from varbrul_tree.errors import UserError
+from varbrul_tree.data.describe.overview import MISSING
+from varbrul_tree.errors import UserError, require
 from varbrul_tree.menus.console import screen
 from varbrul_tree.menus.console.choices import numbered
 from varbrul_tree.menus.console.keyboard import Keyboard
 from varbrul_tree.menus.console.questions import Questions
-from varbrul_tree.result import Result
 from varbrul_tree.session.autosave import Autosave
 from varbrul_tree.session.session import Session
 from varbrul_tree.session.settings import Settings, stored_settings
@@ -50,22 +50,20 @@ class Desk:
     ) -> Any:
         """Make a step, apply it, and show its result."""
         before = self.state
+        step = self.session.step(action, inputs, **arguments)
         with screen.progress_bar() as progress:
-            result: Result = self.session.apply(
-                self.session.step(action, inputs, **arguments), progress
-            )
+            result = self.session.apply(step, progress)
         self.keep()
         screen.show(result, self.settings)
-        for name in (
-            before.tables.keys() & self.state.tables.keys() if action != "choose_variables" else ()
-        ):
-            if (now := self.state.tables[name].variables) != before.tables[name].variables:
-                screen.say(
-                    f"The variables are now: {now.summary()}."
-                    if now
-                    else "Choose the variables again."
-                )
+        if action != "choose_variables":
+            self._tell_of_changed_variables(before)
         return result
+
+    def _tell_of_changed_variables(self, before: State) -> None:
+        for name in before.tables.keys() & self.state.tables.keys():
+            if (now := self.state.tables[name].variables) != before.tables[name].variables:
+                lost = "Choose the variables again."
+                screen.say(f"The variables are now: {now.summary()}." if now else lost)
 
     def keep(self) -> None:
         try:
@@ -92,12 +90,21 @@ class Desk:
         return {number: name for number, name in self.columns().items() if name in names}
 
     def numeric_columns(self) -> dict[int, str]:
-        found = self.only(
-            [name for name in self.columns().values() if columns.is_numeric(self.data[name])]
-        )
-        if not found:
-            raise UserError("No column holds numbers; change a column's kind in the adjust menu.")
+        found = {k: n for k, n in self.columns().items() if columns.is_numeric(self.data[n])}
+        require(found, "No column holds numbers; change a column's kind in the adjust menu.")
         return found
 
-    def levels(self, column: str, data: pd.DataFrame | None = None) -> dict[int, str]:
-        return numbered(columns.levels_of(self.data if data is None else data, column))
+    def levels(self, column: str) -> dict[int, str]:
+        return numbered(columns.levels_of(self.data, column))
+
+    def levels_to_divide(self, column: str) -> dict[int, str]:
+        require(len(levels := self.levels(column)) > 1, f"{column} has one level only.")
+        return levels
+
+    def ask_levels(self, column: str, question: str, help: str) -> list[str | None]:
+        """Some levels of a column, where None stands for its missing cells."""
+        levels = self.levels(column)
+        if self.data[column].isna().any():
+            levels[len(levels) + 1] = MISSING
+        chosen = self.ask.several(question, help, levels)
+        return [None if level == MISSING else level for level in chosen]

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import Any
 
+from varbrul_tree.data.files import goldvarb, rdata
 from varbrul_tree.data.files.read import EXAMPLES, Loaded, SeveralTables
 from varbrul_tree.errors import require
 from varbrul_tree.menus.console import screen
@@ -13,22 +14,11 @@ from varbrul_tree.menus.menu import Entry, Menu
 from varbrul_tree.session import book, project
 from varbrul_tree.session.book import Book
 from varbrul_tree.session.session import Session, changed_files
-from varbrul_tree.words import counted, listed
+from varbrul_tree.words import counted, listed, unique_names
 
-TOKEN_FILES = (
-    ".csv",
-    ".tsv",
-    ".txt",
-    ".tab",
-    ".xlsx",
-    ".xls",
-    ".ods",
-    ".rds",
-    ".rda",
-    ".rdata",
-    ".tkn",
-    ".tok",
-)
+TEXT_FILES, WORKBOOKS = (".csv", ".tsv", ".txt", ".tab"), (".xlsx", ".xls", ".ods")
+TOKEN_FILES = (*TEXT_FILES, *WORKBOOKS, *rdata.SUFFIXES, *goldvarb.SUFFIXES)
+SAVED_WORK = (project.SUFFIX, book.SUFFIX)
 PATH_HELP = (
     "Type a file's number or its path (Tab completes it), or drag the file into this window."
 )
@@ -108,17 +98,13 @@ def resume(desk: Desk) -> None:
 
     require(desk.resumable, "There is no earlier work to resume.")
     help = "Every step is recorded as you work. Resuming reads the data again and redoes the steps."
-    picked = desk.ask.option("Resume which work?", help, [*map(described, desk.resumable)])
-    reopen(desk, desk.resumable[picked - 1])
+    labels = unique_names([*map(described, desk.resumable)])
+    books = dict(zip(labels, desk.resumable, strict=True))
+    reopen(desk, desk.ask.option("Resume which work?", help, books))
 
 
 def _load_file(desk: Desk) -> None:
-    open_file(
-        desk,
-        desk.ask.file_to_open(
-            "Which file?", PATH_HELP, (*TOKEN_FILES, project.SUFFIX, book.SUFFIX)
-        ),
-    )
+    open_file(desk, desk.ask.file_to_open("Which file?", PATH_HELP, TOKEN_FILES + SAVED_WORK))
 
 
 def _load_with_options(desk: Desk) -> None:
@@ -186,12 +172,7 @@ def save_project(desk: Desk) -> None:
 
 
 def _open_project(desk: Desk) -> None:
-    open_file(
-        desk,
-        desk.ask.file_to_open(
-            "Which project or lab book?", PATH_HELP, (project.SUFFIX, book.SUFFIX)
-        ),
-    )
+    open_file(desk, desk.ask.file_to_open("Which project or lab book?", PATH_HELP, SAVED_WORK))
 
 
 def _switch_table(desk: Desk) -> None:
@@ -199,45 +180,30 @@ def _switch_table(desk: Desk) -> None:
     desk.run("use_table", table=desk.ask.one("Which table?", help, numbered(desk.state.tables)))
 
 
+SAVE_PROJECT = Entry(6, "save project", "Data, steps and models in one file.", save_project)
+
 FILES = Menu(
     "LOAD/SAVE DATA",
     [
-        Entry(
-            1,
-            "load a file",
-            "Text, a workbook, R data or a Goldvarb token file.",
-            _load_file,
-            leaves=True,
-        ),
-        Entry(2, "load an example", "Data that come with the program.", _load_example, leaves=True),
+        Entry(1, "load a file", "Text, a workbook, R data or a Goldvarb token file.", _load_file),
+        Entry(2, "load an example", "Data that come with the program.", _load_example),
         Entry(
             3,
             "load with options",
             "Keep NA as a code; name the encoding or the header.",
             _load_with_options,
-            leaves=True,
         ),
-        Entry(
-            4, "save data", "The table as it now is, as xlsx, CSV or TSV.", save_data, leaves=True
-        ),
-        Entry(
-            5,
-            "save data for R",
-            "A verbatim CSV, not meant for spreadsheets.",
-            _save_for_r,
-            leaves=True,
-        ),
-        Entry(6, "save project", "Data, steps and models in one file.", save_project, leaves=True),
-        Entry(
-            7, "open project", "Go on with a saved project or lab book.", _open_project, leaves=True
-        ),
+        Entry(4, "save data", "The table as it now is, as xlsx, CSV or TSV.", save_data),
+        Entry(5, "save data for R", "A verbatim CSV, not meant for spreadsheets.", _save_for_r),
+        SAVE_PROJECT.at(6),
+        Entry(7, "open project", "Go on with a saved project or lab book.", _open_project),
         Entry(
             8,
             "switch table",
             "Work on another of the loaded tables.",
             _switch_table,
-            leaves=True,
             shown=lambda desk: len(desk.state.tables) > 1,
         ),
     ],
+    once=True,
 )

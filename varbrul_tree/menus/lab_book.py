@@ -8,9 +8,9 @@ from varbrul_tree.errors import require
 from varbrul_tree.menus.console import screen
 from varbrul_tree.menus.console.choices import numbered
 from varbrul_tree.menus.desk import Desk
-from varbrul_tree.menus.files import save_project
+from varbrul_tree.menus.files import SAVE_PROJECT
 from varbrul_tree.menus.last_result import LAST_RESULT, open_in_viewer
-from varbrul_tree.menus.menu import Entry, Menu
+from varbrul_tree.menus.menu import Entry, Menu, under
 from varbrul_tree.regression.model import RegressionModel
 from varbrul_tree.report.r_script import exportable, r_data_path
 from varbrul_tree.session import book, write_up
@@ -80,16 +80,12 @@ def _report(desk: Desk) -> None:
     open_in_viewer(desk, path)
 
 
-def journal_table(desk: Desk) -> None:
+def _journal_table(desk: Desk) -> None:
     state, last = desk.state, desk.session.last()
     models: Reference = "last", None
     arguments: dict[str, Any] = {}
     if not (last and last.step.action == "compare_groups"):
-        names = [
-            name
-            for name, fitted in state.models.items()
-            if isinstance(fitted.model, RegressionModel)
-        ]
+        names = state.names_of(RegressionModel)
         require(names, "A journal table needs a regression model; fit one first.")
         chosen = [str(state.model) if state.model in names else names[-1]]
         if len(names) > 1:
@@ -103,13 +99,8 @@ def journal_table(desk: Desk) -> None:
                 desk.ask.text(f"What is the heading for {name}?", "Such as its community.", name)
                 for name in chosen
             ]
-        screen.say(
-            *(
-                f"Note: the data have changed since {name} was fitted."
-                for name in chosen
-                if state.is_stale(name)
-            )
-        )
+        for name in filter(state.is_stale, chosen):
+            screen.say(f"Note: the data have changed since {name} was fitted.")
         models = "model", chosen
     log_odds = desk.ask.yes(
         "Add log-odds with intervals?", "Weights, percentages and counts are always there."
@@ -137,29 +128,27 @@ def _r_script(desk: Desk) -> None:
     )
 
 
+JOURNAL_TABLE = Entry(
+    2, "journal table", "Weights, percentages and ranges, as papers print them.", _journal_table
+)
+
 LAB_BOOK = Menu(
     "LAB BOOK AND REPORT",
     [
-        Entry(1, "write the report", "The whole analysis as one document.", _report, "For a paper"),
-        Entry(
-            2,
-            "journal table",
-            "Weights, percentages and ranges, as papers print them.",
-            journal_table,
+        *under(
             "For a paper",
+            Entry(1, "write the report", "The whole analysis as one document.", _report),
+            JOURNAL_TABLE.at(2),
+            Entry(3, "export the model to R", "A script for reviewers, with its data.", _r_script),
         ),
-        Entry(
-            3,
-            "export the model to R",
-            "A script for reviewers, with its data.",
-            _r_script,
-            "For a paper",
+        *under(
+            "Lab book",
+            Entry(4, "show the steps", "All that has been done so far.", _show),
+            Entry(5, "add a note", "Your own words, among the steps.", _note),
+            Entry(6, "save the lab book", "For replaying, or for a co-author.", _save),
+            Entry(7, "export as Python", "A script that does the same.", _python),
+            SAVE_PROJECT.at(8),
         ),
-        Entry(4, "show the steps", "All that has been done so far.", _show, "Lab book"),
-        Entry(5, "add a note", "Your own words, among the steps.", _note, "Lab book"),
-        Entry(6, "save the lab book", "For replaying, or for a co-author.", _save, "Lab book"),
-        Entry(7, "export as Python", "A script that does the same.", _python, "Lab book"),
-        Entry(8, "save project", "Data, steps and models in one file.", save_project, "Lab book"),
         *LAST_RESULT,
     ],
 )

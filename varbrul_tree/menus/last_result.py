@@ -8,14 +8,14 @@ from contextlib import suppress
 
 import varbrul_tree
 from varbrul_tree.errors import UserError, require
+from varbrul_tree.menus.console.choices import as_named
 from varbrul_tree.menus.desk import Desk
-from varbrul_tree.menus.menu import Entry
+from varbrul_tree.menus.menu import Entry, runs, under
 from varbrul_tree.plots.figure import FORMATS
 from varbrul_tree.report import TABLE_FORMATS
 from varbrul_tree.session import session
 from varbrul_tree.session.actions import Gives
 
-HEADING = "Last result"
 TABLE_HELP = "The ending sets the format: .xlsx, .docx (Word), .tex, .html, .md, .csv or .tsv."
 
 
@@ -31,16 +31,16 @@ def _is_crosstab_of_rates(entry: session.Entry) -> bool:
 
 def _has_figures(desk: Desk) -> bool:
     entry = desk.session.last()
+    if entry is None or entry.action.gives is Gives.TABLE:
+        return False
     # A result that has not been needed since the work was reopened is not worked out for this.
-    return (
-        entry is not None
-        and entry.action.gives is not Gives.TABLE
-        and (
-            callable(entry.outcome)
-            or _is_crosstab_of_rates(entry)
-            or bool(varbrul_tree.figure_names(entry.result()))
-        )
-    )
+    if callable(entry.outcome) or _is_crosstab_of_rates(entry):
+        return True
+    return bool(varbrul_tree.figure_names(entry.result()))
+
+
+def ask_figure(desk: Desk, help: str, names: list[str]) -> str:
+    return desk.ask.option("Which figure?", help, as_named(names)) if names[1:] else names[0]
 
 
 def _figures(desk: Desk) -> None:
@@ -55,10 +55,7 @@ def _figures(desk: Desk) -> None:
             names := varbrul_tree.figure_names(entry.result()), "The last result has no figure."
         )
         help = "It is shown here in outline, and can then be saved in print quality."
-        desk.run(
-            "plot",
-            name=names[desk.ask.option("Which figure?", help, names) - 1 if names[1:] else 0],
-        )
+        desk.run("plot", name=ask_figure(desk, help, names))
     if desk.ask.yes(
         "Save this figure?",
         "As PNG, SVG or PDF. The plotting menu can also save it later, and its numbers.",
@@ -78,14 +75,11 @@ def save_figure(desk: Desk) -> None:
 def open_in_viewer(desk: Desk, path: str) -> None:
     if desk.piped or os.environ.get("SSH_CONNECTION"):
         return
+    has_display = os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
     with suppress(OSError):
         if sys.platform == "win32":
             os.startfile(path)
-        elif (
-            sys.platform == "darwin"
-            or os.environ.get("DISPLAY")
-            or os.environ.get("WAYLAND_DISPLAY")
-        ):
+        elif sys.platform == "darwin" or has_display:
             if opener := shutil.which("open" if sys.platform == "darwin" else "xdg-open"):
                 quiet = subprocess.DEVNULL
                 subprocess.Popen(
@@ -101,22 +95,25 @@ def _save_tables(desk: Desk) -> None:
     desk.run("save_tables", path=path, overwrite=overwrite)
 
 
-LAST_RESULT = [
+def _has_result(desk: Desk) -> bool:
+    return desk.session.last() is not None
+
+
+LAST_RESULT = under(
+    "Last result",
     Entry(
         97,
         "more detail",
         "Standard errors and intervals, a tree's if-then rules, confusion matrices.",
-        lambda desk: desk.run("details"),
-        HEADING,
-        shown=lambda desk: desk.session.last(),
+        runs("details"),
+        shown=_has_result,
     ),
-    Entry(98, "figures", "Draw the last result.", _figures, HEADING, shown=_has_figures),
+    Entry(98, "figures", "Draw the last result.", _figures, shown=_has_figures),
     Entry(
         99,
         "save tables",
         "For Word, Excel, LaTeX, HTML or Markdown.",
         _save_tables,
-        HEADING,
-        shown=lambda desk: desk.session.last(),
+        shown=_has_result,
     ),
-]
+)

@@ -7,9 +7,9 @@ from varbrul_tree.menus.console import screen
 from varbrul_tree.menus.desk import Desk
 from varbrul_tree.menus.files import FILES, open_file, resume
 from varbrul_tree.menus.last_result import LAST_RESULT
-from varbrul_tree.menus.menu import Entry, Menu
+from varbrul_tree.menus.menu import Entry, Menu, runs
 from varbrul_tree.menus.settings import SETTINGS, remember
-from varbrul_tree.menus.variables import choose_variables
+from varbrul_tree.menus.variables import CHOOSE_VARIABLES
 from varbrul_tree.words import listed
 
 
@@ -40,12 +40,7 @@ MAIN = Menu(
     [
         Entry(1, "load/save data", "Token files, examples and projects.", FILES),
         Entry(2, "adjust data", "Exclude, recode, bin, join and more.", _later("adjust", "ADJUST")),
-        Entry(
-            3,
-            "choose variables",
-            "The response, predictors and grouping factors.",
-            choose_variables,
-        ),
+        CHOOSE_VARIABLES.at(3),
         Entry(
             4,
             "crosstabs",
@@ -58,14 +53,14 @@ MAIN = Menu(
         Entry(
             6, "plotting", "Scatterplots and ready-made figures.", _later("plotting", "PLOTTING")
         ),
-        Entry(7, "settings", "Weights, thresholds, contrasts and more.", SETTINGS),
+        SETTINGS.at(7),
         Entry(
             8,
             "restore data",
             "Go back to the data as they were loaded.",
             lambda desk: desk.run("restore", table=desk.state.table),
         ),
-        Entry(9, "reset", "Start from nothing. It can be undone.", lambda desk: desk.run("reset")),
+        Entry(9, "reset", "Start from nothing. It can be undone.", runs("reset")),
         Entry(
             10,
             "describe data",

@@ -4,7 +4,7 @@ import sys
 import traceback
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 from varbrul_tree.atomic import write_private
@@ -29,12 +29,23 @@ class Entry:
     label: str
     help: str
     action: Callable[[Desk], object]
-    heading: str = ""
-    leaves: bool = False
-    """Whether the menu closes once it is done."""
     shown: Callable[[Desk], object] = lambda desk: True
     obstacle: Callable[[Desk], str | None] = lambda desk: None
     """Why it cannot be picked just now."""
+    heading: str = ""
+
+    def at(self, key: int) -> "Entry":
+        """The same entry, for a menu in which it has another key."""
+        return replace(self, key=key)
+
+
+def under(heading: str, *entries: Entry) -> list[Entry]:
+    return [replace(entry, heading=heading) for entry in entries]
+
+
+def runs(action: str) -> Callable[[Desk], object]:
+    """What an entry does if it has nothing to ask."""
+    return lambda desk: desk.run(action)
 
 
 @dataclass(frozen=True)
@@ -43,6 +54,8 @@ class Menu:
     entries: Sequence[Entry] | Callable[[Desk], Sequence[Entry]]
     back: str | None = "main menu"
     """What 9 is called; None in the main menu, where it means something else."""
+    once: bool = False
+    """Whether it closes as soon as one of its entries is done."""
 
     def __call__(self, desk: Desk) -> None:
         self.loop(desk)
@@ -50,12 +63,7 @@ class Menu:
             raise ToMainMenu
 
     def loop(self, desk: Desk) -> None:
-        def turn() -> bool:
-            if entry := self._picked(desk):
-                entry.action(desk)
-            return entry is None or entry.leaves
-
-        while not self.attempt(desk, turn):
+        while not self.attempt(desk, lambda: self._turn(desk)):
             pass
 
     def attempt(self, desk: Desk, work: Callable[[], object]) -> object:
@@ -83,30 +91,36 @@ class Menu:
             _end_if_piped(desk)
         return None
 
-    def _picked(self, desk: Desk) -> Entry | None:
-        """None is the way back."""
+    def _turn(self, desk: Desk) -> bool:
+        """Show the menu and do what is picked. True closes it."""
         every = self.entries(desk) if callable(self.entries) else self.entries
+        self._show(desk, [entry for entry in every if entry.shown(desk)])
         entries = {entry.key: entry for entry in every}
+        if (key := self._key(desk, entries)) is None:
+            return False
+        if key == EXIT:
+            sys.exit(0)
+        if key not in entries:
+            return True
+        if obstacle := entries[key].obstacle(desk):
+            raise UserError(f"{entries[key].label}: {obstacle}.")
+        entries[key].action(desk)
+        return self.once
+
+    def _key(self, desk: Desk, entries: dict[int, Entry]) -> int | None:
+        """None for an empty line."""
         labels = {key: entry.label for key, entry in entries.items()}
         labels |= ({BACK: self.back} if self.back else {}) | {EXIT: "exit"}
-        self._show(desk, [entry for entry in every if entry.shown(desk)])
         while True:
             try:
                 line = desk.ask.keyboard.read(list(labels.values())).strip()
             except EOFError:
-                sys.exit(0)
+                return EXIT
             if not line.startswith("?"):
-                break
+                return pick_one(line, labels) if line else None
             asked = [pick_one(line[1:].strip(), labels)] if line[1:] else list(entries)
             for entry in filter(None, map(entries.get, asked)):
                 screen.say(f"{entry.key} {entry.label}: {entry.help}", indent="    ")
-        if not line:
-            return Entry(-1, "", "", lambda desk: None)
-        if (key := pick_one(line, labels)) == EXIT:
-            sys.exit(0)
-        if key in entries and (obstacle := entries[key].obstacle(desk)):
-            raise UserError(f"{entries[key].label}: {obstacle}.")
-        return entries.get(key)
 
     def _show(self, desk: Desk, entries: list[Entry]) -> None:
         state = desk.state

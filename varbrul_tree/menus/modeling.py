@@ -1,7 +1,7 @@
 """The modeling menu, and its regression runs."""
 
-from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from varbrul_tree.errors import require
@@ -9,19 +9,15 @@ from varbrul_tree.menus.change import change_over_time
 from varbrul_tree.menus.comparisons import choose_speaker, compare, compare_groups, compare_nested
 from varbrul_tree.menus.console.choices import numbered
 from varbrul_tree.menus.desk import Desk
-from varbrul_tree.menus.lab_book import journal_table
+from varbrul_tree.menus.interactions import INTERACTIONS_AND_SLOPES
+from varbrul_tree.menus.lab_book import JOURNAL_TABLE
 from varbrul_tree.menus.last_result import LAST_RESULT
-from varbrul_tree.menus.menu import Entry, Menu
+from varbrul_tree.menus.menu import Entry, Menu, under
 from varbrul_tree.menus.models import MODELS
 from varbrul_tree.menus.plotting import PLOTTING
 from varbrul_tree.menus.settings import SETTINGS, simulation
 from varbrul_tree.menus.trees.menu import TREES
-from varbrul_tree.menus.variables import (
-    INTERACTIONS_AND_SLOPES,
-    choose_variables,
-    set_variables,
-    with_predictors,
-)
+from varbrul_tree.menus.variables import CHOOSE_VARIABLES, set_variables, with_predictors
 from varbrul_tree.regression.interactions import InteractionTests
 from varbrul_tree.regression.model import as_regression
 
@@ -39,10 +35,8 @@ def _fit(desk: Desk, action: str, **arguments: Any) -> None:
     desk.run(action, **arguments, **simulation(desk), **({"reml": True} if reml else {}))
 
 
-def _stepping(direction: str) -> Callable[[Desk], None]:
-    return lambda desk: _fit(
-        desk, "stepwise", direction=direction, threshold=desk.settings.threshold
-    )
+def _step(direction: str, desk: Desk) -> None:
+    _fit(desk, "stepwise", direction=direction, threshold=desk.settings.threshold)
 
 
 def _check(desk: Desk) -> None:
@@ -61,19 +55,13 @@ def _test_interactions(desk: Desk) -> None:
     found: InteractionTests = desk.run(
         "interaction_tests", threshold=desk.settings.threshold, **simulation(desk)
     )
-    if (
-        not found.significant
-        or fitted.source is None
-        or fitted.source.variables is None
-        or fitted.table != desk.state.table
-    ):
+    variables = fitted.source and fitted.source.variables
+    if not (found.significant and variables and fitted.table == desk.state.table):
         return
     named = {":".join(term): term for term in found.significant}
     help = "The model is fitted again with them, and they join the chosen variables."
-    if chosen := [
-        named[n] for n in desk.ask.several("Add which to the model?", help, numbered(named), "none")
-    ]:
-        variables = fitted.source.variables
+    picked = desk.ask.several("Add which to the model?", help, numbered(named), "none")
+    if chosen := [named[name] for name in picked]:
         set_variables(desk, replace(variables, interactions=[*variables.interactions, *chosen]))
         _fit(desk, "one_level", terms=[*model.fit.terms, *chosen])
 
@@ -81,117 +69,97 @@ def _test_interactions(desk: Desk) -> None:
 MODELING = Menu(
     "MODELING",
     [
-        Entry(
-            1,
-            "choose variables",
-            "The response, predictors and grouping factors.",
-            choose_variables,
+        *under(
             "Regression",
+            CHOOSE_VARIABLES.at(1),
+            Entry(
+                2,
+                "one-level",
+                "Fit all predictors, and test dropping each.",
+                lambda desk: _fit(desk, "one_level"),
+            ),
+            Entry(3, "step-up", "Add predictors while they are significant.", partial(_step, "up")),
+            Entry(4, "step-down", "Drop predictors while they are not.", partial(_step, "down")),
+            Entry(
+                5,
+                "step-up/step-down",
+                "Do both, and see whether they agree.",
+                partial(_step, "both"),
+            ),
+            Entry(
+                11,
+                "test interactions",
+                "Test each pair of the current model's predictors.",
+                _test_interactions,
+            ),
+            Entry(
+                16,
+                "interactions and random slopes",
+                "Add them to the chosen variables.",
+                INTERACTIONS_AND_SLOPES,
+            ),
+            Entry(
+                17,
+                "check before fitting",
+                "Knockouts, empty cells, overlap, a missing speaker effect.",
+                _check,
+            ),
         ),
-        Entry(
-            2,
-            "one-level",
-            "Fit all predictors, and test dropping each.",
-            lambda desk: _fit(desk, "one_level"),
-            "Regression",
-        ),
-        Entry(
-            3,
-            "step-up",
-            "Add predictors while they are significant.",
-            _stepping("up"),
-            "Regression",
-        ),
-        Entry(
-            4, "step-down", "Drop predictors while they are not.", _stepping("down"), "Regression"
-        ),
-        Entry(
-            5,
-            "step-up/step-down",
-            "Do both, and see whether they agree.",
-            _stepping("both"),
-            "Regression",
-        ),
-        Entry(
-            11,
-            "test interactions",
-            "Test each pair of the current model's predictors.",
-            _test_interactions,
-            "Regression",
-        ),
-        Entry(
-            16,
-            "interactions and random slopes",
-            "Add them to the chosen variables.",
-            INTERACTIONS_AND_SLOPES,
-            "Regression",
-        ),
-        Entry(
-            17,
-            "check before fitting",
-            "Knockouts, empty cells, overlap, a missing speaker effect.",
-            _check,
-            "Regression",
-        ),
-        Entry(
-            12,
-            "trees and PrInDT",
-            "Conditional inference trees, optimised trees and forests.",
-            TREES,
+        *under(
             "Trees",
+            Entry(
+                12,
+                "trees and PrInDT",
+                "Conditional inference trees, optimised trees and forests.",
+                TREES,
+            ),
         ),
-        Entry(
-            10,
-            "compare two nested models",
-            "Test a simpler model against a fuller one.",
-            compare_nested,
+        *under(
             "Comparison",
+            Entry(
+                10,
+                "compare two nested models",
+                "Test a simpler model against a fuller one.",
+                compare_nested,
+            ),
+            Entry(
+                13,
+                "compare models side by side",
+                "Regression against trees, on held-out speakers.",
+                compare,
+            ),
+            Entry(
+                14,
+                "change over time",
+                "Is the S-curve really bent? Do contexts share one rate?",
+                change_over_time,
+            ),
+            Entry(
+                15,
+                "compare groups of speakers",
+                "One model per community, and tests of the differences.",
+                compare_groups,
+            ),
+            Entry(
+                18,
+                "change who is held out",
+                "Name another speaker column for the side-by-side comparison.",
+                choose_speaker,
+                shown=lambda desk: desk.state.table and desk.dataset.speaker is not None,
+            ),
         ),
-        Entry(
-            13,
-            "compare models side by side",
-            "Regression against trees, on held-out speakers.",
-            compare,
-            "Comparison",
-        ),
-        Entry(
-            14,
-            "change over time",
-            "Is the S-curve really bent? Do contexts share one rate?",
-            change_over_time,
-            "Comparison",
-        ),
-        Entry(
-            15,
-            "compare groups of speakers",
-            "One model per community, and tests of the differences.",
-            compare_groups,
-            "Comparison",
-        ),
-        Entry(
-            18,
-            "change who is held out",
-            "Name another speaker column for the side-by-side comparison.",
-            choose_speaker,
-            "Comparison",
-            shown=lambda desk: desk.state.table and desk.dataset.speaker is not None,
-        ),
-        Entry(
-            6,
-            "load/save model",
-            "Switch models, keep them in a project, or predict a file.",
-            MODELS,
+        *under(
             "Other",
+            Entry(
+                6,
+                "load/save model",
+                "Switch models, keep them in a project, or predict a file.",
+                MODELS,
+            ),
+            Entry(7, "plotting", "Scatterplots and ready-made figures.", PLOTTING),
+            JOURNAL_TABLE.at(19),
+            SETTINGS.at(8),
         ),
-        Entry(7, "plotting", "Scatterplots and ready-made figures.", PLOTTING, "Other"),
-        Entry(
-            19,
-            "journal table",
-            "Weights, percentages and ranges, as papers print them.",
-            journal_table,
-            "Other",
-        ),
-        Entry(8, "settings", "Weights, thresholds, contrasts and more.", SETTINGS, "Other"),
         *LAST_RESULT,
     ],
 )

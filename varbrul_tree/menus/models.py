@@ -11,17 +11,15 @@ from varbrul_tree.session import project
 
 
 def ask_model(desk: Desk, question: str, help: str, names: Sequence[str], default: str) -> str:
-    described = [desk.state.describe_model(name) for name in names]
-    return names[desk.ask.option(question, help, described, names.index(default) + 1) - 1]
+    described = {desk.state.describe_model(name): name for name in names}
+    return desk.ask.option(question, help, described, names.index(default) + 1)
 
 
 def _switch(desk: Desk) -> None:
     require(names := list(desk.state.models), "There is no model yet; fit one first.")
     help = "Every model that you have fitted is kept under a name."
-    desk.run(
-        "use_model",
-        model=ask_model(desk, "Which model?", help, names, desk.state.model or names[-1]),
-    )
+    model = ask_model(desk, "Which model?", help, names, desk.state.model or names[-1])
+    desk.run("use_model", model=model)
     desk.run("show_model")
 
 
@@ -41,14 +39,9 @@ def _predict(desk: Desk) -> None:
         "The predictions become new columns. The table needs the model's predictors, but not its "
         "response."
     )
-    here = (
-        desk.state.table
-        and desk.ask.option(
-            "Predict which tokens?", help, ["another table or file", "the current table"]
-        )
-        == 2
-    )
-    table = desk.state.table if here else other_table(desk, "Which tokens?")
+    options = {"another table or file": None, "the current table": desk.state.table}
+    current = desk.state.table and desk.ask.option("Predict which tokens?", help, options)
+    table = current or other_table(desk, "Which tokens?")
     desk.run("add_predictions", {"data": ("table", table)})
     if desk.ask.yes("Save the table with its predictions?", "It also stays loaded."):
         save_data(desk, table)
@@ -57,28 +50,11 @@ def _predict(desk: Desk) -> None:
 MODELS = Menu(
     "LOAD/SAVE MODEL",
     [
-        Entry(
-            1,
-            "switch model",
-            "Show an earlier model, and make it the current one.",
-            _switch,
-            leaves=True,
-        ),
-        Entry(
-            2,
-            "save models",
-            "Save them in a project, with their data and steps.",
-            save_project,
-            leaves=True,
-        ),
-        Entry(3, "load a model", "Take a model from a project file.", _load, leaves=True),
-        Entry(
-            4,
-            "predict",
-            "Apply the current model to a new file, or to these tokens.",
-            _predict,
-            leaves=True,
-        ),
+        Entry(1, "switch model", "Show an earlier model, and make it the current one.", _switch),
+        Entry(2, "save models", "Save them in a project, with their data and steps.", save_project),
+        Entry(3, "load a model", "Take a model from a project file.", _load),
+        Entry(4, "predict", "Apply the current model to a new file, or to these tokens.", _predict),
     ],
     "back",
+    once=True,
 )

@@ -5,14 +5,16 @@ from typing import Any
 from varbrul_tree.errors import require
 from varbrul_tree.menus.console.choices import numbered
 from varbrul_tree.menus.desk import Desk
-from varbrul_tree.menus.last_result import LAST_RESULT, TABLE_HELP, save_figure
-from varbrul_tree.menus.menu import Entry, Menu
+from varbrul_tree.menus.last_result import LAST_RESULT, TABLE_HELP, ask_figure, save_figure
+from varbrul_tree.menus.menu import Entry, Menu, runs, under
 from varbrul_tree.menus.variables import ask_speaker, with_response
 from varbrul_tree.model import Model
 from varbrul_tree.plots.results import figure_names
 from varbrul_tree.plots.scatter import model_columns
 from varbrul_tree.regression.model import as_regression
 from varbrul_tree.report import TABLE_FORMATS
+
+COLOUR_HELP = "Each level gets its own colour and marker."
 
 
 def _current_model(desk: Desk) -> Model | None:
@@ -32,24 +34,13 @@ def _scatterplot(desk: Desk) -> None:
     )
     chosen["y"] = ask.one("Which variable goes on the y axis?", help, choices)
     chosen["x"] = ask.one("And on the x axis?", help, choices)
-    if colour := ask.optional(
-        "Colour by which variable?", "Each level gets its own colour and marker.", choices, "skip"
-    ):
-        chosen.update(
-            colour=colour,
-            pooled=ask.yes(
-                "Also show the pooled data in black?", "All colours together, for comparison."
-            ),
-        )
-    chosen["across"] = ask.optional(
-        "Horizontal panels by which variable?",
-        "Each level gets a panel, side by side.",
-        choices,
-        "skip",
-    )
-    chosen["down"] = ask.optional(
-        "Vertical panels by which variable?", "Each level gets a row of panels.", choices, "skip"
-    )
+    if colour := ask.optional("Colour by which variable?", COLOUR_HELP, choices, "skip"):
+        help = "All colours together, for comparison."
+        chosen.update(colour=colour, pooled=ask.yes("Also show the pooled data in black?", help))
+    help = "Each level gets a panel, side by side."
+    chosen["across"] = ask.optional("Horizontal panels by which variable?", help, choices, "skip")
+    help = "Each level gets a row of panels."
+    chosen["down"] = ask.optional("Vertical panels by which variable?", help, choices, "skip")
     ways, help = {0: "none", 1: "raw"}, "Raw shows every token. Means show the average y at each x."
     chosen["points"] = ask.optional("Which points?", help, ways, "means") or "means"
     chosen["size"] = ask.number(
@@ -73,19 +64,11 @@ def _scatterplot(desk: Desk) -> None:
         "model": ("model", desk.state.model) if uses_model else None,
         "variables": ("variables", desk.state.table) if desk.dataset.variables else None,
     }
-    desk.run(
-        "scatterplot",
-        inputs,
-        **{name: value for name, value in chosen.items() if value is not None},
-    )
+    desk.run("scatterplot", inputs, **{k: v for k, v in chosen.items() if v is not None})
 
 
 def _colour(desk: Desk, *other_than: str | None) -> str | None:
-    return desk.ask.optional(
-        "Colour by which factor?",
-        "Each level gets its own colour and marker.",
-        desk.columns(other_than),
-    )
+    return desk.ask.optional("Colour by which factor?", COLOUR_HELP, desk.columns(other_than))
 
 
 def _rates(desk: Desk) -> None:
@@ -104,21 +87,13 @@ def _apparent_time(desk: Desk) -> None:
         desk.numeric_columns(),
     )
     speaker = ask_speaker(desk, "Which column names the speaker?", "Each gets one dot.", None)
-    desk.run(
-        "plot_apparent_time",
-        time=time,
-        speaker=speaker,
-        colour=_colour(desk, response, time, speaker),
-    )
+    colour = _colour(desk, response, time, speaker)
+    desk.run("plot_apparent_time", time=time, speaker=speaker, colour=colour)
 
 
 def _of_model(desk: Desk) -> None:
     require(names := figure_names(desk.state.fitted().model), "The current model has no figure.")
-    name = names[
-        desk.ask.option("Which figure?", "These are the current model's.", names) - 1
-        if names[1:]
-        else 0
-    ]
+    name = ask_figure(desk, "These are the current model's.", names)
     desk.run("plot", {"result": ("model", desk.state.model)}, name=name)
 
 
@@ -128,14 +103,9 @@ def _predicted(desk: Desk) -> None:
     ]
     help = "The model's prediction is drawn across it, with the other predictors at their average."
     predictor = desk.ask.one("Which predictor?", help, desk.only(names))
-    others = desk.only(set(names) - {predictor})
-    by = (
-        desk.ask.optional(
-            "With a line for each level of which other?", "This shows an interaction.", others
-        )
-        if others
-        else None
-    )
+    by, question = None, "With a line for each level of which other?"
+    if others := desk.only(set(names) - {predictor}):
+        by = desk.ask.optional(question, "This shows an interaction.", others)
     desk.run("plot_predicted", predictor=predictor, by=by)
 
 
@@ -150,52 +120,53 @@ def _save_numbers(desk: Desk) -> None:
 PLOTTING = Menu(
     "PLOTTING",
     [
-        Entry(
-            1,
-            "custom scatterplot",
-            "Any variables of the data or the model, in colours and panels.",
-            _scatterplot,
+        *under(
             "The data",
+            Entry(
+                1,
+                "custom scatterplot",
+                "Any variables of the data or the model, in colours and panels.",
+                _scatterplot,
+            ),
+            Entry(2, "rates by factor", "Proportions or means, with intervals.", _rates),
+            Entry(
+                3,
+                "apparent time",
+                "A dot for each speaker, by age or year of birth.",
+                _apparent_time,
+            ),
         ),
-        Entry(2, "rates by factor", "Proportions or means, with intervals.", _rates, "The data"),
-        Entry(
-            3,
-            "apparent time",
-            "A dot for each speaker, by age or year of birth.",
-            _apparent_time,
-            "The data",
-        ),
-        Entry(
-            4,
-            "weights, random effects or tree",
-            "The current model's own figures, scores and importances too.",
-            _of_model,
+        *under(
             "The model",
+            Entry(
+                4,
+                "weights, random effects or tree",
+                "The current model's own figures, scores and importances too.",
+                _of_model,
+            ),
+            Entry(
+                5,
+                "predicted effects",
+                "What the regression predicts across one predictor, or two.",
+                _predicted,
+            ),
+            Entry(
+                6,
+                "observed against predicted",
+                "How well the predictions are borne out.",
+                runs("plot_observed"),
+            ),
+            Entry(
+                7,
+                "residuals",
+                "Observed minus predicted; a pattern means that something is missing.",
+                runs("plot_residuals"),
+            ),
         ),
-        Entry(
-            5,
-            "predicted effects",
-            "What the regression predicts across one predictor, or two.",
-            _predicted,
-            "The model",
-        ),
-        Entry(
-            6,
-            "observed against predicted",
-            "How well the predictions are borne out.",
-            lambda desk: desk.run("plot_observed"),
-            "The model",
-        ),
-        Entry(
-            7,
-            "residuals",
-            "Observed minus predicted; a pattern means that something is missing.",
-            lambda desk: desk.run("plot_residuals"),
-            "The model",
-        ),
-        Entry(8, "save the figure", "As PNG, SVG or PDF.", save_figure, "The last figure"),
-        Entry(
-            10, "save its numbers", "What is plotted, as a table.", _save_numbers, "The last figure"
+        *under(
+            "The last figure",
+            Entry(8, "save the figure", "As PNG, SVG or PDF.", save_figure),
+            Entry(10, "save its numbers", "What is plotted, as a table.", _save_numbers),
         ),
         *LAST_RESULT,
     ],

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from varbrul_tree.errors import MOST_REPLICATES, UserError
@@ -11,150 +13,163 @@ from varbrul_tree.menus.menu import Entry, Menu
 from varbrul_tree.menus.variables import chosen_variables
 from varbrul_tree.session.settings import MOST_DECIMALS, store_settings
 
-Asker = Callable[[Desk, str], Any]
+
+@dataclass(frozen=True)
+class Switch:
+    key: int
+    name: str
+    label: str
+    states: tuple[str, str]
+    """What off and on are called."""
+    help: str
+
+    def shown(self, value: bool) -> str:
+        return self.states[value]
+
+    def ask(self, desk: Desk, now: bool) -> bool:
+        question, states = f"{self.label.capitalize()}?", numbered(self.states)
+        picked = desk.ask.optional(question, self.help, states, self.states[now])
+        return now if picked is None else picked == self.states[True]
+
+
+@dataclass(frozen=True)
+class Number:
+    key: int
+    name: str
+    label: str
+    asking: Callable[[Desk, str], float | None]
+    help: str
+    shown: Callable[[Any], object] = str
+
+    def ask(self, desk: Desk, now: object) -> float | None:
+        return self.asking(desk, self.help)
 
 
 def _threshold(desk: Desk, help: str) -> float | None:
-    if desk.ask.option("Which kind of threshold?", help, ["a fixed value", "automatic"]) == 2:
-        return None
-    return desk.ask.number("Which value?", help, 0.05, low=1e-300, high=1)
+    if desk.ask.option(
+        "Which kind of threshold?", help, {"a fixed value": True, "automatic": False}
+    ):
+        return desk.ask.number("Which value?", help, 0.05, low=1e-300, high=1)
+    return None
 
 
 def _replicates(desk: Desk, help: str) -> int:
-    if (
-        desk.ask.option("Which p-values for mixed models?", help, ["likelihood ratio", "simulated"])
-        == 1
-    ):
-        return 0
-    return desk.ask.whole("How many replicates?", help, 999, low=19, high=MOST_REPLICATES)
+    kinds = {"likelihood ratio": False, "simulated": True}
+    if desk.ask.option("Which p-values for mixed models?", help, kinds):
+        return desk.ask.whole("How many replicates?", help, 999, low=19, high=MOST_REPLICATES)
+    return 0
+
+
+def _decimals(desk: Desk, help: str) -> int:
+    return desk.ask.whole("How many decimals?", help, desk.settings.decimals, high=MOST_DECIMALS)
+
+
+def _seed(desk: Desk, help: str) -> int:
+    return desk.ask.whole("Which seed?", help, desk.settings.seed)
+
+
+EVERY: list[Switch | Number] = [
+    Switch(
+        1,
+        "silent",
+        "silent runs",
+        ("no", "yes"),
+        "A silent stepwise run shows only what it is trying.",
+    ),
+    Switch(
+        2,
+        "intermediate",
+        "intermediate models",
+        ("best only", "shown"),
+        "Whether a stepwise run shows the details of each model that it tries.",
+    ),
+    Switch(
+        3,
+        "weights",
+        "factor weights",
+        ("hidden", "shown"),
+        "Weights are log-odds on a scale from 0 to 1.",
+    ),
+    Switch(
+        4,
+        "centred",
+        "centring",
+        ("uncentred", "centred"),
+        "Uncentred weights, as in Goldvarb, average 0.5 over the tokens. Centred weights average "
+        "0.5 over the levels, so they do not depend on how many tokens each has.",
+    ),
+    Switch(
+        5,
+        "blups",
+        "random effects",
+        ("SD only", "listed"),
+        "Each speaker's or word's own effect (BLUP) can be listed like a factor group.",
+    ),
+    Number(
+        6,
+        "threshold",
+        "threshold",
+        _threshold,
+        "A stepwise run keeps what is significant at this level. Automatic is 0.05 divided by the "
+        "number of comparisons at each step.",
+        lambda threshold: threshold or "automatic",
+    ),
+    Number(
+        7,
+        "replicates",
+        "mixed p-values",
+        _replicates,
+        "With few speakers the likelihood-ratio test is too generous. Simulating from the smaller "
+        "model is slower and more exact.",
+        lambda count: f"simulated, {count}" if count else "likelihood ratio",
+    ),
+    Number(8, "decimals", "decimals", _decimals, "How many are shown."),
+    Switch(
+        10,
+        "treatment",
+        "contrasts",
+        ("sum", "treatment"),
+        "Sum contrasts compare each level with its group's mean; treatment contrasts, with its "
+        "first level. Weights do not change.",
+    ),
+    Number(
+        11,
+        "seed",
+        "random seed",
+        _seed,
+        "The same seed gives the same random draws, and so the same results.",
+    ),
+    Switch(
+        12,
+        "reml",
+        "linear mixed models",
+        ("ML", "REML"),
+        "REML gives less biased SDs. Tests between models always use ML.",
+    ),
+    Switch(
+        13,
+        "split_groups",
+        "trees split on groups",
+        ("no", "yes"),
+        "Whether grouping factors, such as speaker, are offered to trees as predictors.",
+    ),
+]
 
 
 def _entries(desk: Desk) -> list[Entry]:
-    def setting(key: int, name: str, label: str, help: str, shown: object, ask: Asker) -> Entry:
+    def entry(setting: Switch | Number) -> Entry:
+        now = setting.shown(getattr(desk.settings, setting.name))
         return Entry(
-            key, f"{label}: {shown}", help, lambda desk: _change(desk, name, ask(desk, help))
+            setting.key, f"{setting.label}: {now}", setting.help, partial(_change, setting)
         )
 
-    def switch(key: int, name: str, label: str, help: str, off: str, on: str) -> Entry:
-        now = (off, on)[getattr(desk.settings, name)]
-
-        def ask(desk: Desk, help: str) -> bool:
-            return (
-                desk.ask.optional(f"{label.capitalize()}?", help, numbered([off, on]), now) or now
-            ) == on
-
-        return setting(key, name, label, help, now, ask)
-
-    now = desk.settings
-    return [
-        switch(
-            1,
-            "silent",
-            "silent runs",
-            "A silent stepwise run shows only what it is trying.",
-            "no",
-            "yes",
-        ),
-        switch(
-            2,
-            "intermediate",
-            "intermediate models",
-            "Whether a stepwise run shows the details of each model that it tries.",
-            "best only",
-            "shown",
-        ),
-        switch(
-            3,
-            "weights",
-            "factor weights",
-            "Weights are log-odds on a scale from 0 to 1.",
-            "hidden",
-            "shown",
-        ),
-        switch(
-            4,
-            "centred",
-            "centring",
-            "Uncentred weights, as in Goldvarb, average 0.5 over the tokens. Centred weights "
-            "average 0.5 over the levels, so they do not depend on how many tokens each has.",
-            "uncentred",
-            "centred",
-        ),
-        switch(
-            5,
-            "blups",
-            "random effects",
-            "Each speaker's or word's own effect (BLUP) can be listed like a factor group.",
-            "SD only",
-            "listed",
-        ),
-        setting(
-            6,
-            "threshold",
-            "threshold",
-            "A stepwise run keeps what is significant at this level. Automatic is 0.05 divided "
-            "by the number of comparisons at each step.",
-            now.threshold or "automatic",
-            _threshold,
-        ),
-        setting(
-            7,
-            "replicates",
-            "mixed p-values",
-            "With few speakers the likelihood-ratio test is too generous. Simulating from the "
-            "smaller model is slower and more exact.",
-            f"simulated, {now.replicates}" if now.replicates else "likelihood ratio",
-            _replicates,
-        ),
-        setting(
-            8,
-            "decimals",
-            "decimals",
-            "How many are shown.",
-            now.decimals,
-            lambda d, help: d.ask.whole(
-                "How many decimals?", help, now.decimals, high=MOST_DECIMALS
-            ),
-        ),
-        switch(
-            10,
-            "treatment",
-            "contrasts",
-            "Sum contrasts compare each level with its group's mean; treatment contrasts, with "
-            "its first level. Weights do not change.",
-            "sum",
-            "treatment",
-        ),
-        setting(
-            11,
-            "seed",
-            "random seed",
-            "The same seed gives the same random draws, and so the same results.",
-            now.seed,
-            lambda d, help: d.ask.whole("Which seed?", help, now.seed),
-        ),
-        switch(
-            12,
-            "reml",
-            "linear mixed models",
-            "REML gives less biased SDs. Tests between models always use ML.",
-            "ML",
-            "REML",
-        ),
-        switch(
-            13,
-            "split_groups",
-            "trees split on groups",
-            "Whether grouping factors, such as speaker, are offered to trees as predictors.",
-            "no",
-            "yes",
-        ),
-    ]
+    return [*map(entry, EVERY)]
 
 
-def _change(desk: Desk, name: str, value: object) -> None:
-    desk.run("settings", **{name: value})
-    remember(desk, [name])
+def _change(setting: Switch | Number, desk: Desk) -> None:
+    value = setting.ask(desk, getattr(desk.settings, setting.name))
+    desk.run("settings", **{setting.name: value})
+    remember(desk, [setting.name])
 
 
 def remember(desk: Desk, names: list[str]) -> None:
@@ -166,12 +181,11 @@ def remember(desk: Desk, names: list[str]) -> None:
 
 def simulation(desk: Desk) -> dict[str, Any]:
     """The arguments by which a step gets simulated p-values, if they are set and apply."""
-    settings, mixed = desk.settings, bool(chosen_variables(desk).random)
-    return (
-        {"replicates": settings.replicates, "seed": settings.seed}
-        if settings.replicates and mixed
-        else {}
-    )
+    if desk.settings.replicates and chosen_variables(desk).random:
+        return {"replicates": desk.settings.replicates, "seed": desk.settings.seed}
+    return {}
 
 
-SETTINGS = Menu("SETTINGS", _entries, "back")
+SETTINGS = Entry(
+    7, "settings", "Weights, thresholds, contrasts and more.", Menu("SETTINGS", _entries, "back")
+)

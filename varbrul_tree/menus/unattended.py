@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from varbrul_tree.data.variables import Variables
 from varbrul_tree.menus.console import screen
 from varbrul_tree.session.replay import replay
 from varbrul_tree.session.session import Entry, Session
@@ -22,32 +23,14 @@ def demo() -> None:
 
     table = "department_store"
     run("", "load_example", name=table)
-    run(
-        "",
-        "choose_variables",
-        table=table,
-        response="r",
-        application=["1"],
-        predictors=["store", "word"],
-    )
+    run("", "choose_variables", table=table, **Variables("r", ["1"], ["store", "word"]).arguments())
     rates = {"variables": ("variables", table)}
-    run(
-        "A crosstab: /r/ in Labov's department stores",
-        "crosstab",
-        rates,
-        column="word",
-        row="store",
-    )
+    heading = "A crosstab: /r/ in Labov's department stores"
+    run(heading, "crosstab", rates, column="word", row="store")
     run("", "load_example", name="interviews")
-    run(
-        "",
-        "choose_variables",
-        table="interviews",
-        response="deletion",
-        application=["deleted"],
-        predictors=["following", "morphology", "style", "sex", "birth_year"],
-        random=["speaker", "word"],
-    )
+    predictors = ["following", "morphology", "style", "sex", "birth_year"]
+    variables = Variables("deletion", ["deleted"], predictors, random=["speaker", "word"])
+    run("", "choose_variables", table="interviews", **variables.arguments())
     run("A mixed model: (t,d) deletion in simulated interviews", "one_level")
     run("The best of 999 trees, on the same simulated tokens", "optimise", method="PrInDT", seed=1)
     run("Which does better on speakers that it has not seen?", "compare", seed=1)

@@ -1,19 +1,24 @@
 """Choosing the response, the predictors and the grouping factors."""
 
-from dataclasses import asdict, replace
-from typing import Any
+from dataclasses import replace
+
+import pandas as pd
 
 from varbrul_tree.data import columns
 from varbrul_tree.data.speakers import likely_speaker
-from varbrul_tree.data.variables import Variables, term_name
+from varbrul_tree.data.variables import Variables
 from varbrul_tree.errors import require
 from varbrul_tree.menus.console import screen
-from varbrul_tree.menus.console.choices import numbered
+from varbrul_tree.menus.console.choices import as_named, numbered
 from varbrul_tree.menus.desk import Desk
-from varbrul_tree.menus.menu import Entry, Menu
+from varbrul_tree.menus.menu import Entry
 from varbrul_tree.words import listed
 
-CONTINUOUS, BINARY, ALL_VARIANTS = 1, 2, 3
+CONTINUOUS, BINARY, ALL_VARIANTS = "continuous", "binary", "keep all variants"
+
+
+def _looks_continuous(values: pd.Series) -> bool:
+    return columns.looks_continuous(values) or bool(columns.stray_words(values))
 
 
 def ask_response(desk: Desk) -> Variables:
@@ -24,22 +29,18 @@ def ask_response(desk: Desk) -> Variables:
         desk.columns(),
     )
     values = desk.data[name]
-    default = (
-        CONTINUOUS if columns.looks_continuous(values) or columns.stray_words(values) else BINARY
-    )
+
     kind = desk.ask.option(
         f"What type of response is {name}?",
         "Continuous is a measurement. Binary counts one variant, or a set of them, against all "
         "the others. Keeping all variants works for crosstabs, trees and the comparison.",
-        ["continuous", "binary", "keep all variants"],
-        default,
+        as_named([CONTINUOUS, BINARY, ALL_VARIANTS]),
+        1 if _looks_continuous(values) else 2,
     )
     if kind == CONTINUOUS:
         columns.as_numbers(values)
         return Variables(name, continuous=[name])
-    levels = numbered(
-        level for level in columns.levels_of(desk.data, name) if level != columns.DOES_NOT_APPLY
-    )
+    levels = numbered(columns.applying_levels(values))
     require(levels, f"{name} has no values, so it cannot be the response.")
     require(len(levels) > 1, f"Every token has {name} = {levels[1]}, so it cannot be the response.")
     if kind == ALL_VARIANTS:
@@ -68,11 +69,7 @@ def choose_variables(desk: Desk) -> None:
         others,
         "none",
     )
-    look_it = [
-        n
-        for n in predictors
-        if columns.looks_continuous(desk.data[n]) or columns.stray_words(desk.data[n])
-    ]
+    look_it = [name for name in predictors if _looks_continuous(desk.data[name])]
     continuous = ask.several(
         "Which predictors are continuous?",
         "A continuous predictor, such as year of birth, gets one slope. Any other gets an effect "
@@ -96,8 +93,7 @@ def choose_variables(desk: Desk) -> None:
 
 
 def set_variables(desk: Desk, variables: Variables) -> None:
-    choice: dict[str, Any] = {k: v for k, v in asdict(variables).items() if v or k == "continuous"}
-    desk.run("choose_variables", table=desk.state.table, **choice)
+    desk.run("choose_variables", table=desk.state.table, **variables.arguments())
 
 
 def with_response(desk: Desk) -> Variables:
@@ -133,76 +129,6 @@ def ask_speaker(
     return likely if picked is None else choices[picked] if picked else None
 
 
-def _add_interaction(desk: Desk) -> None:
-    variables = with_predictors(desk)
-    help = "In an interaction, the effect of one predictor depends on the level of the other."
-    first = desk.ask.one("First predictor?", help, desk.only(variables.predictors))
-    second = desk.ask.one("Second predictor?", help, desk.only(set(variables.predictors) - {first}))
-    set_variables(desk, replace(variables, interactions=[*variables.interactions, (first, second)]))
-
-
-def _remove_interaction(desk: Desk) -> None:
-    variables = with_predictors(desk)
-    require(variables.interactions, "There is no interaction to remove.")
-    named = {term_name(tuple(term)): term for term in variables.interactions}
-    gone = desk.ask.one("Remove which interaction?", "Its two predictors stay.", numbered(named))
-    set_variables(
-        desk, replace(variables, interactions=[t for name, t in named.items() if name != gone])
-    )
-
-
-def _grouping_factor(desk: Desk, help: str) -> tuple[Variables, str]:
-    variables = with_predictors(desk)
-    require(variables.random, "There is no grouping factor; choose one with the variables.")
-    return variables, desk.ask.one("Which grouping factor?", help, desk.only(variables.random))
-
-
-def _slopes(desk: Desk) -> None:
-    help = (
-        "A random slope lets a predictor's effect differ from speaker to speaker, or word to word. "
-        "It suits only a predictor that varies within each of them, such as style within speakers."
-    )
-    variables, group = _grouping_factor(desk, help)
-    names = desk.ask.several(
-        f"Which effects vary by {group}?", help, desk.only(variables.predictors), "none"
-    )
-    for name in names:
-        constant = columns.constant_within(desk.data[name], desk.data[group])
-        require(
-            not constant,
-            f"{name} never varies within a level of {group}, so it has no slope there.",
-        )
-    set_variables(desk, replace(variables, slopes={**variables.slopes, group: names}))
-
-
-def _nest(desk: Desk) -> None:
-    help = (
-        "Nest a grouping factor when its labels start afresh in each level of another column: "
-        "speaker 1 in York is not speaker 1 in Leeds. Labels that are all different need no "
-        "nesting."
-    )
-    variables, group = _grouping_factor(desk, help)
-    outer = desk.ask.optional(
-        f"{group} is nested within which column?", help, desk.columns([variables.response, group])
-    )
-    nested = {name: within for name, within in {**variables.nested, group: outer}.items() if within}
-    set_variables(desk, replace(variables, nested=nested))
-
-
-INTERACTIONS_AND_SLOPES = Menu(
-    "INTERACTIONS AND RANDOM SLOPES",
-    [
-        Entry(
-            1,
-            "add an interaction",
-            "Let one predictor's effect depend on another.",
-            _add_interaction,
-        ),
-        Entry(2, "remove an interaction", "Take one out again.", _remove_interaction),
-        Entry(3, "random slopes", "Let an effect differ by speaker or word.", _slopes),
-        Entry(
-            4, "nest a grouping factor", "For labels that start afresh in each community.", _nest
-        ),
-    ],
-    "back",
+CHOOSE_VARIABLES = Entry(
+    3, "choose variables", "The response, predictors and grouping factors.", choose_variables
 )

@@ -16,6 +16,11 @@ def numbered(names: Iterable[str]) -> dict[int, str]:
     return dict(enumerate(names, 1))
 
 
+def as_named(names: Iterable[str]) -> dict[str, str]:
+    """Options that stand for their own labels."""
+    return {name: name for name in names}
+
+
 def pick_one(line: str, choices: Choices) -> int:
     """Bare digits are a number. Anything else is a name, or the start of only one."""
     if re.fullmatch("[0-9]+", line):

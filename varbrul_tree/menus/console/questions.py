@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 from urllib.parse import unquote
@@ -70,18 +70,19 @@ class Questions:
                     raise
                 screen.say(str(error))
 
+    def _number_of(
+        self, question: str, help: str, choices: Choices, enter: str | None
+    ) -> int | None:
+        def parse(line: str) -> int | None:
+            return pick_one(line, choices) if line else None
+
+        return self.ask(question, help, parse, choices=choices, enter=enter)
+
     def number_of(
         self, question: str, help: str, choices: Choices, enter: str | None = None
     ) -> int | None:
         require(choices, "There is nothing to choose from.")
-        picked = self.ask(
-            question,
-            help,
-            lambda line: pick_one(line, choices) if line else None,
-            choices=choices,
-            enter=enter,
-        )
-        if picked is not None:
+        if (picked := self._number_of(question, help, choices, enter)) is not None:
             screen.say(f"  chosen: {choices[picked]}")
         return picked
 
@@ -91,19 +92,17 @@ class Questions:
     def optional(
         self, question: str, help: str, choices: Choices, enter: str = "none"
     ) -> str | None:
-        picked = self.ask(
-            question,
-            help,
-            lambda line: choices[pick_one(line, choices)] if line else None,
-            choices=choices,
-            enter=enter,
-        )
-        screen.say(f"  chosen: {picked or enter}")
-        return picked
+        picked = self._number_of(question, help, choices, enter)
+        name = None if picked is None else choices[picked]
+        screen.say(f"  chosen: {name or enter}")
+        return name
 
-    def option(self, question: str, help: str, options: Sequence[str], default: int = 1) -> int:
-        """The number of one of a few fixed options."""
-        return self.number_of(question, help, numbered(options), options[default - 1]) or default
+    def option(
+        self, question: str, help: str, options: Mapping[str, Answer], default: int = 1
+    ) -> Answer:
+        """What one of a few labelled options stands for. Enter takes the number `default`."""
+        labels = numbered(options)
+        return options[labels[self.number_of(question, help, labels, labels[default]) or default]]
 
     def yes(self, question: str, help: str, default: bool = False) -> bool:
         picked = self.number_of(question, help, {1: "yes", 0: "no"}, "yes" if default else "no")
@@ -142,6 +141,12 @@ class Questions:
         names = [choices[k] for k in chosen if k] if chosen else list(default)
         screen.say(f"  chosen: {listed(names, 30) or ('none' if chosen else enter)}")
         return names
+
+    def two_sets(self, first: str, second: str, help: str, levels: Choices) -> list[list[str]]:
+        """Some levels, and then some of the others: by default, all of them."""
+        chosen = self.several(first, help, levels, most=len(levels) - 1)
+        rest = {k: level for k, level in levels.items() if level not in chosen}
+        return [chosen, self.several(second, help, rest, "all the rest", default=[*rest.values()])]
 
     def text(
         self, question: str, help: str, default: str | None = None, enter: str | None = None
@@ -209,9 +214,8 @@ class Questions:
         high: float = 1e300,
     ) -> float:
         enter = None if default is None else label(default)
-        return (self.numbers(question, help, enter, low=low, high=high, most=1) or [default or 0])[
-            0
-        ]
+        found = self.numbers(question, help, enter, low=low, high=high, most=1)
+        return found[0] if found else default or 0
 
     def whole(
         self,
@@ -228,11 +232,8 @@ class Questions:
 
     def file_to_open(self, question: str, help: str, suffixes: Sequence[str]) -> str:
         """A path that is typed or dragged in, or the number of a file in this folder."""
-        here = numbered(
-            sorted(
-                (p.name for p in Path().glob("*") if p.suffix.lower() in suffixes), key=str.casefold
-            )
-        )
+        names = (path.name for path in Path().glob("*") if path.suffix.lower() in suffixes)
+        here = numbered(sorted(names, key=str.casefold))
 
         def parse(line: str) -> str:
             if not line:

@@ -3,16 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
-from varbrul_tree.data import columns
-from varbrul_tree.data.tokens import select_tokens
-from varbrul_tree.errors import UserError, require
-from varbrul_tree.menus.console.choices import numbered, pick_one
+from varbrul_tree.errors import require
+from varbrul_tree.menus.console.choices import pick_one
 from varbrul_tree.menus.desk import Desk
 from varbrul_tree.menus.files import other_table
-from varbrul_tree.menus.variables import ask_speaker, chosen_variables
+from varbrul_tree.menus.variables import chosen_variables
 from varbrul_tree.optimizers.engine.best_tree import MOST_TREES
 from varbrul_tree.optimizers.engine.forbidden import Rule
-from varbrul_tree.optimizers.one_outcome.structured import CRITERIA, VERSIONS
 
 Answers = dict[str, Any]
 Question = Callable[[Desk, Answers], None]
@@ -60,6 +57,10 @@ def when(condition: Callable[[Answers], object], *questions: Question) -> Questi
             question(desk, answers)
 
     return ask
+
+
+def in_turn(*questions: Question) -> Question:
+    return when(lambda answers: True, *questions)
 
 
 def repetitions(default: object, of: str = "", low: int = 3) -> Question:
@@ -152,13 +153,6 @@ PREDICTOR_COUNTS = count(
     "the usual",
     most=50,
 )
-ELEMENT_COUNTS = count(
-    "element_counts",
-    "How many speakers from each category?",
-    "Several numbers are tried in turn. In R this is Eit, Mit or nsub.",
-    "nearly all",
-    most=50,
-)
 
 
 def rounds(default: int) -> Question:
@@ -186,26 +180,15 @@ def forbidden(desk: Desk, answers: Answers) -> None:
         rule.check(desk.data, variables.is_continuous(rule.variable))
         return rule
 
-    while rule := desk.ask.ask(
-        "Forbid a split? Give a predictor, or a rule.",
-        help,
-        parse,
-        choices=choices,
-        enter="no more",
-    ):
+    question = "Forbid a split? Give a predictor, or a rule."
+    while rule := desk.ask.ask(question, help, parse, choices=choices, enter="no more"):
         if isinstance(rule, str) and variables.is_continuous(rule):
-            rule = Rule(
-                rule, cutpoint=desk.ask.number("Forbid cuts at or below which value?", help)
-            )
+            cut = desk.ask.number("Forbid cuts at or below which value?", help)
+            rule = Rule(rule, cutpoint=cut)
         elif isinstance(rule, str):
-            rule = Rule(
-                rule,
-                frozenset(
-                    desk.ask.several(
-                        "Which levels must not form a branch?", help, desk.levels(rule)
-                    )
-                ),
-            )
+            levels = desk.levels(rule)
+            branch = desk.ask.several("Which levels must not form a branch?", help, levels)
+            rule = Rule(rule, frozenset(branch))
         rules.append(str(rule))
     if rules:
         answers["forbidden"] = rules
@@ -217,7 +200,7 @@ def validation(desk: Desk, answers: Answers) -> None:
         answers["validation"] = other_table(desk, "Which table?")
 
 
-def _other_column(desk: Desk, question: str, help: str, enter: str = "none") -> str | None:
+def other_column(desk: Desk, question: str, help: str, enter: str = "none") -> str | None:
     return desk.ask.optional(question, help, desk.columns([chosen_variables(desk).response]), enter)
 
 
@@ -226,15 +209,10 @@ def stratification(desk: Desk, answers: Answers) -> None:
         "Stratifying keeps every level of a factor in each draw. In R these are strat and "
         "stratvers."
     )
-    if factor := _other_column(desk, "Stratify the draws by which factor?", help):
+    if factor := other_column(desk, "Stratify the draws by which factor?", help):
         answers["stratify"] = factor
-        count(
-            "least_per_level",
-            "At least how many tokens per level?",
-            help,
-            "the same share of each",
-            low=2,
-        )(desk, answers)
+        question = "At least how many tokens per level?"
+        count("least_per_level", question, help, "the same share of each", low=2)(desk, answers)
 
 
 def classified_speakers(desk: Desk, answers: Answers) -> None:
@@ -242,7 +220,7 @@ def classified_speakers(desk: Desk, answers: Answers) -> None:
         "If each speaker has one value of the response, such as their group, speakers can be "
         "classified too. In R this is repvar."
     )
-    if element := _other_column(desk, "Also classify the levels of which column?", help):
+    if element := other_column(desk, "Also classify the levels of which column?", help):
         answers["element"] = element
         ELEMENT_THRESHOLD(desk, answers)
 
@@ -255,132 +233,3 @@ def lopsided_factor(desk: Desk, answers: Answers) -> None:
     answers["factor"] = desk.ask.one(
         "Which factor has the dominant group?", help, desk.only(binary)
     )
-
-
-def version(desk: Desk, answers: Answers) -> None:
-    options = [f"{letter}: {drawn}" for letter, drawn in VERSIONS.items()]
-    answers["version"] = list(VERSIONS)[
-        desk.ask.option("What is drawn?", "In R this is vers.", options, 4) - 1
-    ]
-
-
-def element(none: str | None = None) -> Question:
-    def ask(desk: Desk, answers: Answers) -> None:
-        help = "Speakers are drawn whole, with all their tokens. In R this is part of Struc."
-        answers["element"] = ask_speaker(desk, "Which column names the speaker?", help, none)
-
-    return ask
-
-
-def categories(desk: Desk, answers: Answers) -> None:
-    help = (
-        "Equally many speakers are drawn from each of two categories, such as two countries. In "
-        "R this is Struc."
-    )
-    if category := _other_column(
-        desk, "Which column sorts the speakers into two categories?", help, "one pool"
-    ):
-        levels = desk.levels(category)
-        require(len(levels) > 1, f"{category} has one level only.")
-        first = desk.ask.several(
-            "Which levels make up the first category?", help, levels, most=len(levels) - 1
-        )
-        rest = {k: level for k, level in levels.items() if level not in first}
-        second = desk.ask.several(
-            "And the second?", help, rest, "all the rest", default=list(rest.values())
-        )
-        answers.update(category=category, groups=[first, second])
-
-
-def repeated(desk: Desk, answers: Answers) -> None:
-    """Asked only where the response is a property of the speaker."""
-    if columns.constant_within(
-        desk.data[chosen_variables(desk).response], desk.data[str(answers["element"])]
-    ):
-        options = ["no", "yes, ranking trees by tokens", "yes, ranking trees by speakers"]
-        help = (
-            "Each speaker has one value of the response, so speakers can be classified. In R "
-            "this is indrep."
-        )
-        answers["repeated"] = desk.ask.option("Classify the speakers too?", help, options) - 1
-        when(lambda given: given["repeated"], ELEMENT_THRESHOLD)(desk, answers)
-
-
-def criterion(desk: Desk, answers: Answers) -> None:
-    options = [f"{name}: {meaning}" for name, meaning in CRITERIA.items()]
-    answers["criterion"] = list(CRITERIA)[
-        desk.ask.option("What ranks the trees?", "In R this is crit.", options) - 1
-    ]
-    if answers["criterion"] == "tal":
-        help = (
-            "A longer run of wrong tokens from one speaker counts against a tree. In R these are "
-            "ktest and stest."
-        )
-        count("longest_run", "How many errors in a row are tolerated?", help, "0", low=0)(
-            desk, answers
-        )
-        answers["run_unit"] = _other_column(
-            desk, "Runs are counted per level of which column?", help, "the speaker"
-        )
-
-
-def outcomes(desk: Desk, answers: Answers) -> None:
-    variables = chosen_variables(desk)
-    numeric = variables.is_continuous(variables.response)
-    suited = [
-        name
-        for name in desk.columns([variables.response]).values()
-        if (columns.is_numeric(desk.data[name]) if numeric else desk.data[name].nunique() == 2)
-    ]
-    require(suited, f"No other column {'holds numbers' if numeric else 'has exactly two levels'}.")
-    help = "They are modelled together with the response. In R this is inddep."
-    answers["outcomes"] = [
-        variables.response,
-        *desk.ask.several("Which are the other outcomes?", help, desk.only(suited)),
-    ]
-
-
-def some_columns(name: str, question: str, help: str, enter: str) -> Question:
-    def ask(desk: Desk, answers: Answers) -> None:
-        answers[name] = desk.ask.several(question, help, desk.columns(answers["outcomes"]), enter)
-
-    return ask
-
-
-def linked_tables(desk: Desk, answers: Answers) -> None:
-    state = desk.state
-    ready = [
-        name for name, dataset in state.tables.items() if dataset.variables and name != state.table
-    ]
-    help = "Each table has its own response and predictors. Speakers' labels link them."
-    answers["tables"] = [
-        state.table,
-        *desk.ask.several("Which other tables?", help, numbered(ready)),
-    ]
-    answers.update(elements=[], summarised=[], shares=[])
-    for table in answers["tables"]:
-        dataset = state.dataset(table)
-        if dataset.variables is None:
-            raise UserError(f"Choose the variables of {table} first.")
-        answers["elements"].append(
-            ask_speaker(desk, f"Which column of {table} names the speaker?", help, None, table)
-        )
-        classes = select_tokens(dataset.data, dataset.variables, for_trees=True).sample.classes
-        shares = Answers()
-        summarised = []
-        if len(classes) > 2:
-            about = (
-                "The other tables get each speaker's share of these variants. In R this is summ."
-            )
-            summarised = desk.ask.several(
-                f"Which variants of {table} are summarised?",
-                about,
-                numbered(classes),
-                "all but the commonest",
-            )
-        for question in (
-            numeric_shares() if not classes else class_shares() if len(classes) == 2 else ()
-        ):
-            question(desk, shares)
-        answers["summarised"].append(summarised)
-        answers["shares"].append(shares)

@@ -1,0 +1,86 @@
+"""The menu of interactions, random slopes and nesting."""
+
+from dataclasses import replace
+
+from varbrul_tree.data import columns
+from varbrul_tree.data.variables import Variables, term_name
+from varbrul_tree.errors import require
+from varbrul_tree.menus.console.choices import numbered
+from varbrul_tree.menus.desk import Desk
+from varbrul_tree.menus.menu import Entry, Menu
+from varbrul_tree.menus.variables import set_variables, with_predictors
+
+
+def _add_interaction(desk: Desk) -> None:
+    variables = with_predictors(desk)
+    help = "In an interaction, the effect of one predictor depends on the level of the other."
+    first = desk.ask.one("First predictor?", help, desk.only(variables.predictors))
+    second = desk.ask.one("Second predictor?", help, desk.only(set(variables.predictors) - {first}))
+    set_variables(desk, replace(variables, interactions=[*variables.interactions, (first, second)]))
+
+
+def _remove_interaction(desk: Desk) -> None:
+    variables = with_predictors(desk)
+    require(variables.interactions, "There is no interaction to remove.")
+    named = {term_name(tuple(term)): term for term in variables.interactions}
+    gone = desk.ask.one("Remove which interaction?", "Its two predictors stay.", numbered(named))
+    set_variables(
+        desk, replace(variables, interactions=[t for name, t in named.items() if name != gone])
+    )
+
+
+def _grouping_factor(desk: Desk, help: str) -> tuple[Variables, str]:
+    variables = with_predictors(desk)
+    require(variables.random, "There is no grouping factor; choose one with the variables.")
+    return variables, desk.ask.one("Which grouping factor?", help, desk.only(variables.random))
+
+
+def _slopes(desk: Desk) -> None:
+    help = (
+        "A random slope lets a predictor's effect differ from speaker to speaker, or word to word. "
+        "It suits only a predictor that varies within each of them, such as style within speakers."
+    )
+    variables, group = _grouping_factor(desk, help)
+    names = desk.ask.several(
+        f"Which effects vary by {group}?", help, desk.only(variables.predictors), "none"
+    )
+    for name in names:
+        constant = columns.constant_within(desk.data[name], desk.data[group])
+        require(
+            not constant,
+            f"{name} never varies within a level of {group}, so it has no slope there.",
+        )
+    set_variables(desk, replace(variables, slopes={**variables.slopes, group: names}))
+
+
+def _nest(desk: Desk) -> None:
+    help = (
+        "Nest a grouping factor when its labels start afresh in each level of another column: "
+        "speaker 1 in York is not speaker 1 in Leeds. Labels that are all different need no "
+        "nesting."
+    )
+    variables, group = _grouping_factor(desk, help)
+    outer = desk.ask.optional(
+        f"{group} is nested within which column?", help, desk.columns([variables.response, group])
+    )
+    nested = {name: within for name, within in {**variables.nested, group: outer}.items() if within}
+    set_variables(desk, replace(variables, nested=nested))
+
+
+INTERACTIONS_AND_SLOPES = Menu(
+    "INTERACTIONS AND RANDOM SLOPES",
+    [
+        Entry(
+            1,
+            "add an interaction",
+            "Let one predictor's effect depend on another.",
+            _add_interaction,
+        ),
+        Entry(2, "remove an interaction", "Take one out again.", _remove_interaction),
+        Entry(3, "random slopes", "Let an effect differ by speaker or word.", _slopes),
+        Entry(
+            4, "nest a grouping factor", "For labels that start afresh in each community.", _nest
+        ),
+    ],
+    "back",
+)
