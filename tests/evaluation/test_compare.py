@@ -178,3 +178,9 @@ def test_nested_speakers_stay_apart():
     )
     assert first.statistic == approx(second.statistic, abs=1e-5)
     assert vt.compare(shared_labels, nested, repetitions=3, folds=2).units == 40
+    rates = vt.speaker_rates(shared_labels, nested, "speaker").to_frame()[:-1]
+    assert sorted(rates["tokens"]) == sorted(unique["speaker"].value_counts())
+    same_year = shared_labels.assign(birth_year=1950.5)
+    assert len(vt.plot_apparent_time(same_year, nested, "birth_year", "speaker").series[0].x) == 40
+    with pytest.raises(vt.UserError, match="must not start afresh"):
+        vt.optimise([shared_labels] * 2, [nested] * 2, "Mix2SPrInDT", elements=["speaker"] * 2)

@@ -134,3 +134,12 @@ def test_the_demo(program):
     run = program("", "demo")
     for said in ("0.634", "Mixed logistic regression", "Best tree", "Verdict:", "simulated"):
         assert said in run
+
+
+def test_other_contexts_for_a_change_leave_speakers_nested(program):
+    data = example("interviews")
+    data.assign(speaker=data["speaker"].cat.codes // 2).to_csv("tokens.csv", index=False)
+    nested = "5|1|deletion||deleted|style|||speaker||16|4|speaker|sex|9"
+    assert "Units: 40 levels of speaker" in program(
+        f"{nested}|14|birth_year|following||speaker||19", "tokens.csv"
+    )

@@ -91,10 +91,7 @@ class Tokens:
         return as_numbers(self.frame[self.variables.response])
 
     def factor(self, name: str) -> pd.Categorical:
-        """A nested grouping factor's levels are told apart by the column that they are within."""
-        if outer := self.variables.nested.get(name):
-            return columns.crossed(as_codes(self.frame[outer]), as_codes(self.frame[name]), ":")
-        return as_codes(self.frame[name])
+        return self.variables.factor(self.frame, name)
 
     def occurring(self, name: str) -> pd.Categorical:
         """A factor without the levels that these tokens lack."""

@@ -6,7 +6,15 @@ from typing import Any
 
 import pandas as pd
 
-from varbrul_tree.data.columns import clean, column, label, looks_continuous, stray_words
+from varbrul_tree.data.columns import (
+    as_codes,
+    clean,
+    column,
+    crossed,
+    label,
+    looks_continuous,
+    stray_words,
+)
 from varbrul_tree.errors import UserError, require
 from varbrul_tree.stored import Stored
 from varbrul_tree.words import listed
@@ -85,6 +93,13 @@ class Variables(Stored):
     def unit(self, given: str | bool | None) -> str | None:
         """The column that tokens were sampled by. True is the first grouping factor, if any."""
         return next(iter(self.random), None) if given is True else given or None
+
+    def factor(self, data: pd.DataFrame, name: str) -> pd.Categorical:
+        """A column's codes. A nested grouping factor's are told apart by what they are within."""
+        codes = as_codes(column(data, name))
+        if outer := self.nested.get(name):
+            return crossed(as_codes(column(data, outer)), codes, ":")
+        return codes
 
     def resolved(self, data: pd.DataFrame) -> "Variables":
         """The same variables, with the continuous ones spelled out for these data."""

@@ -1,8 +1,9 @@
 """The questions of change over time."""
 
+from dataclasses import replace
+
 from varbrul_tree.change.analysis import MOST_SIMULATIONS
 from varbrul_tree.data.columns import looks_continuous
-from varbrul_tree.data.variables import Variables
 from varbrul_tree.errors import require
 from varbrul_tree.menus.desk import Desk
 from varbrul_tree.menus.variables import ask_response, ask_speaker, set_variables
@@ -33,16 +34,9 @@ def change_over_time(desk: Desk) -> None:
         continuous = [
             n for n in contexts if variables.is_continuous(n) or looks_continuous(desk.data[n])
         ]
-        set_variables(
-            desk,
-            Variables(
-                variables.response,
-                variables.application,
-                contexts,
-                continuous,
-                [n for n in variables.random if n not in contexts],
-            ),
-        )
+        dropped = set(variables.predictors) - set(contexts)
+        kept = variables.without(dropped | (set(variables.random) & set(contexts)))
+        set_variables(desk, replace(kept, predictors=contexts, continuous=continuous))
     unit = ask_speaker(
         desk,
         "By what were the tokens sampled: which column names the author, text or speaker?",

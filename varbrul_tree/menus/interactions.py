@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import pandas as pd
+
 from varbrul_tree.data import columns
 from varbrul_tree.data.variables import Variables, term_name
 from varbrul_tree.errors import require
@@ -44,10 +46,10 @@ def _slopes(desk: Desk) -> None:
     names = desk.ask.several(
         f"Which effects vary by {group}?", help, desk.only(variables.predictors), "none"
     )
+    units = pd.Series(variables.factor(desk.data, group))
     for name in names:
-        constant = columns.constant_within(desk.data[name], desk.data[group])
         require(
-            not constant,
+            not columns.constant_within(desk.data[name], units),
             f"{name} never varies within a level of {group}, so it has no slope there.",
         )
     set_variables(desk, replace(variables, slopes={**variables.slopes, group: names}))

@@ -77,7 +77,7 @@ def plot_apparent_time(
     require(len(measures.values) == 1, "This figure needs a binary or continuous response.")
     ((name, values),), data = measures.values.items(), measures.data
     years = columns.as_numbers(columns.column(data, time))
-    who = columns.codes_of(columns.as_codes(columns.column(data, speaker)))
+    who = columns.codes_of(variables.factor(data, speaker))
     known = ~np.isnan(years) & (who >= 0)
     require(known.any(), f"No token has both {time} and {speaker}.")
     years, who, values = years[known], who[known], values[known]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from varbrul_tree.arrays import Floats, Ints, ratio, sum_by
+from varbrul_tree.arrays import Floats, ratio, sum_by
 from varbrul_tree.data import columns
 from varbrul_tree.data.columns import codes_of
 from varbrul_tree.data.describe.overview import with_missing
@@ -54,9 +54,9 @@ class Measures:
             values = {f"{name} = {v}": np.asarray(response == v, float) for v in variants}
         return cls(data, values, alone.is_continuous(name), left_out(int((~known).sum()), name))
 
-    def by(self, name: str) -> tuple[list[str], Ints, list[list[Cell]]]:
-        """A column's levels, its codes, and per level the tokens and each measure's figures."""
-        held = with_missing(columns.column(self.data, name))
+    def by(self, name: str, variables: Variables) -> tuple[list[str], list[list[Cell]]]:
+        """A column's levels, and per level the tokens and each measure's figures."""
+        held = with_missing(pd.Series(variables.factor(self.data, name)))
         codes, size = codes_of(held), len(held.categories)
         require(size <= MOST_CELLS, f"{name} has too many levels to list.")
         tokens = np.append(sum_by(codes, None, size), len(codes))
@@ -65,7 +65,7 @@ class Measures:
             total = np.append(sum_by(codes, values, size), values.sum())
             figures += [] if self.continuous else [total.astype(int).tolist()]
             figures.append((total / tokens).tolist())
-        return [*held.categories, "total"], codes, [list(row) for row in zip(*figures, strict=True)]
+        return [*held.categories, "total"], [list(row) for row in zip(*figures, strict=True)]
 
     def headings(self) -> list[str]:
         pairs = ([f"mean {name}"] if self.continuous else [name, "share"] for name in self.values)
@@ -130,7 +130,7 @@ def marginals(data: pd.DataFrame, variables: Variables) -> Listing:
     require(factors, "Marginals need at least one categorical predictor; choose some.")
     rows: list[list[Cell]] = []
     for name in factors:
-        levels, _, figures = measures.by(name)
+        levels, figures = measures.by(name, variables)
         for level, cells in zip(levels[:-1], figures, strict=False):
             knockout = not measures.continuous and {0, 1} & set(cells[2::2]) and level != "/"
             rows.append([name, level, *cells, "knockout" if knockout else ""])
@@ -144,7 +144,7 @@ def marginals(data: pd.DataFrame, variables: Variables) -> Listing:
 def speaker_rates(data: pd.DataFrame, variables: Variables, speaker: str) -> Listing:
     """The response for each speaker, from the highest rate down."""
     measures = Measures.of(data, variables)
-    levels, _, figures = measures.by(speaker)
+    levels, figures = measures.by(speaker, variables)
     rows: list[list[Cell]] = [[level, *cells] for level, cells in zip(levels, figures, strict=True)]
     rate = 2 if measures.continuous else 3
     rows[:-1] = sorted(rows[:-1], key=lambda row: -np.array(row[rate], float))

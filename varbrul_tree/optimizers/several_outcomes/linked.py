@@ -63,6 +63,11 @@ class Linked(Composite):
 
     def _task(self, i: int, data: pd.DataFrame, chosen: Variables) -> Task:
         element = self.elements[i]
+        require(
+            element not in chosen.nested,
+            f"The labels of {element} link the tables, so they must not start afresh. Cross it "
+            f"with {chosen.nested.get(element)} in each table, and name that column.",
+        )
         chosen = chosen.without([element]) if element in chosen.predictors else chosen
         tokens = select_tokens(data, chosen, for_trees=True, also=(element, *self.columns()))
         sample = tokens.sample
