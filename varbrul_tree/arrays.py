@@ -29,20 +29,38 @@ def ratio(numerator: Floats, denominator: Floats, otherwise: float = 0.0) -> Flo
 
 
 def distinct_rows(columns: Iterable[Ints], rows: int) -> tuple[Ints, Ints]:
-    """Number the distinct rows of some columns of codes (each -1 or more).
+    """Number the distinct rows of some columns of codes (each -1 or more), as they first occur.
 
     Returns each row's number, and one row that has each number.
     """
+    number, seen = pd.factorize(_joint_codes(columns, rows, 62))
+    example = np.empty(len(seen), np.intp)
+    example[number] = np.arange(rows)
+    return number, example
+
+
+def sorted_rows(columns: Iterable[Ints], rows: int) -> tuple[Ints, Ints]:
+    """The same, but numbered in order, with the last column changing fastest."""
+    # Sorting values is several times quicker than argsort, so each carries its row along.
+    bits = rows.bit_length()
+    keys = np.sort(_joint_codes(columns, rows, 62 - bits) << bits | np.arange(rows))
+    order, is_new = keys & (2**bits - 1), np.diff(keys >> bits, prepend=-1) > 0
+    number = np.empty(rows, np.intp)
+    number[order] = np.cumsum(is_new) - 1
+    return number, order.compress(is_new)
+
+
+def _joint_codes(columns: Iterable[Ints], rows: int, bits: int) -> Ints:
+    """One code per row, of at most so many bits, that sorts as the rows do."""
     key, span = np.zeros(rows, np.int64), 1
     for codes in columns:
         width = int(codes.max(initial=0)) + 2
         if span * width >= 2**62:
-            key, span = pd.factorize(key)[0], rows
-        key, span = key * width + codes + 1, span * width
-    number, seen = pd.factorize(key)
-    example = np.empty(len(seen), np.intp)
-    example[number] = np.arange(rows)
-    return number, example
+            key, span = pd.factorize(key, sort=True)[0], rows
+        key *= width
+        key += codes + 1
+        span *= width
+    return key if span < 2**bits else pd.factorize(key, sort=True)[0]
 
 
 def logistic(log_odds: Floats) -> Floats:

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -9,9 +10,13 @@ from pytest import approx
 
 import varbrul_tree as vt
 from tests.support import DELETION, STORE, coin, example, factors, flat, needs_shared, shared
+from varbrul_tree.arrays import sorted_rows
 from varbrul_tree.data.tokens import select_tokens
 from varbrul_tree.model import Model
+from varbrul_tree.trees import routes
+from varbrul_tree.trees.encoding import Patterns
 from varbrul_tree.trees.grower import Controls, Grower
+from varbrul_tree.trees.routes import Routes
 
 
 def mixed_table(seed, response):
@@ -50,13 +55,39 @@ def test_a_tree_in_a_batch_is_the_tree_grown_alone(table):
         np.random.default_rng(0).random((4, len(data))) < 0.6,
     )
     batch = grower.grow(rows)
-    looked_up = batch.lookup(np.arange(len(batch.owner)), grower.patterns)[
+    looked_up = Routes(batch).lookup(np.arange(len(batch.owner)), grower.patterns)[
         :, grower.patterns.of_row
     ]
     for i, drawn in enumerate(rows):
         alone = vt.ctree(data[drawn], variables, alpha=0.3).tree
         assert (batch.tree(i).leaf_of(data) == alone.leaf_of(data)).all()
         assert batch.expected[looked_up[i]] == approx(alone.expected(data))
+
+
+@given(tables, st.sampled_from(["x", "rank"]), st.integers(0, 3), st.sampled_from([50, 30_000]))
+def test_runs_of_patterns_reach_the_leaves_of_their_tokens(table, number, decimals, at_once):
+    data, variables = table
+    tokens = select_tokens(data, replace(variables, predictors=["a", number]), for_trees=True)
+    grower = Grower(tokens, Controls(alpha=1))
+    batch = grower.grow(np.random.default_rng(0).random((5, len(data))) < 0.6)
+    other = mixed_table(1, 1)[0].assign(x=lambda d: (2 * d["x"]).round(decimals))
+    for scored in (data, other):
+        patterns = Patterns.of(grower.predictors, scored)
+        assert len(patterns) > routes.SHORTEST_RUNS * len(patterns.run_starts)
+        with mock.patch.object(routes, "LOOKUPS_AT_ONCE", at_once):
+            reached = Routes(batch).lookup(np.arange(len(batch.owner)), patterns)
+        for i, leaves in enumerate(reached[:, patterns.of_row]):
+            assert batch.expected[leaves] == approx(batch.tree(i).expected(scored))
+
+
+@given(st.integers(0, 10**6), st.integers(1, 40), st.sampled_from([2, 2**20]))
+def test_rows_are_numbered_as_numpy_sorts_them(seed, width, highest):
+    rng = np.random.default_rng(seed)
+    rows = rng.integers(-1, highest, (30, width))[rng.integers(30, size=100)]
+    number, example = sorted_rows(rows.T, len(rows))
+    distinct, expected = np.unique(rows, axis=0, return_inverse=True)
+    assert number.tolist() == expected.ravel().tolist()
+    assert (rows[example] == distinct).all()
 
 
 def test_a_tree_prints_as_a_diagram_and_as_rules():

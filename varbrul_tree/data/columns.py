@@ -143,8 +143,9 @@ def crossed(first: pd.Categorical, second: pd.Categorical, between: str) -> pd.C
 
 def levels_in(values: pd.Categorical) -> list[str]:
     """The levels that occur."""
-    occurs = np.bincount(codes_of(values) + 1, minlength=len(values.categories) + 1)[1:] > 0
-    return list(values.categories[occurs].tolist())
+    occurs = np.zeros(len(values.categories) + 1, bool)
+    occurs[values.codes] = True
+    return list(values.categories[occurs[:-1]].tolist())
 
 
 def levels_of(data: pd.DataFrame, name: str) -> list[str]:

@@ -1,6 +1,7 @@
 """The permutation test of every predictor in every node of a batch, and the choice among them."""
 
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 import scipy
@@ -27,21 +28,21 @@ class Association:
     """Tests from sums: one sparse product adds up, per node and class, each pattern's
     *features*, which are an indicator per level and each numeric predictor and its square."""
 
-    def __init__(self, predictors: tuple[Predictor, ...], patterns: Patterns) -> None:
+    def __init__(
+        self, predictors: tuple[Predictor, ...], patterns: Patterns, numeric_response: bool
+    ) -> None:
         self.predictors, self.codes = predictors, patterns.codes
         self.numeric = [i for i, p in enumerate(predictors) if not p.nominal]
         self.few = [i for i, p in enumerate(predictors) if p.nominal and 0 < p.size <= FEW_LEVELS]
         self.many = [i for i, p in enumerate(predictors) if p.nominal and p.size > FEW_LEVELS]
+        features: list[Floats | Bools] = [np.ones(len(patterns), bool)]
 
-        features: list[Floats] = [np.ones(len(patterns))]
-
-        def add(values: Floats) -> int:
+        def add(values: Floats | Bools) -> int:
             features.append(values)
             return len(features) - 1
 
         has_value = [codes < p.size for p, codes in zip(predictors, self.codes, strict=False)]
-        self.presence = np.array([0 if has.all() else add(has * 1.0) for has in has_value])
-        self.presence_features = np.column_stack(features)
+        self.presence = np.array([0 if has.all() else add(has) for has in has_value])
         centred = [_centred(predictors[i], self.codes[i]) for i in self.numeric]
         self.first = [add(x) for x in centred]
         self.second = [add(x * x) for x in centred]
@@ -50,29 +51,22 @@ class Association:
         self.first_level = len(features)
         for i in self.few:
             for code in range(predictors[i].size - 1):
-                add((self.codes[i] == code) * 1.0)
-        self.features = np.column_stack(features)
+                add(self.codes[i] == code)
         self.by_factor = np.equal.outer(self.few, self.level_owner) * 1.0
-        # Counts are small whole numbers, so one double can add up several of them at once.
-        self.bits = len(patterns.of_row).bit_length()
-        self.counted = np.setdiff1d(np.arange(len(features)), self.first + self.second)
-        self.word, field = np.divmod(np.arange(len(self.counted)), 53 // self.bits)
-        self.shift = field * self.bits
-        packing = (
-            np.equal.outer(self.word, np.arange(self.word[-1] + 1)) * 2.0 ** self.shift[:, None]
-        )
-        moments = self.features[:, self.first + self.second]
-        self.packed = np.column_stack([self.features[:, self.counted] @ packing, moments])
+        self.packed = _Packed(features, len(patterns.of_row))
+        if numeric_response:
+            self.features = np.stack(features, 1, dtype=float)
+            self.presence_features = self.features[:, : self.presence.max() + 1].copy()
 
     def test(self, entries: Entries) -> Tests:
         """S = (n - 1) x the sum, over response columns, of what the predictor explains of the
         column, divided by the class's size or by the response's sum of squares."""
         if entries.numeric:
-            counts = self._counts(entries)[0]
-            sums = self._sums(entries, 1, self.features)
-            squares = self._sums(entries, 2, self.presence_features)[:, self.presence]
+            counts = self.packed.sums(entries)[0]
+            sums = _sums(entries, 1, self.features)
+            squares = _sums(entries, 2, self.presence_features)[:, self.presence]
         else:
-            sums = self._counts(entries)
+            sums = self.packed.sums(entries)
             counts = sums.sum(0)
         n, totals = counts[self.presence], sums[:, self.presence]
         means = totals / np.maximum(n, 1)
@@ -98,24 +92,6 @@ class Association:
         statistic = (n - 1) * ratio(explained, scale).sum(0)
         return Tests(np.where(df > 0, statistic, 0.0), df, n)
 
-    def _counts(self, entries: Entries) -> Floats:
-        """The sums of all features over the tokens, by way of the packed ones."""
-        packed, words = self._sums(entries, 0, self.packed), self.word[-1] + 1
-        sums = np.empty((entries.classes, self.features.shape[1], entries.nodes))
-        fields = packed[:, :words].astype(np.int64).take(self.word, 1)
-        fields >>= self.shift[:, None]
-        fields &= 2**self.bits - 1
-        sums[:, self.counted], sums[:, self.first + self.second] = fields, packed[:, words:]
-        return sums
-
-    def _sums(self, entries: Entries, amount: int, features: Floats) -> Floats:
-        """Classes by features by nodes."""
-        shape = entries.classes * entries.nodes, len(features)
-        where = entries.key, entries.pattern
-        sums = scipy.sparse.coo_array((entries.amounts[amount], where), shape) @ features
-        by_class = np.asarray(sums).reshape(entries.classes, entries.nodes, -1)
-        return np.ascontiguousarray(by_class.transpose(0, 2, 1))
-
     def _between_many_levels(
         self, entries: Entries, i: int, means: Floats
     ) -> tuple[Floats, Floats]:
@@ -127,6 +103,43 @@ class Association:
         excess = (totals[1:2] if entries.numeric else totals) - means[:, node] * size
         between = [sum_by(node, squared, entries.nodes) for squared in excess**2 / size]
         return np.array(between), np.maximum(sum_by(node, None, entries.nodes) - 1, 0)
+
+
+class _Packed:
+    """Features in few columns. Counts are small whole numbers, so one double can add up several
+    of them at once."""
+
+    def __init__(self, features: list[Floats | Bools], tokens: int) -> None:
+        self.is_count = np.array([feature.dtype == bool for feature in features])
+        self.bits = tokens.bit_length()
+        self.word, field = np.divmod(np.arange(self.is_count.sum()), 53 // self.bits)
+        self.shift, self.words = field * self.bits, self.word[-1] + 1
+        counted = np.zeros((self.words, len(features[0])))
+        indicators = compress(features, self.is_count)
+        for indicator, word, shift in zip(indicators, self.word, self.shift, strict=True):
+            counted[word] += indicator * 2.0**shift
+        self.columns = np.vstack(
+            [counted, *compress(features, ~self.is_count)], dtype=float
+        ).T.copy()
+
+    def sums(self, entries: Entries) -> Floats:
+        """Of all the features, over the tokens."""
+        packed = _sums(entries, 0, self.columns)
+        fields = packed[:, : self.words].astype(np.int64).take(self.word, 1)
+        fields >>= self.shift[:, None]
+        fields &= 2**self.bits - 1
+        sums = np.empty((entries.classes, len(self.is_count), entries.nodes))
+        sums[:, self.is_count], sums[:, ~self.is_count] = fields, packed[:, self.words :]
+        return sums
+
+
+def _sums(entries: Entries, amount: int, features: Floats) -> Floats:
+    """Classes by features by nodes."""
+    shape = entries.classes * entries.nodes, len(features)
+    where = entries.key, entries.pattern
+    sums = scipy.sparse.coo_array((entries.amounts[amount], where), shape) @ features
+    by_class = np.asarray(sums).reshape(entries.classes, entries.nodes, -1)
+    return np.ascontiguousarray(by_class.transpose(0, 2, 1))
 
 
 def _centred(predictor: Predictor, codes: Codes) -> Floats:

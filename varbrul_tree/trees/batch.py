@@ -1,22 +1,16 @@
-"""Many trees held as arrays, and the way that patterns travel down them."""
+"""Many trees held as arrays."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar
 
 import numpy as np
 
 from varbrul_tree.arrays import Bools, Floats, Ints
 from varbrul_tree.stored import Stored
-from varbrul_tree.trees.encoding import Codes, Patterns, Predictor
+from varbrul_tree.trees.encoding import Predictor
 from varbrul_tree.trees.entries import sizes_of
 from varbrul_tree.trees.tree import Node, Split, Tree
 
-Array = TypeVar("Array", Ints, Floats)
-
-LOOKUPS_AT_ONCE = 30_000
-"""Few enough to stay in the processor's cache."""
 LISTED_VALUES = 128
 """A split lists the side of every code, unless its predictor is continuous and has more values
 than this. Then it lists three: at or below the cut, above it, and missing."""
@@ -76,17 +70,6 @@ class Batch(Stored):
             return (self.totals / sizes).T
         return np.asarray(self.totals[1] / sizes + self.centre)
 
-    def lookup(self, per_node: Array, patterns: Patterns) -> Array:
-        """Trees by patterns: the value of the leaf that the pattern reaches."""
-        routes, step = Routes(self), max(1, LOOKUPS_AT_ONCE // self.trees)
-        found = np.empty((self.trees, len(patterns)), per_node.dtype)
-        for start in range(0, len(patterns), step):
-            codes = patterns.codes[:, start : start + step]
-            roots, pattern = np.indices((self.trees, codes.shape[1])).reshape(2, -1)
-            leaves = routes.descend(roots, pattern, codes)
-            found[:, start : start + step] = per_node.take(leaves).reshape(self.trees, -1)
-        return found
-
     def tree(self, index: int) -> Tree:
         """One of the trees as a plain value, numbered in preorder."""
         order, waiting = [], [(index, 0)]
@@ -126,51 +109,3 @@ class Batch(Stored):
         right, occurs = self.goes_right[start:missing], self.occurs[start:missing]
         sides = tuple(levels[occurs & ~right]), tuple(levels[occurs & right])
         return Split(*test, missing_left, None, *sides, not self.goes_right[missing + 1])
-
-
-class Routes:
-    """A batch's splits as tables, so that a step down is a few look-ups."""
-
-    def __init__(self, batch: Batch) -> None:
-        predictors, variable = batch.predictors, batch.variable
-        self.batch, self.starts, self.splits = batch, batch.list_starts, ~batch.is_leaf
-        self.child = np.repeat(batch.left, list_lengths(predictors)[variable]) + batch.goes_right
-        self.wide = np.array([*map(is_wide, predictors), False])[variable]
-        self.missing = np.array([*(p.size for p in predictors), 0])[variable]
-
-    def descend(
-        self,
-        node: Ints,
-        pattern: Ints,
-        codes: Codes,
-        detour: Callable[[Ints, Ints], None] | None = None,
-    ) -> Ints:
-        """Send each pattern (a column of `codes`) from its node down to a leaf.
-
-        At each depth, `detour` is given the nodes and their children, and may change the latter.
-        """
-        row_start, flat_codes = self.batch.variable * codes.shape[1], codes.ravel()
-        found, travelling, any_wide = node.copy(), np.arange(len(node)), self.wide.any()
-        while True:
-            moving = self.splits.take(node)
-            # Those at a leaf stay put, so it pays to set them aside only when they are many.
-            if np.count_nonzero(moving) < 0.6 * len(node) or not len(node):
-                found[travelling] = node
-                kept = np.flatnonzero(moving)
-                if not len(kept):
-                    return found
-                node, pattern, travelling = (
-                    node.take(kept),
-                    pattern.take(kept),
-                    travelling.take(kept),
-                )
-            code = flat_codes.take(row_start.take(node) + pattern)
-            if any_wide:
-                at = np.flatnonzero(self.wide.take(node))
-                here, value = node.take(at), code.take(at)
-                code[at] = (value > self.batch.cut.take(here)) * 1 + (
-                    value == self.missing.take(here)
-                )
-            parent, node = node, self.child.take(self.starts.take(node) + code)
-            if detour:
-                detour(parent, node)

@@ -66,10 +66,11 @@ class Ctree(TreeRecipe):
 
     def grow(self, tokens: Tokens, progress: Progress) -> TreeModel:
         tree = whole_tree(tokens, self.controls)
-        expected = tree.expected(tokens.frame)
+        placed = tree.place(tokens.frame)
+        expected = tree.expected_at(placed.leaf)
         fitted = Agreement.of(tokens, expected.argmax(1) if tokens.sample.classes else expected)
         title = f"Conditional inference tree for {tokens.variables.counting()}"
-        return TreeModel(self, tokens.sample, ShownTree.of(title, tree, tokens), fitted)
+        return TreeModel(self, tokens.sample, ShownTree.of(title, tree, tokens, placed), fitted)
 
 
 def ctree(data: pd.DataFrame, variables: Variables, **parameters: Any) -> TreeModel:

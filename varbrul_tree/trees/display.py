@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from varbrul_tree.data.columns import codes_of
 from varbrul_tree.data.tokens import Sample, Tokens
 from varbrul_tree.stored import Stored
 from varbrul_tree.table import Cell, Table, cell_text, p_phrase, p_value
-from varbrul_tree.trees.tree import Node, Split, Tree
+from varbrul_tree.trees.tree import Node, Placed, Split, Tree
 from varbrul_tree.words import counted
 
 
@@ -26,23 +27,21 @@ class ShownTree(Stored):
     """For each leaf of a regression tree, the five-number summary of all tokens that reach it."""
 
     @classmethod
-    def of(cls, title: str, tree: Tree, tokens: Tokens) -> "ShownTree":
-        absent, missing = tree.unplaced(tokens.frame)
-        cautions = []
-        if absent:
+    def of(
+        cls, title: str, tree: Tree, tokens: Tokens, placed: Placed | None = None
+    ) -> "ShownTree":
+        """`placed` saves sending the tokens down the tree again."""
+        placed, cautions, quartiles = placed or tree.place(tokens.frame), [], []
+        if placed.absent:
             cautions.append(
-                f"{counted(absent, 'token')} had a level that a split never saw, and went to "
-                "one side without evidence, as in R."
+                f"{counted(placed.absent, 'token')} had a level that a split never saw, and went "
+                "to one side without evidence, as in R."
             )
-        if missing:
-            cautions.append(
-                f"{counted(missing, 'token')} had no value at a split, and went with the majority."
-            )
-        quartiles = []
+        if placed.missing:
+            missing = counted(placed.missing, "token")
+            cautions.append(f"{missing} had no value at a split, and went with the majority.")
         if not tokens.sample.classes:
-            leaf = tree.leaf_of(tokens.frame)
-            for node in tree.leaves:
-                values = tokens.values[leaf == node.id]
+            for _, values in pd.Series(tokens.values).groupby(placed.leaf):
                 quartiles.append(tuple(np.percentile(values, [0, 25, 50, 75, 100]).tolist()))
         marks = _overstated(tree, tokens)
         return cls(title, tree, tokens.sample, marks, tuple(cautions), tuple(quartiles))
@@ -129,11 +128,10 @@ def _overstated(tree: Tree, tokens: Tokens) -> tuple[tuple[int, str], ...]:
     }
     if not groups:
         return ()
-    rows = {node.id: reached for node, reached, _ in tree.walk(tokens.frame)}
-    marks = []
-    for node in tree.nodes:
+    units, marks = {group: codes_of(tokens.factor(group)) + 1 for group in groups.values()}, []
+    for node, rows, sides in tree.walk(tokens.frame):
         if node.split and (group := groups.get(node.split.variable)):
-            units = codes_of(tokens.factor(group))
-            left, right = (len(set(units[rows[child]].tolist()) - {-1}) for child in node.children)
+            unit, goes = units[group].take(rows), node.split.goes_left(sides)
+            left, right = (np.count_nonzero(np.bincount(unit[s])[1:]) for s in (goes, ~goes))
             marks.append((node.id, f"({group}: {left} against {right})"))
     return tuple(marks)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from varbrul_tree.arrays import Floats, Ints, distinct_rows
+from varbrul_tree.arrays import Floats, Ints, sorted_rows
 from varbrul_tree.data import columns
 from varbrul_tree.data.tokens import Tokens
 from varbrul_tree.errors import require
@@ -68,18 +68,36 @@ def _predictor(tokens: Tokens, name: str) -> Predictor:
 
 @dataclass(frozen=True, eq=False)
 class Patterns:
-    """The distinct combinations of predictor values in a table."""
+    """The distinct combinations of predictor values in a table.
+
+    They are sorted, so that those which differ only in the `fastest` predictor form a *run*.
+    """
 
     codes: Codes
     """Predictors by patterns, with a last row of zeros for nodes that do not split."""
     of_row: Ints
+    fastest: int
+    """The numeric predictor with the most values; without any, that last row."""
+    run_starts: Ints
+    rank: Ints
+    """Rises with the patterns, and within a run by as much as the fastest predictor's code."""
 
     def __len__(self) -> int:
         return int(self.codes.shape[1])
 
     @classmethod
     def of(cls, predictors: tuple[Predictor, ...], data: pd.DataFrame) -> "Patterns":
-        by_row = [predictor.encode(data) for predictor in predictors]
-        of_row, example = distinct_rows(by_row, len(data))
-        narrow = np.min_scalar_type(-2 - max(predictor.size for predictor in predictors))
-        return cls(np.array([*(codes[example] for codes in by_row), example * 0], narrow), of_row)
+        sizes = [0 if p.nominal else p.size for p in predictors]
+        fastest = int(np.argmax(sizes)) if any(sizes) else len(predictors)
+        narrow = np.min_scalar_type(-3 - max(predictor.size for predictor in predictors))
+        by_row = np.zeros((len(predictors) + 1, len(data)), narrow)
+        for row, predictor in zip(by_row, predictors, strict=False):
+            row[:] = predictor.encode(data)
+        of_row, example = sorted_rows([*np.delete(by_row, fastest, 0), by_row[fastest]], len(data))
+        codes, missing = by_row.take(example, 1), [*sizes, 1][fastest]
+        # A missing value has no place in the order, so it is a run of its own.
+        starts_run = codes[fastest] == missing
+        starts_run[:1] = True
+        starts_run[1:] |= np.diff(np.delete(codes, fastest, 0)).any(0)
+        rank = np.cumsum(starts_run) * (missing + 1) + codes[fastest]
+        return cls(codes, of_row, fastest, np.flatnonzero(starts_run), rank)

@@ -18,10 +18,11 @@ from varbrul_tree.progress import Progress, silent
 from varbrul_tree.result import STANDARD, Display
 from varbrul_tree.table import Cell, Table, precise, sentences
 from varbrul_tree.trees import importance
-from varbrul_tree.trees.batch import Batch, Routes
+from varbrul_tree.trees.batch import Batch
 from varbrul_tree.trees.encoding import Patterns, Predictor
 from varbrul_tree.trees.grower import Grower
 from varbrul_tree.trees.recipe import TreeRecipe
+from varbrul_tree.trees.routes import Routes
 from varbrul_tree.words import counted, listed
 
 SHARE_DRAWN = 0.632
@@ -48,8 +49,8 @@ class ForestModel(Model):
         patterns = Patterns.of(self.predictors, data)
         pooled = np.zeros((len(self.batches[0].totals), len(patterns)))
         for batch in self.batches:
-            whole = replace(batch, predictors=self.predictors)
-            leaf = whole.lookup(np.arange(len(batch.owner)), patterns)
+            routes = Routes(replace(batch, predictors=self.predictors))
+            leaf = routes.lookup(np.arange(len(batch.owner)), patterns)
             pooled += [totals.take(leaf).sum(0) for totals in batch.totals]
         return _expected(pooled, self.batches[0].centre)[patterns.of_row]
 

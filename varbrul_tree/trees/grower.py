@@ -5,7 +5,7 @@ from itertools import count
 
 import numpy as np
 
-from varbrul_tree.arrays import Bools, Floats, Ints, distinct_rows, sum_by
+from varbrul_tree.arrays import Bools, Floats, Ints, sum_by
 from varbrul_tree.data.tokens import Tokens
 from varbrul_tree.errors import require
 from varbrul_tree.trees.association import Association, adjusted_p, best_candidate, criteria
@@ -55,7 +55,7 @@ class Grower:
         self.controls = controls
         self.predictors = predictors_of(tokens)
         self.patterns = Patterns.of(self.predictors, tokens.frame)
-        self.association = Association(self.predictors, self.patterns)
+
         self.sizes = np.array([*(p.size for p in self.predictors), 0])
         self.nominal = np.array([*(p.nominal for p in self.predictors), False])
         self.wide = np.array([*map(is_wide, self.predictors), False])
@@ -67,8 +67,12 @@ class Grower:
             self.classes, class_of_row = 1, np.zeros(len(tokens), np.intp)
             self.centre = float(np.median(values))
             self.centred = values - self.centre
-        self.cell_of_row, example = distinct_rows([self.patterns.of_row, class_of_row], len(tokens))
-        self.cell_pattern, self.cell_class = self.patterns.of_row[example], class_of_row[example]
+        self.association = Association(self.predictors, self.patterns, self.centre is not None)
+        # Cells are in the order of their patterns, so that a large table is read from end to end.
+        place = self.patterns.of_row * self.classes + class_of_row
+        occurs = np.bincount(place) > 0
+        self.cell_of_row = (np.cumsum(occurs) - 1).take(place)
+        self.cell_pattern, self.cell_class = np.divmod(np.flatnonzero(occurs), self.classes)
 
     def batch_size(self) -> int:
         """As many trees as keep a batch's arrays small enough to stay fast."""

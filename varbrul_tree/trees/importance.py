@@ -11,9 +11,10 @@ from numpy.random import Generator
 
 from varbrul_tree.arrays import Bools, Floats, Ints, ratio, sum_by
 from varbrul_tree.data.describe.simple_tests import dependence
-from varbrul_tree.trees.batch import Batch, Routes
+from varbrul_tree.trees.batch import Batch
 from varbrul_tree.trees.encoding import Codes
 from varbrul_tree.trees.grower import Grower
+from varbrul_tree.trees.routes import Routes
 
 MEASURES = {"auc": "AUC", "accuracy": "accuracy", "error": "mean squared error"}
 ASSOCIATED_ABOVE = 0.2

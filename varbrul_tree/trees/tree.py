@@ -40,7 +40,7 @@ class Split(Stored):
         return np.array([*by_code, _MISSING]).take(values.codes.take(rows))
 
     def goes_left(self, sides: Ints) -> Bools:
-        return np.array([True, False, self.absent_left, self.missing_left])[sides]
+        return np.array([True, False, self.absent_left, self.missing_left]).take(sides)
 
     def levels(self, left: bool) -> tuple[str, ...]:
         return self.left_levels if left else self.right_levels
@@ -68,6 +68,17 @@ class Node(Stored):
     children: tuple[int, ...]
 
 
+@dataclass(frozen=True, eq=False)
+class Placed:
+    """Where a table's rows end up in a tree."""
+
+    leaf: Ints
+    absent: int
+    """How many met a split that never saw their level."""
+    missing: int
+    """How many met one that they have no value for."""
+
+
 @dataclass(frozen=True)
 class Tree(Stored):
     nodes: tuple[Node, ...]
@@ -92,33 +103,29 @@ class Tree(Stored):
             if node.split:
                 sides = node.split.sides(typed[node.split.variable], rows)
                 left = node.split.goes_left(sides)
-                reaching[node.children[0]], reaching[node.children[1]] = rows[left], rows[~left]
+                for child, goes in zip(node.children, (left, ~left), strict=True):
+                    reaching[child] = rows.compress(goes)
             yield node, rows, sides
 
-    def leaf_of(self, data: pd.DataFrame) -> Ints:
-        found = np.empty(len(data), np.intp)
-        for node, rows, _ in self.walk(data):
+    def place(self, data: pd.DataFrame) -> Placed:
+        leaf, met = np.empty(len(data), np.intp), np.zeros((4, len(data)), bool)
+        for node, rows, sides in self.walk(data):
             if not node.split:
-                found[rows] = node.id
-        return found
+                leaf[rows] = node.id
+            elif sides.max(initial=0) > _RIGHT:
+                met[sides, rows] = True
+        return Placed(leaf, *(int(np.count_nonzero(met[why])) for why in (_ABSENT, _MISSING)))
+
+    def leaf_of(self, data: pd.DataFrame) -> Ints:
+        return self.place(data).leaf
 
     def expected(self, data: pd.DataFrame) -> Floats:
         """Per row, its leaf's class shares or mean."""
-        return self.by_node()[self.leaf_of(data) - 1]
+        return self.expected_at(self.leaf_of(data))
 
-    def by_node(self) -> Floats:
-        if self.nodes[0].counts:
-            return np.array([np.divide(node.counts, node.n) for node in self.nodes])
-        return np.array([node.mean for node in self.nodes], float)
-
-    def unplaced(self, data: pd.DataFrame) -> tuple[int, int]:
-        """How many rows meet a split that never saw their level, and one that they have no
-        value for."""
-        met = np.zeros((4, len(data)), bool)
-        for node, rows, sides in self.walk(data):
-            if node.split:
-                met[sides, rows] = True
-        return int(met[_ABSENT].sum()), int(met[_MISSING].sum())
+    def expected_at(self, leaves: Ints) -> Floats:
+        by_node = [np.divide(n.counts, n.n) if n.counts else n.mean for n in self.nodes]
+        return np.array(by_node, float).take(leaves - 1, 0)
 
     def paths(self) -> dict[int, list[tuple[Split, bool]]]:
         """For each node, the splits above it, and whether it lies to their left."""

@@ -146,13 +146,14 @@ class Search(TreeRecipe):
         self, tree: Tree, tokens: Tokens, validation: Tokens | None, title: str = "Best tree"
     ) -> BestTree:
         scoring = tokens if validation is None else validation
-        predicted: Floats | Ints = tree.expected(scoring.frame)
+        placed = tree.place(scoring.frame)
+        predicted: Floats | Ints = tree.expected_at(placed.leaf)
         if tokens.sample.classes:
             predicted = classify(np.asarray(predicted, float), large_class(tokens), self.threshold)
         title = f"{title} for {tokens.variables.counting()}"
         shown = ShownTree(title, tree, tokens.sample)
         if self.report:
-            shown = ShownTree.of(title, tree, tokens)
+            shown = ShownTree.of(title, tree, tokens, placed if validation is None else None)
         if tree.nodes[0].n < len(tokens):
             drawn = f"Leaves describe the {tree.nodes[0].n:,} tokens drawn for this tree."
             shown = replace(shown, cautions=(drawn, *shown.cautions))

@@ -14,6 +14,8 @@ from varbrul_tree.errors import UserError, require
 from varbrul_tree.stored import Stored
 
 ATTEMPTS = 10
+KEYS_AT_ONCE = 60_000
+"""Few enough to stay in the processor's cache."""
 
 
 @dataclass(frozen=True)
@@ -104,8 +106,11 @@ def choose(rng: Generator, draws: int, among: int, count: int) -> Bools:
     """For each draw, `count` of `among` things, without replacement."""
     if not 0 < count < among:
         return np.full((draws, among), count > 0)
-    keys = rng.random((draws, among))
-    return np.asarray(keys <= np.partition(keys, count - 1, axis=1)[:, count - 1 : count])
+    chosen, step = np.empty((draws, among), bool), max(1, KEYS_AT_ONCE // among)
+    for start in range(0, draws, step):
+        keys = rng.random((min(step, draws - start), among))
+        chosen[start : start + step] = keys <= np.partition(keys, count - 1)[:, count - 1, None]
+    return chosen
 
 
 def floor(value: float) -> int:

@@ -11,6 +11,7 @@ from varbrul_tree.optimizers.engine.plans import Draws, large_class
 from varbrul_tree.trees.batch import Batch
 from varbrul_tree.trees.encoding import Patterns
 from varbrul_tree.trees.grower import Grower
+from varbrul_tree.trees.routes import Routes
 
 
 def classify(shares: Floats, large: int, threshold: float) -> Ints:
@@ -69,14 +70,14 @@ class Trial:
     @cached_property
     def predicted(self) -> Ints:
         """Trees by scoring patterns: the class."""
-        return self.batch.lookup(self.class_of_node, self.scorer.patterns)
+        return Routes(self.batch).lookup(self.class_of_node, self.scorer.patterns)
 
     @cached_property
     def own_predicted(self) -> Ints:
         """The same for the table that the draws came from."""
         if self.scorer.patterns is self.scorer.own_patterns:
             return self.predicted
-        return self.batch.lookup(self.class_of_node, self.scorer.own_patterns)
+        return Routes(self.batch).lookup(self.class_of_node, self.scorer.own_patterns)
 
     @cached_property
     def accuracies(self) -> Floats:
@@ -101,7 +102,9 @@ class Trial:
     @cached_property
     def r_squared(self) -> Floats:
         values = self.scorer.tokens.values
-        predicted = self.batch.lookup(self.batch.expected - values.mean(), self.scorer.patterns)
+        predicted = Routes(self.batch).lookup(
+            self.batch.expected - values.mean(), self.scorer.patterns
+        )
         count, total = self.scorer.totals
         explained = 2 * (predicted @ total) - (predicted * predicted) @ count
         return np.asarray(explained / (values.var() * len(values) or np.inf))
