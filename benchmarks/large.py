@@ -11,6 +11,10 @@ from cases import CORPUS, NUMERIC_CORPUS
 
 import varbrul_tree as vt
 
+NUMERIC_MIXED = replace(NUMERIC_CORPUS, random=CORPUS.random)
+
+BYTES_PER_UNIT = 1 if sys.platform == "darwin" else 1024
+
 JOBS = {
     "load": lambda data: vt.load(sys.argv[2]),
     "crosstab": lambda data: vt.crosstab(data, "following", "style", "sex", CORPUS),
@@ -18,28 +22,26 @@ JOBS = {
     "search": lambda data: vt.prindt(data, NUMERIC_CORPUS, repetitions=99, alpha=0.01),
     "mixed": lambda data: vt.regress(data, CORPUS),
     "plain loop": lambda data: vt.prindt(data, NUMERIC_CORPUS, repetitions=999, alpha=0.01),
-    "long search": lambda data: vt.prindt(data, NUMERIC_CORPUS, repetitions=2999, alpha=0.01),
-    "folds": lambda data: vt.compare(data, CORPUS),
+    "long search": lambda data: vt.prindt(data, NUMERIC_CORPUS, repetitions=4999, alpha=0.01),
+    "folds": lambda data: vt.compare(data, NUMERIC_MIXED, repetitions=299),
     "simulations": lambda data: vt.one_level(
-        data[:20_000], replace(CORPUS, predictors=["sex"]), replicates=299
+        data[:20_000], replace(CORPUS, predictors=["sex"]), replicates=499
     ),
     "short search": lambda data: vt.prindt(data[:5_000], CORPUS),
 }
 
 if __name__ == "__main__":
-    vt.regress(
-        vt.example("letters"), vt.Variables("form", ["new"], random=["author"])
-    ).text()  # imports
-    data, cpu, wall = vt.read(sys.argv[2]), [], []
-    while sum(wall) < 3:
-        started = time.process_time(), time.perf_counter()
-        text = JOBS[sys.argv[1]](data).text()
-        cpu.append(time.process_time() - started[0])
-        wall.append(time.perf_counter() - started[1])
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (
-        1 if sys.platform == "darwin" else 1024
-    )
-    result = hashlib.sha256(text.encode()).hexdigest()
-    print(
-        json.dumps({"cpu": min(cpu), "wall": min(wall), "gigabytes": peak / 1e9, "result": result})
-    )
+    letters = vt.example("letters")
+    vt.regress(letters, vt.Variables("form", ["new"], random=["author"])).text()  # for the imports
+    data, times, text = vt.read(sys.argv[2]), 0, ""
+    cpu, wall = time.process_time(), time.perf_counter()
+    while time.perf_counter() - wall < 3:
+        text, times = JOBS[sys.argv[1]](data).text(), times + 1
+    # Means, since the best of several short runs would be set against one long run.
+    found = {
+        "cpu": (time.process_time() - cpu) / times,
+        "wall": (time.perf_counter() - wall) / times,
+        "gigabytes": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * BYTES_PER_UNIT / 1e9,
+        "result": hashlib.sha256(text.encode()).hexdigest(),
+    }
+    print(json.dumps(found))

@@ -13,8 +13,11 @@ import statistics
 import subprocess
 import sys
 import time
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 ONE_CORE = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "LOKY_MAX_CPU_COUNT"], "1")
 ALL_CORES = dict(os.environ)
@@ -25,6 +28,9 @@ import cases  # noqa: E402  (numpy reads the environment when it is imported)
 from varbrul_tree.data.tokens import select_tokens  # noqa: E402
 
 HERE = Path(__file__).parent
+
+
+Run = dict[str, Any]
 
 
 def row(*cells: object) -> None:
@@ -68,13 +74,20 @@ def against_r(case: cases.Case, answers: dict[str, float]) -> None:
     row(case.name, ours, f"{theirs:,.1f}", f"{theirs / ours:,.0f}", case.target or "")
 
 
-def measured(job: str, file: object, environment: dict[str, str]) -> dict[str, float]:
-    command = [sys.executable, HERE / "large.py", job, str(file)]
-    return dict(
-        json.loads(
-            subprocess.run(command, check=True, stdout=subprocess.PIPE, env=environment).stdout
-        )
-    )
+def measured(job: str, file: Path, environment: Mapping[str, str] = os.environ) -> Run:
+    command = [sys.executable, HERE / "large.py", job, file]
+    done = subprocess.run(command, check=True, stdout=subprocess.PIPE, env=environment)
+    return dict(json.loads(done.stdout))
+
+
+def in_turn(first: Callable[[], Run], second: Callable[[], Run]) -> tuple[list[Run], list[Run]]:
+    """Each twice, in the order ABBA, so that a steady drift in the machine's speed cancels."""
+    runs = [first(), second(), second(), first()]
+    return runs[::3], runs[1:3]
+
+
+def mean(runs: list[Run], figure: str) -> float:
+    return statistics.mean(run[figure] for run in runs)
 
 
 def scale(folder: Path) -> None:
@@ -84,29 +97,24 @@ def scale(folder: Path) -> None:
         cases.corpus_file(folder, 1_000_000, 2_000, 20_000),
     )
     for job, limit in {"load": 12, "crosstab": 12, "tree": 12, "search": 12, "mixed": 30}.items():
-        small, large = (measured(job, file, dict(os.environ)) for file in files)
-        row(job, small["cpu"], large["cpu"], large["cpu"] / small["cpu"], limit, large["gigabytes"])
+        runs = in_turn(*(partial(measured, job, file) for file in files))
+        small, large = (mean(each, "cpu") for each in runs)
+        row(job, small, large, large / small, limit, max(run["gigabytes"] for run in runs[1]))
 
 
 def cores(folder: Path) -> None:
     heading("Job", "One core, s", f"{os.cpu_count()} cores, s", "Ratio", "Same result")
     file = cases.corpus_file(folder, 100_000, 400, 8_000)
-    alone = measured("plain loop", file, dict(os.environ))["wall"]
+    alone = measured("plain loop", file)["wall"]
     with ThreadPoolExecutor() as pool:
-        both = pool.map(lambda _: measured("plain loop", file, dict(os.environ))["wall"], range(2))
+        both = pool.map(lambda _: measured("plain loop", file)["wall"], range(2))
     together = max(both)
     row("control: two unrelated programs", 2 * alone, together, 2 * alone / together, "")
     for job in ("long search", "folds", "simulations", "short search"):
-        one, several = (
-            measured(job, file, environment) for environment in (dict(os.environ), ALL_CORES)
-        )
-        row(
-            job,
-            one["wall"],
-            several["wall"],
-            one["wall"] / several["wall"],
-            one["result"] == several["result"],
-        )
+        runs = in_turn(partial(measured, job, file), partial(measured, job, file, ALL_CORES))
+        one, several = (mean(each, "wall") for each in runs)
+        results = {run["result"] for each in runs for run in each}
+        row(job, one, several, one / several, len(results) == 1)
 
 
 def start_up() -> None:

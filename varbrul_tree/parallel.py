@@ -1,5 +1,6 @@
 """Run independent jobs in order, on several cores once they prove long enough to repay it."""
 
+import gc
 import signal
 import time
 import warnings
@@ -17,6 +18,10 @@ Outcome = TypeVar("Outcome")
 
 START_UP_SECONDS = 4.0
 """Work that will end sooner than this is not worth starting other processes for."""
+PARCEL_SECONDS = 1.0
+"""Each parcel of jobs carries the tokens with it, but the last one keeps the other cores idle."""
+SHARED_ABOVE = "200K"
+"""Larger arrays are not sent with each parcel: workers map them into memory, read-only."""
 MOST_WORKERS = 8
 """Each holds its own working copy of the tokens."""
 
@@ -62,10 +67,9 @@ def _on_all_cores(
     from joblib import Parallel, cpu_count, delayed
 
     workers = min(cpu_count(), MOST_WORKERS)
-    # Each parcel carries the tokens with it, so it should last a few seconds.
-    parcel = max(1, min(round(3 / max(seconds, 1e-3)), count // (4 * workers)))
-    leave_ctrl_c_to_us = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
-    pool = Parallel(workers, return_as="generator", batch_size=parcel, **leave_ctrl_c_to_us)
+    parcel = max(1, min(round(PARCEL_SECONDS / max(seconds, 1e-3)), count // (4 * workers)))
+    options = {"batch_size": parcel, "max_nbytes": SHARED_ABOVE, "initializer": _start_worker}
+    pool = Parallel(workers, return_as="generator", **options)
     outcomes = pool(delayed(_alone)(work, job) for job in jobs)
     try:
         for outcome in outcomes:  # noqa: UP028 (yield from would close it before we can)
@@ -73,6 +77,17 @@ def _on_all_cores(
     finally:
         with warnings.catch_warnings(action="ignore"):  # that unfinished jobs are cancelled
             outcomes.close()
+
+
+def _start_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the program that started it
+    # A worker collects garbage every second; it need not look through its libraries each time.
+    gc.disable()
+    import pandas  # noqa: F401
+
+    _thread_pools()
+    gc.freeze()
+    gc.enable()
 
 
 @cache

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import NDArray
 
 from varbrul_tree.arrays import Bools, Ints
 from varbrul_tree.data.columns import codes_of
@@ -30,6 +31,21 @@ class Draws:
 
     def __getitem__(self, which: Ints | slice) -> "Draws":
         return Draws(self.rows[which], self.predictors[which])
+
+    def packed(self) -> "PackedDraws":
+        return PackedDraws(np.packbits(self.rows, 1), self.rows.shape[1], self.predictors)
+
+
+@dataclass(frozen=True)
+class PackedDraws:
+    """At a bit per token, to be kept or sent to another core."""
+
+    bits: NDArray[np.uint8]
+    tokens: int
+    predictors: Bools
+
+    def unpacked(self) -> Draws:
+        return Draws(np.unpackbits(self.bits, 1, self.tokens).view(bool), self.predictors)
 
 
 @dataclass(frozen=True, eq=False)

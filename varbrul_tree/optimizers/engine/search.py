@@ -11,7 +11,7 @@ from varbrul_tree.arrays import Bools, Floats, Ints, ratio
 from varbrul_tree.data.tokens import Tokens
 from varbrul_tree.errors import UserError
 from varbrul_tree.optimizers.engine.forbidden import Rule, accepted
-from varbrul_tree.optimizers.engine.plans import Draw, Draws, Plan
+from varbrul_tree.optimizers.engine.plans import Draw, PackedDraws, Plan
 from varbrul_tree.optimizers.engine.scoring import Criterion, Scorer, Trial, full_sample_score
 from varbrul_tree.parallel import run_jobs
 from varbrul_tree.progress import Progress, silent
@@ -47,7 +47,7 @@ class Judged:
     accepted: Bools
     leaders: Ints
     """Its three best trees, whose draws are kept."""
-    draws: Draws
+    draws: PackedDraws
     accuracies: Floats
     held_out: Floats
     votes: np.ndarray
@@ -105,7 +105,8 @@ class Ranking:
     def draw(self, leader: int) -> Draw:
         """What one of the three best trees was grown on."""
         part, index = self._locate(leader)
-        return Draw.of(part.draws, part.leaders.tolist().index(index), self.scorer.own_tokens)
+        place = part.leaders.tolist().index(index)
+        return Draw.of(part.draws.unpacked(), place, self.scorer.own_tokens)
 
     def ensemble(self, draws: Ints) -> Floats:
         """Each class's accuracy when these trees vote; a tie goes to the larger class."""
@@ -143,17 +144,19 @@ class Searcher:
     ) -> Ranking:
         size = self.grower.batch_size()
         judge = partial(_judge, self.grower, self.scorer, self.rules, criterion)
-        batches, count = plan.batches(self.tokens, size, rng), math.ceil(len(plan) / size)
+        batches = (draws.packed() for draws in plan.batches(self.tokens, size, rng))
+        count = math.ceil(len(plan) / size)
         return Ranking(self.scorer, list(run_jobs(judge, batches, count, progress)))
 
 
 def _judge(
-    grower: Grower, scorer: Scorer, rules: list[Rule], criterion: Criterion, draws: Draws
+    grower: Grower, scorer: Scorer, rules: list[Rule], criterion: Criterion, packed: PackedDraws
 ) -> Judged:
+    draws = packed.unpacked()
     trial = Trial(scorer, grower.grow(draws.rows, draws.predictors), draws)
     scores, allowed = criterion(trial), accepted(trial.batch, rules)
     leaders = ranked(scores, allowed)[:3]
-    kept = trial.batch, scores, allowed, leaders, draws[leaders]
+    kept = trial.batch, scores, allowed, leaders, draws[leaders].packed()
     if trial.batch.centre is not None:
         nothing = np.zeros((len(draws), 0))
         return Judged(*kept, nothing, nothing, nothing)
