@@ -88,6 +88,8 @@ def _start_worker() -> None:
     _thread_pools()
     gc.freeze()
     gc.enable()
+    # Until it has once freed a large block, glibc fetches fresh pages for every array.
+    bytes(30_000_000)
 
 
 @cache

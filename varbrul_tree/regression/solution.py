@@ -6,6 +6,9 @@ import numpy as np
 
 from varbrul_tree.arrays import Bools, Floats
 
+ROWS_AT_ONCE = 8_000
+"""Few enough to stay in the processor's cache."""
+
 
 @dataclass(frozen=True)
 class Response:
@@ -72,7 +75,10 @@ def orthonormal(x: Floats) -> tuple[Floats, Floats, Floats]:
     width = x.shape[1]
     norms = np.sqrt(np.einsum("np,np->p", x, x))
     norms[norms == 0] = 1
-    triangle = np.asarray(np.linalg.qr(x / norms, mode="r")) if len(x) else np.zeros((0, width))
+    triangle: Floats = np.zeros((0, width))
+    for start in range(0, len(x), ROWS_AT_ONCE):
+        rows = np.vstack([triangle, x[start : start + ROWS_AT_ONCE] / norms])
+        triangle = np.asarray(np.linalg.qr(rows, mode="r"))
     kept, basis = [], np.zeros((len(triangle), 0))
     for j, column in enumerate(triangle.T):
         for _ in range(2):  # a second pass removes what rounding left of the first

@@ -4,13 +4,30 @@ Speakers by words is mostly empty, but not evenly: a few words are used by every
 rows are multiplied as a dense matrix, and the rest through a list of their pairs of entries.
 """
 
+from dataclasses import dataclass
+from typing import Any
+
 import numpy as np
 import scipy
 
-from varbrul_tree.arrays import Floats, Ints, sum_by
+from varbrul_tree.arrays import Floats, Ints
 
-DENSE_ABOVE = 1 / 20
+DENSE_ABOVE = 1 / 12
 """The share of a row that must be filled for dense arithmetic to be the cheaper."""
+
+
+@dataclass(frozen=True)
+class _Pairs:
+    """Pairs of entries of B that share a row."""
+
+    partner: Ints
+    matrix: "scipy.sparse.csr_array[np.float64]"
+    """The first entry of each pair, by the pair's place in a flattened square of B's columns."""
+
+    def holding(self, values: Floats) -> "scipy.sparse.csr_array[np.float64]":
+        """The matrix, filled with the partners' values until the next call."""
+        values.take(self.partner, out=self.matrix.data, mode="clip")  # "raise" would copy
+        return self.matrix
 
 
 class Coupling:
@@ -31,18 +48,22 @@ class Coupling:
         self.dense_place = (np.cumsum(is_dense) - 1)[self.row[self.dense]] * width
         self.dense_place += self.column[self.dense]
 
-        self.sparse = np.flatnonzero(~is_dense[self.row])
-        partners = filled[self.row[self.sparse]]
-        self.pair_starts = np.cumsum(partners) - partners
-        first_in_row = self.row_starts[self.row[self.sparse]]
-        self.partner = np.arange(partners.sum()) + np.repeat(
-            first_in_row - self.pair_starts, partners
-        )
-        self.pair_place = np.repeat(self.column[self.sparse] * width, partners)
-        self.pair_place += self.column[self.partner]
-        upper = self.partner >= np.repeat(self.sparse, partners)
-        self.upper_partner, self.upper_place = self.partner[upper], self.pair_place[upper]
-        self.upper_partners = first_in_row + partners - self.sparse
+        # By column, so that the pairs pass through a square matrix a row at a time.
+        sparse = np.flatnonzero(~is_dense[self.row])
+        self.sparse = sparse[np.argsort(self.column[sparse], kind="stable")]
+        first, end = (self.row_starts[self.row[self.sparse] + i] for i in (0, 1))
+        self.pairs, self.upper_pairs = self._pairs(first, end), self._pairs(self.sparse, end)
+
+    def _pairs(self, first: Ints, end: Ints) -> _Pairs:
+        """Each sparse entry with those of its row from `first` up to `end`."""
+        starts = np.append(0, np.cumsum(end - first))
+        partner = np.arange(starts[-1]) + np.repeat(first - starts[:-1], end - first)
+        width = self.shape[1]
+        place = np.repeat(self.column[self.sparse] * width, end - first) + self.column[partner]
+        narrow = np.int32 if max(starts[-1], width**2) < 2**31 else np.int64
+        shape = len(first), width**2
+        parts: Any = np.zeros(len(partner)), place.astype(narrow), starts.astype(narrow)
+        return _Pairs(partner, scipy.sparse.csr_array(parts, shape))
 
     def __len__(self) -> int:
         return len(self.row)
@@ -55,19 +76,18 @@ class Coupling:
         part[self.dense_place] = values.take(self.dense)
         return part.reshape(self.dense_rows, self.shape[1])
 
-    def gram(self, values: Floats) -> Floats:
-        """B'B, of which only the upper triangle is complete."""
-        part, width = self._dense_part(values), self.shape[1]
-        products = np.repeat(values.take(self.sparse), self.upper_partners)
-        products *= values.take(self.upper_partner)
-        return part.T @ part + sum_by(self.upper_place, products, width**2).reshape(width, width)
+    def negative_gram(self, values: Floats) -> Floats:
+        """-B'B, of which only the upper triangle is complete."""
+        gram = -values.take(self.sparse) @ self.upper_pairs.holding(values)
+        gram = gram.reshape(-1, self.shape[1])
+        if self.dense_rows:  # transposed, the arrays are in Fortran's order, and are not copied
+            part = self._dense_part(values).T
+            gram = scipy.linalg.blas.dsyrk(-1, part, 1, gram.T, lower=1, overwrite_c=1).T
+        return np.asarray(gram)
 
     def times(self, values: Floats, square: Floats) -> Floats:
         """B times a symmetric matrix, at B's own places only."""
         product = np.empty(len(self))
         product[self.dense] = (self._dense_part(values) @ square).ravel().take(self.dense_place)
-        if len(self.sparse):
-            terms = values.take(self.partner)
-            terms *= square.ravel().take(self.pair_place)
-            product[self.sparse] = np.add.reduceat(terms, self.pair_starts)
+        product[self.sparse] = self.pairs.holding(values) @ square.ravel()
         return product

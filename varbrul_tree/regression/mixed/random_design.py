@@ -108,8 +108,8 @@ class Factorisation:
             self.tie_matrix = coupling.matrix(self.ties)
             self.tie_transposed = self.tie_matrix.T
             among = (self.others[:, None] * weighted[first:]).ravel()
-            schur = sum_by(design.rest_place.ravel(), among, rest**2).reshape(rest, rest)
-            schur -= coupling.gram(self.ties)
+            schur = coupling.negative_gram(self.ties)
+            np.add.at(schur.reshape(-1), design.rest_place.ravel(), among)
             schur.flat[:: rest + 1] += 1
             self.cholesky = scipy.linalg.cholesky(
                 schur.T, lower=True, overwrite_a=True, check_finite=False
