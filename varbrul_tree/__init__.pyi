@@ -10,6 +10,7 @@ from .data.adjust.levels import fill_missing as fill_missing
 from .data.adjust.levels import lump as lump
 from .data.adjust.levels import mark_missing as mark_missing
 from .data.adjust.levels import mark_not_applicable as mark_not_applicable
+from .data.adjust.levels import merge_case as merge_case
 from .data.adjust.levels import recode as recode
 from .data.adjust.levels import reorder as reorder
 from .data.adjust.rows import counts_to_tokens as counts_to_tokens

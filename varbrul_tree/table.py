@@ -5,6 +5,7 @@ import re
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from numbers import Integral
 
 import pandas as pd
@@ -37,6 +38,8 @@ class Table(Stored):
     """How many columns at the left name the row."""
     private: bool = False
     """It quotes single tokens, so a report leaves it out unless asked."""
+    partings: Sequence[int] = ()
+    """The columns before which it is best parted, if it is too wide; by default, any."""
 
     def texts(self, decimals: int) -> list[list[str]]:
         return [[cell_text(cell, decimals) for cell in row] for row in self.rows]
@@ -48,15 +51,45 @@ class Table(Stored):
             for i in range(len(self.columns))
         ]
 
+    def blocks(self, widths: Sequence[float], room: float) -> list[list[int]]:
+        """Its columns in as few blocks as fit, of even size, each starting with the labels."""
+        labels, count = list(range(min(self.labels, len(widths)))), len(widths)
+
+        def packed(starts: Sequence[int], most: int) -> list[list[int]]:
+            blocks = [labels.copy()]
+            for start, end in pairwise([*starts, count]):
+                joined = [*blocks[-1], *range(start, end)]
+                is_full = sum(widths[i] for i in joined) > room or len(joined) > most
+                if is_full and blocks[-1] != labels:
+                    blocks.append(labels.copy())
+                blocks[-1] += range(start, end)
+            return blocks
+
+        if self.partings:
+            blocks = packed(self.partings, count)
+            if all(sum(widths[i] for i in block) <= room for block in blocks):
+                return blocks
+        starts = range(len(labels), count)
+        fewest = len(packed(starts, count))
+        even = (
+            packed(starts, most) for most in range(len(labels) + len(starts) // fewest, count + 1)
+        )
+        return next(blocks for blocks in even if len(blocks) == fewest)
+
     def to_frame(self) -> pd.DataFrame:
         values = [[c.value if isinstance(c, Shown) else c for c in row] for row in self.rows]
         return pd.DataFrame(values, columns=list(self.columns))
 
-    def text(self, decimals: int = 3, width: int = 80) -> str:
-        lines = wrapped(self.title, width)
+    def diagram_within(self, width: int) -> list[str]:
+        """A line that is too long goes on below, beside the same stem."""
+        lines = []
         for line in self.diagram:
             stem = line[: len(line) - len(line.lstrip("|`- "))]
             lines += wrapped(line, width, re.sub("[`-]", " ", stem) + "    ")
+        return lines
+
+    def text(self, decimals: int = 3, width: int = 80) -> str:
+        lines = wrapped(self.title, width) + self.diagram_within(width)
         if self.rows:
             lines.append(_grid(self, decimals, width))
         for note in self.notes:
@@ -138,18 +171,14 @@ def _grid(table: Table, decimals: int, width: int) -> str:
     lines = [[printable(name) for name in table.columns], *table.texts(decimals)]
     if too_wide():
         padding = 0
-    if not padding and too_wide():
-        room = max(12, width // 2 if len(numeric) < 4 else width // 3)
-        lines = [["\n".join(wrapped(cell, room)) for cell in line] for line in lines]
+    whole = lines
+    for share in (2, 3, 4, 5)[len(numeric) > 3 :]:
+        if padding or not too_wide():
+            break
+        room = max(12, width // share)
+        lines = [["\n".join(wrapped(cell, room)) for cell in line] for line in whole]
         lines[0] = ["\n".join(wrapped(name, 10)) for name in table.columns]
-
-    needed, labels = widths(), list(range(min(table.labels, len(numeric))))
-    blocks = [labels.copy()]
-    for column in range(len(labels), len(needed)):
-        taken = sum(needed[i] + 2 for i in blocks[-1])
-        if len(blocks[-1]) > len(labels) and taken + needed[column] > width:
-            blocks.append(labels.copy())
-        blocks[-1].append(column)
+    blocks = table.blocks([needed + 2 for needed in widths()], width + 2)
     return "\n\n".join(
         _aligned([[line[i] for i in block] for line in lines], [numeric[i] for i in block], padding)
         for block in blocks

@@ -156,3 +156,18 @@ def test_a_correction_leaves_a_predictors_kind_alone():
     as_factor, as_number = (vt.Variables("y", ["a"], ["age"], kinds) for kinds in ([], ["age"]))
     assert vt.mark_missing(data, "age", ["3"]).follow(as_factor) == as_factor
     assert vt.recode(data, "age", {"3": "30"}).follow(as_number) == as_number
+
+
+def test_codes_that_differ_by_case_take_their_commonest_spelling():
+    data = pd.DataFrame({"word": ["Porta", "porta", "porta", "GÉRMEN", "Gérmen", None, "mar"]})
+    merged = vt.merge_case(data, "word")
+    assert merged.data["word"].dropna().tolist() == [*["porta"] * 3, *["GÉRMEN"] * 2, "mar"]
+    assert "Gérmen to GÉRMEN; Porta to porta" in " ".join(merged.text().split())
+    with pytest.raises(vt.UserError, match="differ only by case"):
+        vt.merge_case(merged.data, "word")
+
+
+def test_a_recoding_names_the_levels_that_it_left():
+    data = pd.DataFrame({"next": ["s", "t", "S", "p"]})
+    done = vt.recode(data, "next", {"s": "coronal", "t": "coronal"})
+    assert "Left as they were: p and S." in done.text()

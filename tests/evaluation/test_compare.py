@@ -184,3 +184,17 @@ def test_nested_speakers_stay_apart():
     assert len(vt.plot_apparent_time(same_year, nested, "birth_year", "speaker").series[0].x) == 40
     with pytest.raises(vt.UserError, match="must not start afresh"):
         vt.optimise([shared_labels] * 2, [nested] * 2, "Mix2SPrInDT", elements=["speaker"] * 2)
+
+
+def test_groups_say_which_predictors_an_interaction_leaves_untested():
+    variables = replace(DELETION, random=[], interactions=[("following", "style")])
+    groups = vt.compare_groups(example("interviews"), variables, "sex")
+    assert "following p not tested not tested" in flat(groups)
+    assert "model: following + morphology + style + birth_year + following:style" in flat(groups)
+
+
+def test_terms_chosen_by_hand_are_said_to_be_flattered():
+    data = example("interviews")
+    chosen = vt.regress(data, DELETION, terms=[["following"]])
+    found = vt.compare(data, DELETION, also=[chosen], repetitions=3, folds=2)
+    assert "mixed (chosen terms) is flattered" in flat(found)

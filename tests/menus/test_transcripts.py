@@ -143,3 +143,8 @@ def test_other_contexts_for_a_change_leave_speakers_nested(program):
     assert "Units: 40 levels of speaker" in program(
         f"{nested}|14|birth_year|following||speaker||19", "tokens.csv"
     )
+
+
+def test_case_is_ignored_from_the_menu(program):
+    Path("words.csv").write_text("word,y\nmar,a\nMar,b\nmar,a\n")
+    assert "Recoded word: Mar to mar." in program("2|22|word||0", "words.csv")

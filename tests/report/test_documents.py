@@ -13,6 +13,10 @@ import docx
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import text_to_path
 from pytest import approx
 from python_calamine import CalamineWorkbook
 from wcwidth import wcswidth
@@ -23,6 +27,7 @@ from tests.session.test_session import do
 from tests.support import DELETION, ROOT, STORE, coin, example, flat
 from varbrul_tree.data.files.guard import unguard
 from varbrul_tree.session.script import python_script
+from varbrul_tree.table import Table
 
 LEVELS = ["<b>", "a&b_c%", "$x$", "a|b", "=1+1", 'it\'s "x"', "t͡ʃ", "_u", "[a--b]", "back\\slash"]
 AWKWARD = vt.Variables("y", ["yes"], ["a level"])
@@ -197,6 +202,18 @@ def test_the_r_script_gives_our_deviance(data, variables):
     )
 
 
+def test_the_r_script_runs_with_a_thousand_accented_words():
+    rng = np.random.default_rng(1)
+    word = rng.integers(1000, size=3000)
+    data = pd.DataFrame({"word": [f"ação{'ç' * (w % 7)}{w}" for w in word]})
+    data["y"] = coin(rng, rng.normal(size=1000)[word])
+    model = vt.regress(data, vt.Variables("y", ["yes"], random=["word"]))
+    vt.export_r(model, data, "words.R")
+    assert max(map(len, Path("words.R").read_bytes().splitlines())) < 300
+    deviance = re.search(r"^deviance (\S+)", in_r(model, data), re.MULTILINE)[1]
+    assert float(deviance) == approx(model.deviance, abs=2e-3)
+
+
 @pytest.mark.parametrize(
     ("data", "grow"),
     [
@@ -240,6 +257,50 @@ def test_the_journal_table_has_labovs_figures():
     assert text.count("range") == 1
     groups = vt.compare_groups(example("interviews"), DELETION, "sex")
     assert "speaker (random) SD" in flat(vt.journal_table(groups).text(width=200))
+
+
+def side_by_side(count):
+    model = vt.regress(example("interviews"), DELETION)
+    return vt.journal_table([model] * count, [f"Community{i}" for i in range(count)], log_odds=True)
+
+
+def test_a_wide_journal_table_is_parted_between_its_models():
+    headings = [line for line in side_by_side(3).text().splitlines() if "Community" in line]
+    assert [line.split() for line in headings] == [
+        [f"Community{i}", "%", "n", "log-odds", "95%"] for i in range(3)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("count", "sideways", "parts"), [(1, False, 1), (2, True, 1), (4, True, 2)]
+)
+def test_word_gives_every_number_room(count, sideways, parts):
+    vt.save_tables(side_by_side(count), "table.docx", details=False)
+    document = docx.Document("table.docx")
+    (page,) = document.sections
+    assert (page.page_width > page.page_height, len(document.tables)) == (sideways, parts)
+    for table in document.tables:
+        room = page.page_width - page.left_margin - page.right_margin
+        assert sum(column.width for column in table.columns) <= room
+        for column in table.columns:
+            size = column.cells[0].paragraphs[0].style.font.size.pt
+            font = FontProperties(family="DejaVu Serif", size=size)  # a wide stand-in for Times
+            for text in (cell.text for cell in column.cells):
+                for piece in [text] if " to -" in text else text.split():
+                    points = text_to_path.get_text_width_height_descent(piece, font, False)[0]
+                    assert points / 72 <= column.width.inches - 0.1, piece
+
+
+@given(
+    st.lists(st.integers(1, 40), min_size=1, max_size=14), st.integers(0, 2), st.integers(30, 90)
+)
+def test_parting_a_table_keeps_each_column_once(widths, labels, room):
+    labels = min(labels, len(widths))
+    blocks = Table(labels=labels).blocks(widths, room)
+    assert [i for block in blocks for i in block[labels:]] == list(range(labels, len(widths)))
+    for block in blocks:
+        assert block[:labels] == list(range(labels))
+        assert sum(widths[i] for i in block) <= room or len(block) <= labels + 1
 
 
 @pytest.mark.parametrize("suffix", [".html", ".docx", ".md"])

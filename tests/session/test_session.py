@@ -21,6 +21,7 @@ from varbrul_tree.session.actions import ACTIONS, Gives
 from varbrul_tree.session.book import Book
 from varbrul_tree.session.script import python_script
 from varbrul_tree.session.session import Session
+from varbrul_tree.session.settings import stored_settings
 
 FORMAT_1 = ROOT / "tests" / "formats" / "1"
 
@@ -245,3 +246,8 @@ def test_restoring_never_guesses_what_a_recoded_response_meant(session):
     assert session.state.dataset().variables.application == ("r-ful",)
     do(session, "restore", table="stores")
     assert session.state.dataset().variables is None
+
+
+def test_settings_of_format_1_are_read():
+    expected = {"decimals": 5, "centred": True, "threshold": None, "replicates": 199}
+    assert stored_settings(FORMAT_1) == expected

@@ -98,6 +98,21 @@ def test_a_tree_prints_as_a_diagram_and_as_rules():
     )
 
 
+@pytest.mark.parametrize(
+    ("below", "above", "printed"),
+    [
+        (np.log(0.05), 0, "-2.995732"),
+        (np.log(20), 4, "2.995733"),
+        (np.log(20), 2.9957323, "2.99573228"),
+        (1234.56789, 2000, "1234.56789"),
+    ],
+)
+def test_a_printed_cut_parts_the_tokens_as_the_exact_one_does(below, above, printed):
+    data = pd.DataFrame({"x": [below, above] * 20, "y": ["a", "b"] * 20})
+    tree = vt.ctree(data, vt.Variables("y", predictors=["x"])).tree
+    assert (tree.splits[0].cutpoint, tree.splits[0].branch(True)) == (below, f"<= {printed}")
+
+
 def test_splits_on_a_speakers_property_are_marked_and_groups_are_not_offered():
     model = vt.ctree(example("interviews"), DELETION)
     assert "*(speaker:" in flat(model)

@@ -2,6 +2,7 @@
 
 import unicodedata
 import zlib
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import Any
@@ -39,6 +40,14 @@ def sorted_levels(levels: Iterable[str]) -> list[str]:
         return value is None, value or 0.0, level.casefold(), level
 
     return sorted(levels, key=key)
+
+
+def case_variants(levels: Iterable[str]) -> list[list[str]]:
+    """The sets of levels that differ only by case."""
+    spellings = defaultdict(list)
+    for level in levels:
+        spellings[level.casefold()].append(level)
+    return [group for group in spellings.values() if len(group) > 1]
 
 
 def column(data: pd.DataFrame, name: str) -> pd.Series:

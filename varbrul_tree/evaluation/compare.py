@@ -70,6 +70,12 @@ def compare(
         if name != r.name(sample)
     ]
     notes += [
+        f"{name} is flattered if its terms were chosen after seeing these tokens; a stepwise run "
+        "chooses afresh in each fold."
+        for name, recipe in zip(names, recipes, strict=True)
+        if isinstance(recipe, Regression)
+    ]
+    notes += [
         f"The {model.title()} had other variables; its method is used on these."
         for model in also
         if isinstance(model, Model) and not _same_variables(model, variables, sample)

@@ -1,5 +1,6 @@
 """Comparative sociolinguistics: one model per group of speakers, and tests of their differences."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,7 +11,7 @@ from varbrul_tree.data.tokens import Sample, select_tokens, with_all_variants
 from varbrul_tree.data.variables import Term, Variables, term_name
 from varbrul_tree.errors import UserError, require
 from varbrul_tree.progress import Progress, part, silent
-from varbrul_tree.regression.display import weight_heading
+from varbrul_tree.regression.display import formula, weight_heading
 from varbrul_tree.regression.effects import Effects
 from varbrul_tree.regression.likelihood_ratio import Significance, Tester, significance_table
 from varbrul_tree.regression.model import RegressionModel, cells_of, one_level
@@ -30,58 +31,66 @@ class GroupComparison(Result):
     notes: tuple[str, ...]
 
     def tables(self, display: Display = STANDARD) -> list[Table]:
-        effects = [
-            {e.term: e for e in model.layout(display).effects()} for model in self.models.values()
+        variables, layouts = (
+            self.sample.variables,
+            [m.layout(display) for m in self.models.values()],
+        )
+        terms = variables.without([self.by]).terms
+        opening = [*self.sample.account(), f"Each group's model: {formula(terms)}.", *self.notes]
+        by_group = [{found.term: found for found in layout.effects()} for layout in layouts]
+        effects = {
+            term: [group.get(term) for group in by_group]
+            for term in dict.fromkeys(term for group in by_group for term in group)
+        }
+        return [
+            Table(f"{variables.counting()}, by {self.by}", notes=opening),
+            self._evidence(effects),
+            self._levels(effects, display),
+            self._differences(),
         ]
-        tests = [dict(model.tests) for model in self.models.values()]
-        evidence: list[list[Cell]] = [
-            ["tokens", "", *(model.tokens for model in self.models.values())]
-        ]
-        levels: list[list[Cell]] = []
-        for term in dict.fromkeys(term for found in effects for term in found):
-            name, each = term_name(term), [found.get(term) for found in effects]
-            evidence += [
-                [name, "p", *(self._significance(found, term) for found in tests)],
+
+    def _evidence(self, effects: Mapping[Term, list[Effects | None]]) -> Table:
+        rows: list[list[Cell]] = [["tokens", "", *(m.tokens for m in self.models.values())]]
+        for term, each in effects.items():
+            rows += [
+                [term_name(term), "p", *(self._p(model, term) for model in self.models.values())],
                 ["", "range", *(found.range() if found else None for found in each)],
                 ["", "ranking", *(_ranking(found) if found else None for found in each)],
             ]
+        notes = [f"* significant at {self.threshold:g}."]
+        if any(len(term) > 1 for term in effects):
+            notes.append("A predictor that is in an interaction is not tested apart from it.")
+        columns = ["predictor", "", *self.models]
+        return Table("Three lines of evidence", columns, rows, notes, labels=2)
+
+    def _levels(self, effects: Mapping[Term, list[Effects | None]], display: Display) -> Table:
+        rows: list[list[Cell]] = []
+        for term, each in effects.items():
             values = [dict(zip(e.labels, _shown(e), strict=True)) if e else {} for e in each]
             for level in dict.fromkeys(level for found in values for level in found):
-                levels.append([name, level, *(found.get(level) for found in values)])
-        counting = self.sample.variables.counting()
-        scale = f"{weight_heading(display).capitalize()}s"
-        table = significance_table(
-            f"Does each effect differ by {self.by}?", "interaction", self.differences
-        )
+                rows.append([term_name(term), level, *(found.get(level) for found in values)])
+        scale, unit = "Coefficients", ""
+        if self.sample.classes:
+            scale, unit = f"{weight_heading(display).capitalize()}s", ", in log-odds"
+        slopes = any(self.sample.variables.is_continuous(name) for term in effects for name in term)
+        notes = [f"A continuous predictor shows its slope per unit (+1){unit}."] if slopes else []
+        title = f"{scale} for {self.sample.variables.counting()}"
+        return Table(title, ["predictor", "level", *self.models], rows, notes, labels=2)
+
+    def _differences(self) -> Table:
+        title = f"Does each effect differ by {self.by}?"
+        table = significance_table(title, "interaction", self.differences)
         differing = ", ".join(name for name, test in self.differences if test.p < self.threshold)
         verdict = (
             f"Significant at {self.threshold:g}: {differing or 'none'}. Only this test shows a "
             "difference: an effect can be significant in one group and not another by chance."
         )
-        return [
-            Table(f"{counting}, by {self.by}", notes=[*self.sample.account(), *self.notes]),
-            Table(
-                "Three lines of evidence",
-                ["predictor", "", *self.models],
-                evidence,
-                [f"* significant at {self.threshold:g}."],
-                labels=2,
-            ),
-            Table(
-                f"{scale if self.sample.classes else 'Coefficients'} for {counting}",
-                ["predictor", "level", *self.models],
-                levels,
-                ["A continuous predictor shows its slope per unit (+1)."]
-                * any(r[1] == "+1" for r in levels),
-                labels=2,
-            ),
-            replace(table, notes=[*table.notes, verdict]),
-        ]
+        return replace(table, notes=[*table.notes, verdict])
 
-    def _significance(self, tests: dict[Term, Significance], term: Term) -> Cell:
-        if term not in tests:
-            return None
-        return Shown(tests[term].p, p_text(tests[term].p) + " *" * (tests[term].p < self.threshold))
+    def _p(self, model: RegressionModel, term: Term) -> Cell:
+        if test := dict(model.tests).get(term):
+            return Shown(test.p, p_text(test.p) + " *" * (test.p < self.threshold))
+        return Shown(np.nan, "not tested") if term in model.fit.terms else None
 
     def details(self, display: Display = STANDARD) -> list[Table]:
         return [

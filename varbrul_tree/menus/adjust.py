@@ -82,6 +82,13 @@ def _lump(desk: Desk) -> None:
     desk.run("lump", column=column, keep=keep, other=other, **_into(desk))
 
 
+def _merge_case(desk: Desk) -> None:
+    help = "Each code takes its commonest spelling. In some codings, t and T are different codes."
+    desk.run(
+        "merge_case", column=desk.ask.one("Which column?", help, desk.columns()), **_into(desk)
+    )
+
+
 def _reorder(desk: Desk) -> None:
     column = _column(desk)
     help = (
@@ -265,6 +272,7 @@ ADJUST = Menu(
             Entry(7, "mark as missing", "Treat some codes as empty cells.", _mark_missing),
             Entry(8, "mark 'does not apply'", "Goldvarb's slash.", _mark_not_applicable),
             Entry(21, "keep NA as a code", "Make a column's missing cells a level.", _fill_missing),
+            Entry(22, "ignore case", "Merge codes such as Porta and porta.", _merge_case),
         ),
         *under(
             "Columns",

@@ -147,7 +147,7 @@ class Regression(RegressionRecipe):
 
     def name(self, sample: Sample) -> str:
         kind = "mixed" if sample.variables.random else "glm" if sample.classes else "lm"
-        return kind if self.terms is None else f"{kind}, chosen terms"
+        return kind if self.terms is None else f"{kind} (chosen terms)"
 
     def describe(self) -> str:
         terms = "all predictors" if self.terms is None else formula(tuple(map(tuple, self.terms)))

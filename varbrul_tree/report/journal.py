@@ -63,6 +63,10 @@ class _Column:
         is_kept = term in self.effects and term not in self.bracketed
         return self.effects[term].range() if is_kept else None
 
+    def range_cells(self, term: Term) -> list[Cell]:
+        size = self.range(term)
+        return self.padded(precise(size, 2) if isinstance(size, float) else size)
+
     def level(self, term: Term, label: str) -> list[Cell]:
         if term not in self.effects or label not in (found := self.effects[term]).labels:
             return self.padded()
@@ -130,13 +134,15 @@ def journal_table(
     for term in sorted(dict.fromkeys(t for column in columns for t in column.effects), key=rank):
         rows += _factor_group(columns, term)
     rows += _side_by_side(columns, [column.random() for column in columns])
-    headings = ["", ""]
+    headings, partings = ["", ""], []
     for name, column in zip(names, columns, strict=True):
         first, *rest = column.headings()
+        partings.append(len(headings))
         headings += [f"{name} {first}".strip(), *rest]
     counting = dict.fromkeys(column.model.sample.variables.counting() for column in columns)
     title = f"Factors contributing to {'; '.join(counting)}"
-    return listing(Table(title, headings, rows, [_legend(columns, rows, display)], labels=2))
+    notes = [_legend(columns, rows, display)]
+    return listing(Table(title, headings, rows, notes, labels=2, partings=partings))
 
 
 def _side_by_side(columns: list[_Column], parts: list[Rows]) -> list[list[Cell]]:
@@ -155,7 +161,7 @@ def _factor_group(columns: list[_Column], term: Term) -> list[list[Cell]]:
         cells = (cell for column in columns for cell in column.level(term, level))
         rows.append(["" if rows else term_name(term), level, *cells])
     if any(column.range(term) is not None for column in columns):
-        rows.append(["", "range", *(cell for c in columns for cell in c.padded(c.range(term)))])
+        rows.append(["", "range", *(cell for c in columns for cell in c.range_cells(term))])
     return rows
 
 

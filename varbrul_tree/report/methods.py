@@ -1,4 +1,4 @@
-"""A methods paragraph, from what was really run."""
+"""The methods, from what was really run."""
 
 from collections.abc import Iterable
 
@@ -17,11 +17,15 @@ from varbrul_tree.result import Display, Result
 from varbrul_tree.words import counted, listed
 
 
-def methods_paragraph(results: Iterable[tuple[Result, Display]]) -> str:
-    said = dict.fromkeys(
-        sentence for result, display in results for sentence in _sentences(result, display)
-    )
-    return " ".join([f"The data were analysed with varbrul_tree {__version__}.", *said])
+def methods_paragraphs(results: Iterable[tuple[Result, Display]]) -> list[str]:
+    """One for each analysis, less what an earlier one has said."""
+    said: set[str] = set()
+    paragraphs = [f"The data were analysed with varbrul_tree {__version__}."]
+    for result, display in results:
+        if new := [s for s in dict.fromkeys(_sentences(result, display)) if s not in said]:
+            paragraphs.append(" ".join(new))
+            said.update(new)
+    return paragraphs
 
 
 def _sentences(result: Result, display: Display) -> list[str]:

@@ -41,6 +41,16 @@ def _string(text: str) -> str:
     return '"' + _UNPRINTABLE.sub(lambda found: f"\\u{{{ord(found[0]):x}}}", escaped) + '"'
 
 
+def _vector(texts: Sequence[str]) -> str:
+    """On short lines: Rscript reads 4,096 bytes at a time, and fails if that parts a letter."""
+    lines = [""]
+    for text in map(_string, texts):
+        if lines[-1] and len(lines[-1] + text) > 80:
+            lines.append("")
+        lines[-1] += f"{text}, "
+    return "c(" + "\n  ".join(line.rstrip() for line in lines).removesuffix(",") + ")"
+
+
 class _Script:
     """The data file holds only numbers. The script names the levels, so no spreadsheet or
     encoding can change one."""
@@ -64,11 +74,8 @@ class _Script:
     ) -> str:
         codes = columns.recoded(values, levels)
         safe = self.numbers(name, np.where(codes < 0, np.nan, codes + 1))
-        labels = ", ".join(map(_string, levels))
-        self.lines.append(
-            f"d${safe} <- factor(d${safe}, 1:{len(levels)}, "
-            f"c({labels}){', ordered = TRUE' * ordered})"
-        )
+        labels, order = _vector(levels), ", ordered = TRUE" if ordered else ""
+        self.lines.append(f"d${safe} <- factor(d${safe}, 1:{len(levels)}, {labels}{order})")
         return safe
 
 

@@ -1,21 +1,38 @@
 """A Word document, with tables ruled as journals want them."""
 
 import io
+import re
 from collections.abc import Sequence
+from string import ascii_uppercase
 from typing import Any
 
+import numpy as np
 from docx import Document
+from docx.enum.section import WD_ORIENT
+from docx.enum.style import WD_STYLE_TYPE
 from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 from docx.shared import Inches, Pt
 
+from varbrul_tree.arrays import Floats
 from varbrul_tree.report.blocks import Block, Heading, Picture, Rounded
 from varbrul_tree.table import printable
 
-PAGE_WIDTH, PAGE_HEIGHT = 6.5, 8.5
-INCHES_PER_CHARACTER, CELL_MARGINS = 0.092, 0.2
-"""At 10 points, and generous: a number must not break if a wider font stands in."""
+UPRIGHT, SIDEWAYS, PICTURE_HEIGHT = 6.5, 9.0, 8.5
+"""The room on a page, in inches, as are all lengths here."""
+CELL_MARGIN = 0.05
+CHARACTER_PER_POINT = 0.0092
+"""Generous: a number must not break if a wider font stands in."""
+CHARACTER_WIDTHS = {
+    **dict.fromkeys(" .,:-[]il", 0.6),
+    **dict.fromkeys(ascii_uppercase, 1.2),
+    **dict.fromkeys("mwMW%", 1.5),
+}
+SIZES = (10, 9, 8)
+LONGEST_LINE, DIAGRAM_WIDTH = 45, 96
+"""In characters."""
+LEGIBLE_SHRINKING = 0.5
 
 
 def word_document(blocks: Sequence[Block]) -> bytes:
@@ -25,14 +42,17 @@ def word_document(blocks: Sequence[Block]) -> bytes:
     section.left_margin = section.right_margin = Inches(1)
     normal.font.name, normal.font.size = "Times New Roman", Pt(11)  # it has IPA, and is everywhere
     normal.paragraph_format.space_after = Pt(4)
+    for size in SIZES:
+        style = document.styles.add_style(f"Cell {size}", WD_STYLE_TYPE.PARAGRAPH)
+        style.base_style, style.font.size, style.paragraph_format.space_after = normal, Pt(size), 0
     for block in blocks:
         match block:
             case Heading(text, level):
+                _turn_page(document, UPRIGHT)
                 document.add_heading(printable(text), level - 1)
-            case Picture(png):
-                width, height = block.inches()
-                shrink = min(1, PAGE_WIDTH / width, PAGE_HEIGHT / height)
-                document.add_picture(io.BytesIO(png), Inches(width * shrink))
+            case Picture():
+                _turn_page(document, UPRIGHT)
+                _add_picture(document, block)
             case Rounded():
                 _add_table(document, block)
     out = io.BytesIO()
@@ -40,54 +60,112 @@ def word_document(blocks: Sequence[Block]) -> bytes:
     return out.getvalue()
 
 
+def _turn_page(document: Any, room: float) -> None:
+    section = document.sections[-1]
+    if (section.orientation == WD_ORIENT.LANDSCAPE) != (room == SIDEWAYS):
+        if document.paragraphs:
+            section = document.add_section()
+        section.orientation = WD_ORIENT.LANDSCAPE if room == SIDEWAYS else WD_ORIENT.PORTRAIT
+        section.page_width, section.page_height = section.page_height, section.page_width
+
+
+def _add_picture(document: Any, picture: Picture) -> None:
+    width, height = picture.inches()
+    shrink = min(1, UPRIGHT / width, PICTURE_HEIGHT / height)
+    document.add_picture(io.BytesIO(picture.png), Inches(width * shrink))
+    if shrink < LEGIBLE_SHRINKING:
+        document.add_paragraph(f"Reduced to {shrink:.0%} to fit the page. Enlarge it to read it.")
+
+
 def _add_table(document: Any, block: Rounded) -> None:
     table = block.table
+    lines = [[*map(printable, table.columns)], *block.cells()]
+    if table.rows:
+        room, size, widths = _fitting(lines)
+        _turn_page(document, room)
     if table.title:
         title = document.add_paragraph()
         title.add_run(printable(table.title)).bold = True
         title.paragraph_format.keep_with_next, title.paragraph_format.space_before = True, Pt(10)
-    for line in table.diagram:
+    for line in table.diagram_within(DIAGRAM_WIDTH):
         paragraph = document.add_paragraph()
-        font = paragraph.add_run(printable(line)).font
+        font = paragraph.add_run(line).font
         font.name, font.size, paragraph.paragraph_format.space_after = "Courier New", Pt(8), 0
-    if table.rows:
-        _add_grid(document, [[*map(printable, table.columns)], *block.cells()], table.numeric())
-    for note in table.notes or [""] * bool(table.rows):  # Word would join two tables that touch
+    numeric = table.numeric()
+    for number, part in enumerate(table.blocks(widths, room + 1e-9) if table.rows else ()):
+        if number:
+            document.add_paragraph()  # Word would join two tables that touch
+        own = [[line[i] for i in part] for line in lines]
+        _add_grid(document, own, [numeric[i] for i in part], [widths[i] for i in part], size)
+    for note in table.notes or [""] * bool(table.rows):
         document.add_paragraph(printable(note)).paragraph_format.space_before = Pt(3)
 
 
-def _add_grid(document: Any, lines: list[list[str]], numeric: list[bool]) -> None:
-    def widths(heading: Any) -> list[float]:
-        longest = (
-            max(heading(name), min(max(map(len, cells)), 45))
-            for name, *cells in zip(*lines, strict=True)
-        )
-        return [CELL_MARGINS + INCHES_PER_CHARACTER * length for length in longest]
+def _fitting(lines: list[list[str]]) -> tuple[float, int, list[float]]:
+    """The page's width, the font's size and the columns' widths.
 
-    wanted = widths(len)
-    if sum(wanted) > PAGE_WIDTH:
-        wanted = widths(lambda name: max(map(len, name.split()), default=0))
-    shrink = min(1, PAGE_WIDTH / sum(wanted))
-    inches = [Inches(width * shrink) for width in wanted]
+    Headings wrap first, then the font shrinks, then cells wrap between words, and then the page
+    is turned. Numbers and words never break, so a table that is still too wide is left so.
+    """
+
+    def length(text: str) -> float:
+        return min(sum(CHARACTER_WIDTHS.get(c, 1) for c in text), LONGEST_LINE)
+
+    def longest_word(text: str) -> float:
+        # An interval stays whole: a line would end after a minus sign, as after any hyphen.
+        words = [text] if re.search(r" -\d", text) else text.split()
+        return max(map(length, words), default=0)
+
+    whole, headings_wrapped, all_wrapped = [], [], []
+    for name, *cells in zip(*lines, strict=True):
+        longest, heading = max(map(length, cells)), longest_word(name)
+        whole.append(max(longest, length(name)))
+        headings_wrapped.append(max(longest, heading))
+        all_wrapped.append(max(*map(longest_word, cells), heading))
+
+    def inches(lengths: list[float], size: int) -> Floats:
+        return np.array([2 * CELL_MARGIN + CHARACTER_PER_POINT * size * each for each in lengths])
+
+    for room in (UPRIGHT, SIDEWAYS):
+        for lengths, size in ((whole, SIZES[0]), *((headings_wrapped, size) for size in SIZES)):
+            if (wanted := inches(lengths, size)).sum() <= room:
+                return room, size, wanted.tolist()
+        if (least := inches(all_wrapped, size)).sum() <= room:
+            spare = (room - least.sum()) / (wanted - least).sum()
+            return room, size, (least + spare * (wanted - least)).tolist()
+    return room, size, wanted.tolist()
+
+
+def _add_grid(
+    document: Any, lines: list[list[str]], numeric: list[bool], widths: list[float], size: int
+) -> None:
     grid = document.add_table(0, len(numeric))
     grid.autofit = False
-    for column, width in zip(grid.columns, inches, strict=True):
-        column.width = width
+    margin = {qn("w:w"): str(Inches(CELL_MARGIN).twips), qn("w:type"): "dxa"}
+    grid._tbl.tblPr.find(qn("w:tblLayout")).addnext(
+        _element("tblCellMar", ["left", "right"], margin)
+    )
+    for column, width in zip(grid.columns, widths, strict=True):
+        column.width = Inches(width)
+    rule = {qn("w:val"): "single", qn("w:sz"): "6"}
+    style = document.styles[f"Cell {size}"].style_id
     for number, line in enumerate(lines):
         row = grid.add_row()
+        row._tr.get_or_add_trPr().append(OxmlElement("w:cantSplit"))
         if number == 0:
             row._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))
         sides = ["top", "bottom"] if number == 0 else ["bottom"] * (number == len(lines) - 1)
         for cell, text, is_number in zip(row.cells, line, numeric, strict=True):
             paragraph = cell.paragraphs[0]
-            paragraph.add_run(text).font.size = Pt(max(6, round(10 * shrink)))
+            paragraph._p.style = style  # by name, each cell would search all the styles
+            paragraph.add_run(text)
             paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT if is_number else None
-            paragraph.paragraph_format.space_after = 0
             paragraph.paragraph_format.keep_with_next = number < min(len(lines) - 1, 25)
             if sides:
-                borders = OxmlElement("w:tcBorders")
-                borders.extend(
-                    OxmlElement(f"w:{side}", {qn("w:val"): "single", qn("w:sz"): "6"})
-                    for side in sides
-                )
-                cell._tc.get_or_add_tcPr().append(borders)
+                cell._tc.get_or_add_tcPr().append(_element("tcBorders", sides, rule))
+
+
+def _element(name: str, sides: list[str], attributes: dict[str, str]) -> Any:
+    element = OxmlElement(f"w:{name}")
+    element.extend(OxmlElement(f"w:{side}", attributes) for side in sides)
+    return element

@@ -77,7 +77,7 @@ ACTIONS = {
         Gives.ADJUSTMENT,
         _DATA,
         "exclude retain counts_to_tokens join append",
-        "recode lump reorder mark_missing fill_missing mark_not_applicable",
+        "recode lump merge_case reorder mark_missing fill_missing mark_not_applicable",
         "set_kind rename_column drop_columns cross split_column count_levels",
         "bin_numbers transform calculate",
     ),

@@ -12,7 +12,7 @@ from varbrul_tree.plots.results import figure_names, plot
 from varbrul_tree.progress import Progress, part, silent
 from varbrul_tree.report.blocks import PICTURE_DPI, Block, Heading, Picture, Rounded
 from varbrul_tree.report.documents import write_document
-from varbrul_tree.report.methods import methods_paragraph
+from varbrul_tree.report.methods import methods_paragraphs
 from varbrul_tree.result import Result
 from varbrul_tree.session.actions import Gives
 from varbrul_tree.session.session import Entry, Session
@@ -55,18 +55,22 @@ def write_report(
 ) -> None:
     """Of the steps since any reset. Tables that quote single tokens need `with_tokens`."""
     check_report_path(path, overwrite)
-    entries = [entry for entry in session.since_reset() if entry.action.gives is not Gives.FILE]
+    entries = [
+        entry
+        for entry in session.since_reset()
+        if entry.action.gives is not Gives.FILE and entry.step.action != "show_model"
+    ]
     require(
         entries and entries[-1].state.table, "There is nothing to report yet; load some data first."
     )
     results = [entry.result(part(progress, i, 2 * len(entries))) for i, entry in enumerate(entries)]
-    methods = methods_paragraph(
+    methods = methods_paragraphs(
         zip(results, (entry.state.settings for entry in entries), strict=True)
     )
     blocks: list[Block] = [
         Heading(f"Analysis of {entries[-1].state.table}", 1),
         Heading("Methods"),
-        Rounded(sentences(methods)),
+        Rounded(sentences(*methods)),
         *_token_counts(entries, results),
     ]
     drawn, heading = {result.title for result in results if isinstance(result, Figure)}, ""
@@ -108,11 +112,11 @@ def _blocks(entry: Entry, result: Result, drawn: set[str], with_tokens: bool) ->
     if isinstance(result, Figure):
         yield _picture(result)
         return
-    for table in result.tables(display):
-        if with_tokens or not table.private:
-            yield Rounded(table, display.decimals)
-        elif entry.action.gives is Gives.RESULT:
-            yield Rounded(sentences("A table that quotes single tokens is left out."))
+    tables = result.tables(display)
+    shown = [table for table in tables if with_tokens or not table.private]
+    yield from (Rounded(table, display.decimals) for table in shown)
+    if len(shown) < len(tables) and entry.action.gives is Gives.RESULT:
+        yield Rounded(sentences("What quotes single tokens is left out here."))
     if figure_names(result):
         try:
             figure = plot(result, display=display)

@@ -1,6 +1,7 @@
 """Many trees held as arrays."""
 
 from dataclasses import dataclass
+from decimal import ROUND_CEILING, Context
 from functools import cached_property
 
 import numpy as np
@@ -14,6 +15,9 @@ from varbrul_tree.trees.tree import Node, Split, Tree
 LISTED_VALUES = 128
 """A split lists the side of every code, unless its predictor is continuous and has more values
 than this. Then it lists three: at or below the cut, above it, and missing."""
+
+
+MOST_TYPED_DIGITS = 10
 
 
 def is_wide(predictor: Predictor) -> bool:
@@ -102,10 +106,19 @@ class Batch(Stored):
         missing_left = not self.goes_right[missing]
         if not predictor.nominal:
             if predictor.levels:
-                below, above = predictor.levels[: cut + 1], predictor.levels[cut + 1 :]
-                return Split(*test, missing_left, None, below, above, missing_left, ordered=True)
-            return Split(*test, missing_left, float(predictor.values[cut]))
+                sides = predictor.levels[: cut + 1], predictor.levels[cut + 1 :]
+                return Split(*test, missing_left, None, *sides, missing_left, ordered=True)
+            point, above = predictor.values[cut : cut + 2].tolist()
+            return Split(*test, missing_left, point, short_cutpoint=_shortened(point, above))
         levels = np.array(predictor.levels, object)
         right, occurs = self.goes_right[start:missing], self.occurs[start:missing]
         sides = tuple(levels[occurs & ~right]), tuple(levels[occurs & right])
         return Split(*test, missing_left, None, *sides, not self.goes_right[missing + 1])
+
+
+def _shortened(cut: float, next_value: float) -> float | None:
+    """A cut at a computed value, such as a logarithm, rounded up to stay below the next."""
+    if float(f"{cut:.{MOST_TYPED_DIGITS}g}") == cut:
+        return None
+    rounded = (float(Context(digits, ROUND_CEILING).create_decimal(cut)) for digits in range(7, 16))
+    return next((number for number in rounded if number < next_value), None)

@@ -26,6 +26,8 @@ class Split(Stored):
     absent_left: bool = False
     """Where a level goes that is on neither list."""
     ordered: bool = False
+    short_cutpoint: float | None = None
+    """For one with many digits: a shorter number that parts all the tokens in the same way."""
 
     @property
     def nominal(self) -> bool:
@@ -49,7 +51,8 @@ class Split(Stored):
         """What a branch holds, without the variable's name."""
         if self.nominal:
             return ", ".join(self.levels(left))
-        cut = self.left_levels[-1] if self.ordered else columns.label(self.cutpoint)
+        number = self.cutpoint if self.short_cutpoint is None else self.short_cutpoint
+        cut = self.left_levels[-1] if self.ordered else columns.label(number)
         return f"{'<=' if left else '>'} {cut}"
 
     def condition(self, left: bool) -> str:

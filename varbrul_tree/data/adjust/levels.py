@@ -1,6 +1,7 @@
 """Rename, merge, lump, reorder and mark a column's levels."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -37,7 +38,11 @@ def recode(
         for new in dict.fromkeys(names.values())
     )
     what = f"Recoded {column}{where}: {'; '.join(groups)}"
-    return Adjusted(data, changed, what, recoded={} if where else {column: names})
+    # In a replay on a corrected file, this is where a new code shows.
+    others = [level for level in columns.levels_of(data, column) if level not in names]
+    named = listed(others, 20) if len(others) <= 20 else counted(len(others), "level")
+    notes = [f"Left as they were: {named}."] if others else []
+    return Adjusted(data, changed, what, notes, recoded={} if where else {column: names})
 
 
 def lump(
@@ -60,6 +65,20 @@ def lump(
     kept = len(counts) - len(rare)
     notes = [f"{kept} levels are kept, since some tie."] if kept > keep else []
     return Adjusted(data, done.data, done.what, notes, recoded=done.recoded)
+
+
+def merge_case(data: pd.DataFrame, column: str, into: str | None = None) -> Adjusted:
+    """Codes that differ only by case take their commonest spelling; in a tie, the first level's."""
+    held = as_codes(columns.column(data, column))
+    counts = pd.Series(held).value_counts(sort=False).to_dict()
+    names = {
+        level: max(group, key=counts.__getitem__)
+        for group in columns.case_variants(columns.levels_in(held))
+        for level in group
+    }
+    require(names, f"No codes of {column} differ only by case.")
+    done = recode(data, column, {old: new for old, new in names.items() if old != new}, into)
+    return replace(done, notes=())
 
 
 def reorder(data: pd.DataFrame, column: str, first: Sequence[str]) -> Adjusted:

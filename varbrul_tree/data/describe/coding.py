@@ -1,6 +1,5 @@
 """The coding check: what looks like a slip of the hand. It only reports."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -48,9 +47,7 @@ class CodingCheck(Result):
         if not notes:
             return Table(notes=["Coding check: nothing stands out."])
         return Table(
-            "Coding check (in full, with row numbers, under 'describe data')",
-            notes=notes,
-            private=True,
+            "Coding check (with row numbers under 'describe data')", notes=notes, private=True
         )
 
     def tables(self, display: Display = STANDARD) -> list[Table]:
@@ -98,10 +95,7 @@ def _odd_levels(values: pd.Series, held: pd.Categorical) -> Iterator[tuple[str, 
         yield STRAY, placed(word) if i < MOST_PER_FINDING else word
     if 2 * len(levels) > len(codes) > 2 * MOST_LEVELS_OF_A_CODING:
         return  # running text
-    spellings = defaultdict(list)
-    for level in levels:
-        spellings[level.casefold()].append(level)
-    for i, group in enumerate(group for group in spellings.values() if len(group) > 1):
+    for i, group in enumerate(columns.case_variants(levels)):
         yield CASE, " and ".join(map(placed, group) if i < MOST_PER_FINDING else group)
     if 1 < len(levels) <= MOST_LEVELS_OF_A_CODING:
         yield from ((SINGLE, placed(level)) for level, i in levels.items() if counts[i] == 1)

@@ -195,7 +195,7 @@ def stability(trees: Sequence[Tree]) -> Table:
 
     def root(tree: Tree) -> object:
         split = tree.nodes[0].split
-        return split and (split.variable, frozenset(map(split.branch, (True, False))))
+        return split and (split.variable, split.cutpoint, {split.left_levels, split.right_levels})
 
     used = Counter(
         name for tree in trees for name in dict.fromkeys(s.variable for s in tree.splits)
