@@ -80,10 +80,16 @@ def measured(job: str, file: Path, environment: Mapping[str, str] = os.environ) 
     return dict(json.loads(done.stdout))
 
 
-def in_turn(first: Callable[[], Run], second: Callable[[], Run]) -> tuple[list[Run], list[Run]]:
-    """Each twice, in the order ABBA, so that a steady drift in the machine's speed cancels."""
-    runs = [first(), second(), second(), first()]
-    return runs[::3], runs[1:3]
+def in_turn(
+    first: Callable[[], Run], second: Callable[[], Run], rounds: int = 1
+) -> tuple[list[Run], list[Run]]:
+    """Each twice a round, in the order ABBA, so that a steady drift in speed cancels."""
+    firsts, seconds = [], []
+    for _ in range(rounds):
+        firsts.append(first())
+        seconds += [second(), second()]
+        firsts.append(first())
+    return firsts, seconds
 
 
 def mean(runs: list[Run], figure: str) -> float:
@@ -97,7 +103,7 @@ def scale(folder: Path) -> None:
         cases.corpus_file(folder, 1_000_000, 2_000, 20_000),
     )
     for job, limit in {"load": 12, "crosstab": 12, "tree": 12, "search": 12, "mixed": 30}.items():
-        runs = in_turn(*(partial(measured, job, file) for file in files))
+        runs = in_turn(*(partial(measured, job, file) for file in files), rounds=3)
         small, large = (mean(each, "cpu") for each in runs)
         row(job, small, large, large / small, limit, max(run["gigabytes"] for run in runs[1]))
 
