@@ -85,18 +85,19 @@ def _start_worker() -> None:
     gc.disable()
     import pandas  # noqa: F401
 
-    _thread_pools()
+    _warmed_up()
     gc.freeze()
     gc.enable()
-    # Until it has once freed a large block, glibc fetches fresh pages for every array.
-    bytes(30_000_000)
 
 
 @cache
-def _thread_pools() -> Any:
+def _warmed_up() -> Any:
+    """Make the process ready for arithmetic, and return the controller of its thread pools."""
     import scipy.linalg  # noqa: F401 (it brings a pool of its own, which must be found too)
     from threadpoolctl import ThreadpoolController
 
+    # Until it has once freed a large block, glibc fetches fresh pages for every array.
+    bytes(30_000_000)
     return ThreadpoolController()
 
 
@@ -105,7 +106,7 @@ def on_one_thread(function: Callable[Arguments, Outcome]) -> Callable[Arguments,
 
     @wraps(function)
     def limited(*arguments: Arguments.args, **named: Arguments.kwargs) -> Outcome:
-        with _thread_pools().limit(limits=1):
+        with _warmed_up().limit(limits=1):
             return function(*arguments, **named)
 
     return limited

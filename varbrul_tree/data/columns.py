@@ -4,7 +4,7 @@ import unicodedata
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import islice
+from itertools import compress, islice
 from typing import Any
 
 import numpy as np
@@ -154,7 +154,7 @@ def levels_in(values: pd.Categorical) -> list[str]:
     """The levels that occur."""
     occurs = np.zeros(len(values.categories) + 1, bool)
     occurs[values.codes] = True
-    return list(values.categories[occurs[:-1]].tolist())
+    return list(compress(values.categories.tolist(), occurs.tolist()))
 
 
 def levels_of(data: pd.DataFrame, name: str) -> list[str]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import count
 
 import numpy as np
+import scipy
 
 from varbrul_tree.arrays import Bools, Floats, Ints, sum_by
 from varbrul_tree.data.tokens import Tokens
@@ -70,7 +71,8 @@ class Grower:
         self.association = Association(self.predictors, self.patterns, self.centre is not None)
         # Cells are in the order of their patterns, so that a large table is read from end to end.
         place = self.patterns.of_row * self.classes + class_of_row
-        occurs = np.bincount(place) > 0
+        counts = np.bincount(place)
+        occurs, self.count_type = counts > 0, np.min_scalar_type(counts.max())
         self.cell_of_row = (np.cumsum(occurs) - 1).take(place)
         self.cell_pattern, self.cell_class = np.divmod(np.flatnonzero(occurs), self.classes)
 
@@ -116,18 +118,19 @@ class Grower:
         )
 
     def _entries(self, rows: Bools) -> Entries:
-        trees, cells = len(rows), len(self.cell_class)
-        drawn = np.flatnonzero(rows)
-        tree = drawn // rows.shape[1]
-        row = drawn - tree * rows.shape[1]
-        # Cell by cell, so that neighbours read the same pattern and add to different nodes.
-        place = self.cell_of_row.take(row) * trees + tree
-        counts = np.bincount(place, minlength=trees * cells)
+        (trees, tokens), drawn = rows.shape, np.ascontiguousarray(rows.T)
+
+        def by_cell(values: Floats | Ints) -> Floats:
+            """Cell by cell, so that neighbours read the same pattern and add to different nodes."""
+            parts = values, self.cell_of_row, np.arange(tokens + 1)
+            adder = scipy.sparse.csc_array(parts, (len(self.cell_class), tokens))
+            return np.ravel(adder @ drawn)
+
+        counts = by_cell(np.ones(tokens, self.count_type))
         filled = np.flatnonzero(counts > 0)
         amounts = [counts.take(filled).astype(float)]
         if self.centre is not None:
-            values = self.centred.take(row)
-            amounts += [sum_by(place, v, trees * cells).take(filled) for v in (values, values**2)]
+            amounts += [by_cell(values).take(filled) for values in (self.centred, self.centred**2)]
         cell = filled // trees
         tree = filled - cell * trees
         key = self.cell_class.take(cell) * trees + tree

@@ -15,7 +15,7 @@ from varbrul_tree.data.variables import Variables
 from varbrul_tree.errors import require, require_seed
 from varbrul_tree.model import Agreement, Model
 from varbrul_tree.optimizers.engine.forbidden import check_rules
-from varbrul_tree.optimizers.engine.plans import WHOLE, Draw, large_class
+from varbrul_tree.optimizers.engine.plans import Draw, large_class
 from varbrul_tree.optimizers.engine.scoring import classify
 from varbrul_tree.optimizers.engine.search import Ranking, Searcher
 from varbrul_tree.progress import Progress, silent
@@ -169,9 +169,9 @@ class Search(TreeRecipe):
 
     def whole(self, searcher: Searcher, validation: Tokens | None = None) -> BestTree:
         """The tree on all tokens, which is shown even if it has a forbidden split."""
-        ranking = searcher.search(WHOLE, self.rng())
-        model = self.best_tree(ranking.tree(0), searcher.tokens, validation, "Tree on all tokens")
-        return model if ranking.accepted[0] else model.forbidden()
+        tree, allowed = searcher.whole()
+        model = self.best_tree(tree, searcher.tokens, validation, "Tree on all tokens")
+        return model if allowed else model.forbidden()
 
 
 def with_standing(best: BestTree, ranking: Ranking, *findings: Table) -> BestTree:

@@ -13,7 +13,7 @@ from varbrul_tree.errors import UserError
 from varbrul_tree.optimizers.engine.forbidden import Rule, accepted
 from varbrul_tree.optimizers.engine.plans import Draw, PackedDraws, Plan
 from varbrul_tree.optimizers.engine.scoring import Criterion, Scorer, Trial, full_sample_score
-from varbrul_tree.parallel import run_jobs
+from varbrul_tree.parallel import on_one_thread, run_jobs
 from varbrul_tree.progress import Progress, silent
 from varbrul_tree.trees.batch import Batch
 from varbrul_tree.trees.grower import Controls, Grower
@@ -147,6 +147,12 @@ class Searcher:
         batches = (draws.packed() for draws in plan.batches(self.tokens, size, rng))
         count = math.ceil(len(plan) / size)
         return Ranking(self.scorer, list(run_jobs(judge, batches, count, progress)))
+
+    @on_one_thread
+    def whole(self) -> tuple[Tree, bool]:
+        """The tree on all tokens, and whether the rules accept it."""
+        batch = self.grower.grow(np.ones((1, len(self.tokens)), bool))
+        return batch.tree(0), bool(accepted(batch, self.rules)[0])
 
 
 def _judge(

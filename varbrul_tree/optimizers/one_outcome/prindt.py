@@ -32,7 +32,8 @@ def prindt(
 
     The parameters are those of `TwoClass`, `MultiClass` or `Numeric`, as suits the response.
     """
-    kind = search_for(select_tokens(data, variables, for_trees=True).sample)
+    response_only = variables.without(variables.columns[1:])
+    kind = search_for(select_tokens(data, response_only, for_trees=True).sample)
     unsuited = parameters.keys() - {field.name for field in fields(kind)}
     require(not unsuited, f"The search for this response takes no {listed(sorted(unsuited))}.")
     return cast(BestTree | BestTrees, kind(**parameters).run(data, variables, progress, validation))

@@ -14,6 +14,8 @@ from varbrul_tree.regression.solution import Response, Solution, Variances
 
 START_SD = 0.7
 START_SLOPE_SD = 0.3
+ATTENUATION = 0.346
+"""Ignoring a variance v shrinks log-odds by about sqrt(1 + 0.346 v) (Zeger et al. 1988)."""
 
 
 def fit_mixed(
@@ -70,12 +72,8 @@ def _logistic(
     # On this scale beta and theta are both in log-odds, and can share a step size.
     unit = np.sqrt(len(x))
     laplace = Laplace(design, x * unit, response.total, response.count)
-    found = minimise(
-        laplace,
-        np.append(theta, beta / unit),
-        design.is_diagonal,
-        lambda: 2 * laplace.information(),
-    )
+    start = np.append(theta, beta / unit * np.sqrt(1 + ATTENUATION * theta @ theta))
+    found = minimise(laplace, start, design.is_diagonal, lambda: 2 * laplace.information())
     thetas = len(theta)
     gradient = laplace(found.point)[1]
     u, covariance = laplace.u, None

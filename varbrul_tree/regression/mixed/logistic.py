@@ -21,8 +21,14 @@ class Laplace:
         self.thetas = len(design.is_diagonal)
         self.u = np.zeros(design.size)
         self.factorisation: Factorisation | None = None
+        self.point: Floats = np.zeros(0)
 
     def __call__(self, point: Floats) -> tuple[float, Floats]:
+        if not np.array_equal(point, self.point):
+            self.point, self.outcome = point.copy(), self._evaluate(point)
+        return self.outcome
+
+    def _evaluate(self, point: Floats) -> tuple[float, Floats]:
         design = self.design
         self.entries = entries = design.entries(point[: self.thetas])
         log_odds = self._find_modes(self.x @ point[self.thetas :])
@@ -35,12 +41,13 @@ class Laplace:
         # How log det H changes with each row's log-odds, and how the modes pass that on.
         curvature = np.einsum("sn,sn->n", inverse_rows, entries) * weights * (1 - 2 * mean)
         v = factorisation.solve(design.transposed_times(entries, curvature))
-        pull = curvature - 2 * residual - weights * design.times(entries, v)
+        passed_on = design.times(entries, v)
+        pull = curvature - 2 * residual - weights * passed_on
         per_slot = pull * self.u.take(design.column) + residual * v.take(design.column)
         gradient = design.by_theta(per_slot + 2 * weights * inverse_rows), pull @ self.x
 
         # The last term allows for the little that the modes are still off.
-        off = v @ (design.transposed_times(entries, residual) - self.u)
+        off = passed_on @ residual - v @ self.u
         deviance = bernoulli_deviance(log_odds, self.hits, self.count) + self.u @ self.u
         return float(deviance + factorisation.log_determinant + off), np.concatenate(gradient)
 

@@ -52,6 +52,11 @@ class RandomDesign:
         self.is_diagonal = self.triangle[0] == self.triangle[1]
         self.slots = [np.flatnonzero(owner == i) for i in range(len(terms))]
 
+        # Quicker than bincount, which stalls where neighbouring rows have the same level.
+        places = self.column.ravel().astype(np.int32), np.arange(self.z.size, dtype=np.int32)
+        shape = self.size, self.z.size
+        self.by_column = scipy.sparse.csr_array((np.ones(self.z.size), places), shape)
+
         in_rest = self.column[self.first :] - self.corner
         self.rest_place = in_rest[:, None] * self.rest + in_rest
         if self.rest:
@@ -74,7 +79,7 @@ class RandomDesign:
 
     def transposed_times(self, entries: Floats, values: Floats) -> Floats:
         """A'values."""
-        return sum_by(self.column.ravel(), (entries * values).ravel(), self.size)
+        return np.asarray(self.by_column @ (entries * values).ravel())
 
     def matrix(self, entries: Floats) -> "scipy.sparse.csr_array[np.float64]":
         starts = np.arange(0, entries.size + 1, len(entries))
