@@ -199,3 +199,16 @@ def test_a_model_knows_its_own_tokens():
         vt.interaction_tests(
             vt.regress(data, STORE), vt.recode(data, "store", {"Saks": "Macy's"}).data
         )
+
+
+@pytest.mark.parametrize(("noise", "runs_away"), [(0, True), (3, False)])
+def test_slopes_that_run_away_are_not_trusted_whatever_their_units(noise, runs_away):
+    rng = np.random.default_rng(1)
+    speaker, x = np.repeat(np.arange(20), 30), rng.normal(size=600)
+    # Without noise, each speaker's own line parts the variants perfectly.
+    log_odds = 3 * rng.normal(size=20)[speaker] * x + noise * rng.logistic(size=600)
+    data = pd.DataFrame({"y": np.where(log_odds > 0, "yes", "no"), "x": x / 1000, "s": speaker})
+    model = vt.regress(data, vt.Variables("y", ["yes"], ["x"], random=["s"], slopes={"s": ["x"]}))
+    assert model.fit.random[0].sds[1] > 100
+    assert ("not to be trusted" in flat(model)) == runs_away
+    assert not (runs_away and "the estimates hold" in flat(model))

@@ -168,3 +168,13 @@ def test_a_forest_ranks_the_dative_predictors_as_party_does():
     ranking = list(vt.forest(data, variables, per_node=5, measure="accuracy").importance)
     assert set(ranking[:2]) == {"AccessOfRec", "SemanticClass"}
     assert "PronomOfRec" in ranking[:5]
+
+
+@pytest.mark.parametrize("alike", [255, 256, 65_535, 65_536])
+def test_any_number_of_identical_tokens_is_counted(alike):
+    counts = [alike, 10, 20, 2000]
+    data = pd.DataFrame(
+        {"y": np.repeat(list("uvuv"), counts), "a": np.repeat(list("ppqq"), counts)}
+    )
+    tree = vt.ctree(data, vt.Variables("y", ["u"], ["a"])).tree
+    assert [node.n for node in tree.nodes] == [alike + 2030, alike + 10, 2020]

@@ -66,6 +66,14 @@ def _of_certainties(fit: Fit, summary: Summary, display: Display) -> Iterator[st
 
 
 def _of_random_effects(fit: Fit) -> Iterator[str]:
+    # A slope's SD depends on its predictor's units, but theta is for standardised columns.
+    sloped = fit.binary and any(effect.slopes for effect in fit.random)
+    if sloped and fit.theta is not None and np.linalg.norm(fit.theta) > LARGE_SD:
+        yield (
+            "The random effects are so large that they foretell nearly every token, so the "
+            "estimates are not to be trusted. Remove a random slope or a grouping factor."
+        )
+        return
     for effect in fit.random:
         if effect.singular:
             remedy = "removing a slope" if effect.slopes else f"leaving {effect.group} out"

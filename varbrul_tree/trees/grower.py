@@ -72,7 +72,7 @@ class Grower:
         # Cells are in the order of their patterns, so that a large table is read from end to end.
         place = self.patterns.of_row * self.classes + class_of_row
         counts = np.bincount(place)
-        occurs, self.count_type = counts > 0, np.min_scalar_type(counts.max())
+        occurs, self.count_type = counts > 0, np.min_scalar_type(counts.max(initial=0))
         self.cell_of_row = (np.cumsum(occurs) - 1).take(place)
         self.cell_pattern, self.cell_class = np.divmod(np.flatnonzero(occurs), self.classes)
 
