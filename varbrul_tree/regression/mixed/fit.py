@@ -15,7 +15,7 @@ from varbrul_tree.regression.solution import Response, Solution, Variances
 START_SD = 0.7
 START_SLOPE_SD = 0.3
 ATTENUATION = 0.346
-"""Ignoring a variance v shrinks log-odds by about sqrt(1 + 0.346 v) (Zeger et al. 1988)."""
+"""Ignoring a variance v shrinks log-odds by about sqrt(1 + 0.346 v), so a fit starts there."""
 
 
 def fit_mixed(
