@@ -79,12 +79,11 @@ def ctree(data: pd.DataFrame, variables: Variables, **parameters: Any) -> TreeMo
 
 
 def whole_tree(tokens: Tokens, controls: Controls) -> Tree:
-    every_row = np.ones((1, len(tokens)), bool)
     classes = len(tokens.sample.classes)
     if classes <= 2 or not tokens.factor(tokens.variables.response).ordered:
-        return Grower(tokens, controls).grow(every_row).tree(0)
+        return Grower(tokens, controls).whole().tree(0)
     # An ordered response is grown as a regression on its position, but predicts a class.
-    tree = Grower(tokens, controls, tokens.codes.astype(float)).grow(every_row).tree(0)
+    tree = Grower(tokens, controls, tokens.codes.astype(float)).whole().tree(0)
     nodes = []
     for node, rows, _ in tree.walk(tokens.frame):
         counts = np.bincount(tokens.codes[rows], minlength=classes).tolist()

@@ -72,7 +72,9 @@ class Grower:
         # Cells are in the order of their patterns, so that a large table is read from end to end.
         place = self.patterns.of_row * self.classes + class_of_row
         counts = np.bincount(place)
-        occurs, self.count_type = counts > 0, np.min_scalar_type(counts.max(initial=0))
+        occurs = counts > 0
+        # The narrowest type that holds a cell's count, since bytes add up far more quickly.
+        self.count_type = np.min_scalar_type(counts.max(initial=0))
         self.cell_of_row = (np.cumsum(occurs) - 1).take(place)
         self.cell_pattern, self.cell_class = np.divmod(np.flatnonzero(occurs), self.classes)
 
@@ -117,8 +119,13 @@ class Grower:
             },
         )
 
+    def whole(self) -> Batch:
+        """The one tree on all tokens."""
+        return self.grow(np.ones((1, len(self.cell_of_row)), bool))
+
     def _entries(self, rows: Bools) -> Entries:
-        (trees, tokens), drawn = rows.shape, np.ascontiguousarray(rows.T)
+        trees, tokens = rows.shape
+        drawn = np.ascontiguousarray(rows.T)
 
         def by_cell(values: Floats | Ints) -> Floats:
             """Cell by cell, so that neighbours read the same pattern and add to different nodes."""

@@ -124,6 +124,7 @@ def choose(rng: Generator, draws: int, among: int, count: int) -> Bools:
         return np.full((draws, among), count > 0)
     chosen, step = np.empty((draws, among), bool), max(1, KEYS_AT_ONCE // among)
     for start in range(0, draws, step):
+        # Whole numbers partition more quickly than fractions, and 64 bits all but never tie.
         keys = rng.integers(2**64, size=(min(step, draws - start), among), dtype=np.uint64)
         chosen[start : start + step] = keys <= np.partition(keys, count - 1)[:, count - 1, None]
     return chosen

@@ -151,7 +151,7 @@ class Searcher:
     @on_one_thread
     def whole(self) -> tuple[Tree, bool]:
         """The tree on all tokens, and whether the rules accept it."""
-        batch = self.grower.grow(np.ones((1, len(self.tokens)), bool))
+        batch = self.grower.whole()
         return batch.tree(0), bool(accepted(batch, self.rules)[0])
 
 

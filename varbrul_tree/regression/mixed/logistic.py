@@ -13,7 +13,7 @@ SETTLED = 1e-13
 class Laplace:
     """Deviance + u'u + log det H at the modes u, as a function of theta followed by beta.
 
-    It keeps the modes and the factorisation from one call to the next.
+    It keeps the modes, the factorisation and the outcome from one call to the next.
     """
 
     def __init__(self, design: RandomDesign, x: Floats, hits: Floats, count: Floats) -> None:

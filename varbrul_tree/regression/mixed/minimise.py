@@ -13,7 +13,7 @@ CONVERGED = 1e-9
 """Stop when the next step is predicted to lower the deviance by less."""
 SINGULAR = 1e-4
 RENEW_EVERY = 8
-"""Steps that cut the gradient to less than a quarter do not count: all is going well."""
+"""The Hessian is worked out afresh after so many slow steps."""
 MOST_STEPS = 150
 
 
@@ -80,7 +80,8 @@ def _descend(
             continue
 
         change, bent = new_gradient - gradient, hessian @ step
-        age += bool(np.linalg.norm(new_gradient) > np.linalg.norm(gradient) / 4)
+        slow = np.linalg.norm(new_gradient) > np.linalg.norm(gradient) / 4
+        age += int(slow)
         if change @ step > 1e-3 * (step @ bent):
             gained = np.outer(change, change) / (change @ step)
             hessian += gained - np.outer(bent, bent) / (step @ bent)
