@@ -5,6 +5,7 @@ from pytest import approx
 from varbrul_tree.regression.mixed.fit import fit_mixed
 from varbrul_tree.regression.mixed.linear import Profiled
 from varbrul_tree.regression.mixed.logistic import Laplace
+from varbrul_tree.regression.mixed.minimise import minimise
 from varbrul_tree.regression.mixed.random_design import RandomDesign, RandomTerm
 from varbrul_tree.regression.plain import newton
 from varbrul_tree.regression.solution import Response, orthonormal
@@ -51,3 +52,22 @@ def test_a_crossed_fit_needs_few_evaluations(monkeypatch):
     solution = fit_mixed(x, response, terms, newton(x, response)[0], errors=False)
     assert solution.converged
     assert len(points) <= 25 + 1  # the last one reads the modes
+
+
+def test_a_fit_tries_a_fresh_hessian_before_it_gives_up():
+    """One quick step leads to a floor, from which every further step fails."""
+    renewals = []
+
+    def criterion(point):
+        if point[0] > 0.9:
+            return point[0] ** 2, 2 * point
+        return (0.0 if abs(point[0] - 0.5) < 1e-12 else 1.0), np.array([0.1])
+
+    def beta_hessian():
+        renewals.append(None)
+        return np.zeros((0, 0))
+
+    found = minimise(criterion, np.ones(1), np.array([True]), beta_hessian)
+    assert found.point == approx([0.5])
+    assert not found.converged
+    assert len(renewals) == 2

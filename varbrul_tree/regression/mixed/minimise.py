@@ -58,7 +58,7 @@ def _descend(
     hessian: Floats = np.eye(len(point))
     age = RENEW_EVERY
     for _ in range(MOST_STEPS):
-        if age >= RENEW_EVERY:
+        if fresh := age >= RENEW_EVERY:
             hessian, age = _real_hessian(criterion, point, gradient, thetas, beta_hessian()), 0
         step = -np.linalg.solve(hessian, gradient)
         fall = -float(gradient @ step) / 2
@@ -74,7 +74,7 @@ def _descend(
                 break
             step /= 3
         else:
-            if age == 0:
+            if fresh:
                 return Minimum(point, value, fall < 1e-5)
             age = RENEW_EVERY
             continue
