@@ -2,6 +2,7 @@
 
 import json
 import os
+import zlib
 from functools import cache
 from pathlib import Path
 
@@ -61,3 +62,32 @@ def factors(rng, tokens, **levels):
 def flat(text):
     """Text without its line breaks and alignment."""
     return " ".join(str(text).split())
+
+
+def numbers_in(table):
+    """The numbers in a table's cells, row by row."""
+    cells = (getattr(cell, "value", cell) for row in table.rows for cell in row)
+    return [float(cell) for cell in cells if not isinstance(cell, str | None)]
+
+
+def _streams():
+    """One draw of each kind that the program makes. numpy may change them in any release."""
+    rng = np.random.default_rng(1)
+    draws = [
+        rng.integers(2**62),
+        rng.random(),
+        rng.normal(),
+        rng.gamma(40),
+        *rng.binomial([3, 300], 0.3),
+        *rng.multinomial(40, [0.25] * 4),
+        *rng.multivariate_hypergeometric([30, 300, 3], 20),
+        *rng.permutation(9),
+        *rng.permuted(np.arange(9)),
+    ]
+    return zlib.crc32(np.round(draws, 9).astype("<f8").tobytes())
+
+
+needs_pinned_streams = pytest.mark.skipif(
+    _streams() != 3815680761,
+    reason="this numpy's random streams are not those of the pinned results",
+)
