@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 
 import varbrul_tree as vt
+from varbrul_tree.storage.values import built, plain
 
 ROOT = Path(__file__).parents[1]
 SHARED = Path(os.environ.get("VARBRUL_TREE_SHARED", ROOT.parent / "shared"))
@@ -91,3 +92,7 @@ needs_pinned_streams = pytest.mark.skipif(
     _streams() != 3815680761,
     reason="this numpy's random streams are not those of the pinned results",
 )
+
+
+def stored_and_read(model):
+    return built(json.loads(json.dumps(plain(model))))

@@ -7,13 +7,9 @@ import sys
 from collections.abc import Sequence
 
 from varbrul_tree import __version__
-from varbrul_tree.errors import UserError
-from varbrul_tree.menus.console.keyboard import Keyboard, Piped
-from varbrul_tree.menus.desk import Desk
-from varbrul_tree.menus.main import run_menus
-from varbrul_tree.menus.menu import unforeseen
-from varbrul_tree.menus.unattended import demo, show_replay
-from varbrul_tree.session.autosave import Autosave, state_folder
+from varbrul_tree.base import UserError
+from varbrul_tree.menus import Desk, Keyboard, Piped, demo, run_menus, show_replay, unforeseen
+from varbrul_tree.storage import Autosave, state_folder
 
 USAGE = """varbrul-tree [FILE]
        varbrul-tree demo
@@ -79,6 +75,6 @@ def _run(arguments: list[str]) -> None:
 def _keyboard() -> Keyboard:
     if not (sys.stdin and sys.stdin.isatty()):
         return Piped(sys.stdin or io.StringIO())
-    from varbrul_tree.menus.console.terminal import Terminal
+    from varbrul_tree.menus import Terminal
 
     return Terminal()

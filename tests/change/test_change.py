@@ -10,8 +10,9 @@ from pytest import approx
 import varbrul_tree as vt
 from tests.support import SHARED, coin, example, flat, from_r, needs_shared
 from varbrul_tree.change.refit import refit
-from varbrul_tree.regression.plain import newton
-from varbrul_tree.regression.solution import Response, orthonormal
+from varbrul_tree.regression.families import Binomial, Response
+from varbrul_tree.regression.linear_algebra import orthonormal
+from varbrul_tree.regression.plain import irls
 
 LETTERS = vt.Variables("form", ["new"], ["clause"], random=["author"])
 BY_AUTHOR = vt.Variables("y", ["yes"], random=["author"])
@@ -93,7 +94,7 @@ def test_a_batch_of_refits_has_the_deviances_of_single_fits(seed):
     x, count = orthonormal(np.vander(np.linspace(-1, 1, 7), 3))[0], rng.integers(1, 6, 7)
     hits = rng.binomial(count, rng.random((20, 1))) * 1.0
     batch = refit(x, hits, count * 1.0, np.zeros(7))
-    single = [newton(x, Response(True, count * 1.0, row)) for row in hits]
+    single = [irls(x, Response(Binomial(), count * 1.0, row)) for row in hits]
     assert batch.deviance == approx([solution.deviance for solution, _ in single], abs=1e-5)
     assert batch.degenerate.tolist() == [runaway.any() for _, runaway in single]
 

@@ -6,8 +6,8 @@ from pytest import approx
 
 import varbrul_tree as vt
 from tests.support import DELETION, STORE, coin, example, factors, flat
-from varbrul_tree import parallel
-from varbrul_tree.regression.model import Regression
+from varbrul_tree.base import parallel
+from varbrul_tree.regression.recipes import Regression
 
 MODELS = ["glm", "mixed", "ctree", "prindt"]
 
@@ -79,10 +79,10 @@ def test_leaving_one_store_out_by_hand():
 
 
 def test_no_fold_trains_on_a_speaker_that_it_is_scored_on(monkeypatch):
-    seen, fit = [], Regression.fit
+    seen, fit = [], Regression.predictor
     monkeypatch.setattr(
         Regression,
-        "fit",
+        "predictor",
         lambda self, tokens, *rest: seen.append(set(tokens.frame["speaker"])) or fit(self, tokens),
     )
     vt.compare(example("interviews"), DELETION.fixed_only(), hold_out="speaker", repetitions=3)

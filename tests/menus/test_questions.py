@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 from prompt_toolkit.document import Document
 
-from varbrul_tree.errors import UserError
+from varbrul_tree.base.errors import UserError
 from varbrul_tree.menus.console.choices import pick_one, pick_several
 from varbrul_tree.menus.console.questions import typed_path
 from varbrul_tree.menus.console.terminal import NameCompleter

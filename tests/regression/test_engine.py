@@ -2,13 +2,15 @@ import numpy as np
 import pytest
 from pytest import approx
 
+from varbrul_tree.regression.families import Binomial, Gaussian, Response
+from varbrul_tree.regression.linear_algebra import orthonormal
 from varbrul_tree.regression.mixed.fit import fit_mixed
-from varbrul_tree.regression.mixed.linear import Profiled
-from varbrul_tree.regression.mixed.logistic import Laplace
+from varbrul_tree.regression.mixed.laplace import Laplace
 from varbrul_tree.regression.mixed.minimise import minimise
+from varbrul_tree.regression.mixed.profiled import Profiled
 from varbrul_tree.regression.mixed.random_design import RandomDesign, RandomTerm
-from varbrul_tree.regression.plain import newton
-from varbrul_tree.regression.solution import Response, orthonormal
+from varbrul_tree.regression.plain import irls
+from varbrul_tree.regression.solution import FitOptions
 
 ROWS = 900
 
@@ -34,9 +36,12 @@ def test_the_gradient_is_the_finite_difference(kind, slopes):
     x, terms, y = problem(slopes)
     design, ones = RandomDesign(terms), np.ones(ROWS)
     point = 0.3 + 0.5 * design.is_diagonal
-    criterion = Profiled(design, x, y, ones, 0.0, kind == "reml")
+    criterion = Profiled(design, x, Response(Gaussian(), ones, y), kind == "reml")
     if kind == "logistic":
-        criterion, point = Laplace(design, x, (y > 0) * 1.0, ones), np.append(point, [1, -2, 3])
+        criterion, point = (
+            Laplace(design, x, Response(Binomial(), ones, (y > 0) * 1.0)),
+            np.append(point, [1, -2, 3]),
+        )
     steps = 1e-5 * np.eye(len(point))
     differences = [
         (criterion(point + step)[0] - criterion(point - step)[0]) / 2e-5 for step in steps
@@ -48,8 +53,8 @@ def test_a_crossed_fit_needs_few_evaluations(monkeypatch):
     points, evaluate = [], Laplace.__call__
     monkeypatch.setattr(Laplace, "__call__", lambda self, p: points.append(p) or evaluate(self, p))
     x, terms, y = problem([0, 0])
-    response = Response(True, np.ones(ROWS), (y > 0) * 1.0)
-    solution = fit_mixed(x, response, terms, newton(x, response)[0], errors=False)
+    response = Response(Binomial(), np.ones(ROWS), (y > 0) * 1.0)
+    solution = fit_mixed(x, response, terms, irls(x, response)[0], FitOptions(covariance=False))
     assert solution.converged
     assert len(points) <= 25 + 1  # the last one reads the modes
 

@@ -7,8 +7,7 @@ from pytest import approx
 import varbrul_tree as vt
 from tests.support import example, from_r, shared, shared_cases
 from varbrul_tree.data.columns import as_codes
-from varbrul_tree.regression.cells import NESTING
-from varbrul_tree.regression.wald import satterthwaite_f
+from varbrul_tree.regression.satterthwaite import satterthwaite_f
 
 
 def fitted(case):
@@ -34,14 +33,14 @@ def test_reference_model(case):
     model, expected = fitted(case), case["expected"]
     fit, scale = model.fit, expected.get("residual_sd", 1)
     assert model.tokens == expected["rows_used"]
-    assert sum(count for _, count in model.sample.left_out) == expected["rows_dropped"]
+    assert sum(count for _, count in model.sample.tally.left_out) == expected["rows_dropped"]
     assert fit.parameters == expected["parameters"]
     assert fit.converged
     assert (model.deviance, model.aic) == approx((expected["deviance"], expected["aic"]), abs=1e-4)
     assert fit.reml_criterion == approx(expected.get("reml_criterion"), abs=1e-4)
     assert (fit.sigma or 1) == approx(scale, rel=1e-4)
     for kind, value in expected.get("r2", {}).items():
-        assert model.summary.r_squared[kind] == approx(value, abs=1e-4)
+        assert model.statistics.r_squared[kind] == approx(value, abs=1e-4)
 
     frame = model.to_frame().set_index(["term", "level"])
     for effect in expected.get("effects", ()):
@@ -63,20 +62,20 @@ def test_reference_model(case):
             assert [ours.covariance[1, 0] / ours.sds.prod()] == approx(
                 theirs["correlations"], abs=0.001
             )
-        levels = [level.replace(NESTING, ":") for level in fit.design.levels[ours.group]]
+        levels = ours.block.grouping.names()
         for blup in theirs["blups"]:
             assert ours.modes[levels.index(blup["level"])] == approx(
                 blup["values"], abs=0.001 * scale
             )
 
-    tests = {":".join(term): test for term, test in model.tests}
+    tests = {term.name: test for term, test in model.tests}
     assert tests.keys() == {test["term"] for test in expected["drop_one"]}
     for theirs in expected["drop_one"]:
         ours = tests[theirs["term"]]
         assert (ours.df, ours.denominator_df) == (theirs["df"], theirs.get("denominator_df"))
         assert ours.statistic == approx(theirs.get("statistic", 0), abs=1e-4)
     for theirs in expected.get("satterthwaite_f", ()):
-        ours = satterthwaite_f(fit, tuple(theirs["term"].split(":")))
+        ours = satterthwaite_f(fit, next(t for t in fit.terms if t.name == theirs["term"]))
         assert ours.df == theirs["df"]
         assert (ours.statistic, ours.denominator_df) == approx(
             (theirs["statistic"], theirs["denominator_df"]), rel=0.001

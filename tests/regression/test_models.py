@@ -11,9 +11,8 @@ from hypothesis import strategies as st
 from pytest import approx
 
 import varbrul_tree as vt
-from tests.support import DELETION, STORE, coin, example, factors, flat, from_r
-from varbrul_tree.arrays import logistic, logit
-from varbrul_tree.model import Model
+from tests.support import DELETION, STORE, coin, example, factors, flat, from_r, stored_and_read
+from varbrul_tree.base.arrays import logistic, logit
 
 
 def counts(*cells, names=("a",)):
@@ -112,7 +111,7 @@ def test_row_order_units_and_the_application_value_do_not_matter(seed):
 
 def test_a_model_survives_json():
     model = vt.stepwise(example("interviews"), replace(DELETION, slopes={"speaker": ["style"]}))
-    back = Model.from_json(model.to_json())
+    back = stored_and_read(model)
     assert back.text() + vt.details(back).text() == model.text() + vt.details(model).text()
     assert back.predict(example("interviews")).equals(model.predict(example("interviews")))
 

@@ -10,6 +10,10 @@ import varbrul_tree as vt
 from tests.support import DELETION, STORE, coin, example, factors, flat
 
 
+def names(fit):
+    return [term.name for term in fit.terms]
+
+
 def test_step_down_and_both_on_the_department_stores():
     model = vt.stepwise(example("department_store"), STORE)
     assert model.deviance == approx(793.002, abs=5e-4)
@@ -38,16 +42,18 @@ def test_when_the_two_directions_disagree_step_down_is_kept():
     )
     model = vt.stepwise(data, vt.Variables("y", predictors=["a", "b"]), threshold=0.001)
     assert "disagree" in str(model)
-    assert (model.runs[0].best.fit.terms, model.fit.terms) == ((), (("a",), ("b",)))
+    assert (names(model.runs[0].best.fit), names(model.fit)) == ([], ["a", "b"])
 
 
 def test_an_interaction_enters_after_and_leaves_before_its_parts():
     variables = replace(DELETION, interactions=[("following", "style"), ("morphology", "style")])
     model = vt.stepwise(example("interviews"), variables)
-    assert ("following", "style") in model.fit.terms
-    assert ("morphology", "style") not in model.fit.terms
+    assert "following:style" in names(model.fit)
+    assert "morphology:style" not in names(model.fit)
     for attempt in (a for run in model.runs for stage in run.stages for a in stage.attempts):
-        assert all((name,) in attempt.fit.terms for term in attempt.fit.terms for name in term)
+        assert {name for term in attempt.fit.terms for name in term.predictors} <= set(
+            names(attempt.fit)
+        )
 
 
 def test_all_models_of_a_run_have_the_same_tokens():
@@ -94,15 +100,9 @@ def test_a_social_factor_without_effect_is_selected_far_too_often_without_the_sp
             speaker=speaker, sex=speaker % 2, y=coin(rng, rng.normal(size=12)[speaker])
         )
         variables = vt.Variables("y", ["yes"], ["sex"], continuous=[])
-        plain += bool(vt.stepwise(data, variables, direction="up", errors=False).fit.terms)
+        plain += bool(vt.stepwise(data, variables, direction="up").fit.terms)
         # With 19 replicates the smallest p-value is 0.05, which makes an exact test at that level.
-        options = {
-            "direction": "up",
-            "errors": False,
-            "replicates": 19,
-            "threshold": 0.0501,
-            "seed": seed,
-        }
+        options = {"direction": "up", "replicates": 19, "threshold": 0.0501, "seed": seed}
         mixed += bool(
             vt.stepwise(data, replace(variables, random=["speaker"]), **options).fit.terms
         )

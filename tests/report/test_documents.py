@@ -25,9 +25,9 @@ import varbrul_tree as vt
 from tests.menus.test_terminal import environment
 from tests.session.test_session import do
 from tests.support import DELETION, ROOT, STORE, coin, example, flat
-from varbrul_tree.data.files.guard import unguard
+from varbrul_tree.base.table import Table
+from varbrul_tree.render.guard import unguard
 from varbrul_tree.session.script import python_script
-from varbrul_tree.table import Table
 
 LEVELS = ["<b>", "a&b_c%", "$x$", "a|b", "=1+1", 'it\'s "x"', "t͡ʃ", "_u", "[a--b]", "back\\slash"]
 AWKWARD = vt.Variables("y", ["yes"], ["a level"])

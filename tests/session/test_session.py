@@ -16,12 +16,12 @@ from pytest import approx
 import varbrul_tree as vt
 from tests.menus.test_terminal import environment
 from tests.support import ROOT, example, flat
-from varbrul_tree.model import Model
-from varbrul_tree.session.actions import ACTIONS, Gives
-from varbrul_tree.session.book import Book
+from varbrul_tree.session.commands import COMMANDS, Gives
 from varbrul_tree.session.script import python_script
 from varbrul_tree.session.session import Session
-from varbrul_tree.session.settings import stored_settings
+from varbrul_tree.storage.book import Book
+from varbrul_tree.storage.settings import stored_settings
+from varbrul_tree.storage.values import built
 
 FORMAT_1 = ROOT / "tests" / "formats" / "1"
 
@@ -57,7 +57,7 @@ def shown(session):
     return [
         e.result().text(e.state.settings)
         for e in session.entries
-        if e.action.gives is not Gives.FILE
+        if e.command.gives is not Gives.FILE
     ]
 
 
@@ -95,13 +95,13 @@ def test_the_exported_script_prints_the_same(session):
         check=True,
     ).stdout
     for entry in session.entries:
-        if entry.action.gives not in (Gives.STATE, Gives.NOTE, Gives.FILE):
+        if entry.command.gives not in (Gives.STATE, Gives.NOTE, Gives.FILE):
             assert entry.result().text(entry.state.settings) in printed
     assert (Path("stores.csv").exists(), Path("out.csv").read_text()) == (True, "mine")
 
 
 def test_every_action_has_a_function_that_takes_what_the_session_supplies():
-    for action in ACTIONS.values():
+    for action in COMMANDS.values():
         assert set(action.takes) <= set(inspect.signature(action.function).parameters)
 
 
@@ -109,7 +109,7 @@ def test_a_project_opens_without_the_file_and_without_refitting(session, monkeyp
     session.save_project("work.vtproject")
     Path("stores.csv").unlink()
     assert shown(vt.replay("work.vtproject")) == shown(session)
-    monkeypatch.setattr("varbrul_tree.model.Recipe.select", None)
+    monkeypatch.setattr("varbrul_tree.models.model.Recipe.select", None)
     opened = Session.from_project("work.vtproject")
     assert shown(opened) == shown(session)
     pd.testing.assert_frame_equal(opened.state.dataset().data, session.state.dataset().data)
@@ -187,7 +187,7 @@ def test_a_truncated_or_edited_project_is_refused(session):
             Session.from_project("bad.vtproject")
     for old, new, message in (
         (b"r-ful", b"r-less", "edited"),
-        (b'"version": 1', b'"version": 2', "upgrade"),
+        (b'"version": 2', b'"version": 3', "upgrade"),
     ):
         with (
             zipfile.ZipFile(io.BytesIO(whole)) as source,
@@ -200,8 +200,8 @@ def test_a_truncated_or_edited_project_is_refused(session):
 
 
 def test_stored_json_builds_only_our_own_types():
-    with pytest.raises(vt.UserError):
-        Model.from_json('{"type": "Popen", "fields": {"args": "true"}}')
+    with pytest.raises(KeyError):
+        built({"tag": "Popen", "fields": {"args": "true"}})
 
 
 BOOK = (ROOT / "examples" / "department_store.labbook").read_text("utf-8")

@@ -9,13 +9,23 @@ from hypothesis import strategies as st
 from pytest import approx
 
 import varbrul_tree as vt
-from tests.support import DELETION, STORE, coin, example, factors, flat, needs_shared, shared
-from varbrul_tree.arrays import sorted_rows
+from tests.support import (
+    DELETION,
+    STORE,
+    coin,
+    example,
+    factors,
+    flat,
+    needs_shared,
+    shared,
+    stored_and_read,
+)
+from varbrul_tree.base.arrays import sorted_rows
 from varbrul_tree.data.tokens import select_tokens
-from varbrul_tree.model import Model
 from varbrul_tree.trees import routes
+from varbrul_tree.trees.ctree import Ctree
 from varbrul_tree.trees.encoding import Patterns
-from varbrul_tree.trees.grower import Controls, Grower
+from varbrul_tree.trees.grower import Grower
 from varbrul_tree.trees.routes import Routes
 
 
@@ -51,7 +61,7 @@ def test_a_tree_in_a_batch_is_the_tree_grown_alone(table):
     data, variables = table
     tokens = select_tokens(data, variables, for_trees=True)
     grower, rows = (
-        Grower(tokens, Controls(alpha=0.3)),
+        Grower(tokens, Ctree(alpha=0.3).controls),
         np.random.default_rng(0).random((4, len(data))) < 0.6,
     )
     batch = grower.grow(rows)
@@ -68,7 +78,7 @@ def test_a_tree_in_a_batch_is_the_tree_grown_alone(table):
 def test_runs_of_patterns_reach_the_leaves_of_their_tokens(table, number, decimals, at_once):
     data, variables = table
     tokens = select_tokens(data, replace(variables, predictors=["a", number]), for_trees=True)
-    grower = Grower(tokens, Controls(alpha=1))
+    grower = Grower(tokens, Ctree(alpha=1).controls)
     batch = grower.grow(np.random.default_rng(0).random((5, len(data))) < 0.6)
     other = mixed_table(1, 1)[0].assign(x=lambda d: (2 * d["x"]).round(decimals))
     for scored in (data, other):
@@ -144,7 +154,7 @@ def test_a_forest_finds_the_planted_cause_and_conditioning_discounts_its_echo(re
     assert (
         "loss in out-of-bag AUC (seed 1)" if response == "y" else "squared error (seed 1)"
     ) in flat(plain)
-    assert Model.from_json(plain.to_json()).predict(planted()).equals(plain.predict(planted()))
+    assert stored_and_read(plain).predict(planted()).equals(plain.predict(planted()))
 
 
 def test_out_of_bag_scores_are_honest_on_noise():

@@ -7,18 +7,48 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from varbrul_tree.base import (
+    SEED,
+    Column,
+    Count,
+    Number,
+    Progress,
+    public,
+    require,
+    run_jobs,
+    silent,
+)
 from varbrul_tree.change import resample
 from varbrul_tree.change.findings import SDS, Change, Departure
-from varbrul_tree.change.study import SQUARE, TIME, Study
-from varbrul_tree.data.variables import Variables
-from varbrul_tree.errors import require, require_seed
-from varbrul_tree.parallel import run_jobs
-from varbrul_tree.progress import Progress, silent
-from varbrul_tree.regression.likelihood_ratio import likelihood_ratio
-
-MOST_SIMULATIONS = 100_000
+from varbrul_tree.change.study import Study
+from varbrul_tree.data import Variables
+from varbrul_tree.regression import likelihood_ratio
 
 
+@public(
+    time=Column(
+        "The year of each text, or each speaker's year of birth.",
+        "Which column holds the time?",
+        numeric=True,
+        other_than=["response"],
+    ),
+    unit=Column(
+        "What the tokens were sampled by. Tokens of one author resemble each other, which can bend "
+        "a curve that is really straight. With None, each time is a unit.",
+        "By what were the tokens sampled: which column names the author, text or speaker?",
+        enter="the first grouping factor",
+    ),
+    sd=Number(
+        "The noise between units, in log-odds, with which the straight line is simulated.",
+        "Which SD of noise?",
+        enter="the mixed model's",
+        low=0,
+        high=10,
+    ),
+    simulations=Count(
+        "More give steadier p-values.", "How many simulations?", low=19, high=100_000
+    ),
+)
 def change_over_time(
     data: pd.DataFrame,
     variables: Variables,
@@ -27,36 +57,35 @@ def change_over_time(
     unit: str | bool | None = True,
     sd: float | None = None,
     simulations: int = 2000,
-    seed: int = 1,
+    seed: int = SEED.default,
     progress: Progress = silent,
 ) -> Change:
     """Test a straight line in log-odds against a quadratic, allowing for sampling by author.
 
-    The predictors are contexts. `unit` is what tokens were sampled by: by default the first
-    grouping factor, and with None each value of `time`. `sd` is the noise between units; by
-    default, what a mixed model estimates.
+    The predictors are contexts, each of which is also tested for changing at its own rate.
+
+    Example:
+        >>> variables = vt.Variables("form", ["new"], ["clause"], random=["author"])
+        >>> vt.change_over_time(vt.example("letters"), variables, "year", simulations=200)
     """
-    require(
-        19 <= simulations <= MOST_SIMULATIONS,
-        f"The simulations must number from 19 to {MOST_SIMULATIONS:,}.",
-    )
-    require(0 <= (sd or 0) <= 10, "The SD runs from 0 to 10.")
-    require_seed(seed)
     study = Study.of(data, variables, time, variables.unit(unit))
     require(study.unit_count > 1, f"{study.unit} has one level only, so it cannot be the unit.")
-    line, bent = study.curve(), study.curve((SQUARE,))
+    line = study.curve()
+    bent = study.curve(study.square)
     require(
         not line.fit.separated,
         f"The variants do not overlap in {time}: one gives way to the other at once, so there is "
         "no curve to fit.",
     )
     require(
-        np.isfinite(line.fit.estimates(line.fit.design.contrasts((TIME,), {}))).all(),
+        np.isfinite(line.estimates(study.trend).estimate).all(),
         f"The contexts fix {time}, so its effect cannot be told from theirs. Leave out a context.",
     )
-    mixed_sds = study.sd_by_unit(), study.sd_by_unit((SQUARE,))
+    mixed_sds = study.sd_by_unit(), study.sd_by_unit(study.square)
     noise = mixed_sds[0] if sd is None else sd
-    rivals = {"": bent} | {name: study.curve((name, TIME)) for name in study.contexts}
+    rivals = {"": bent} | {
+        name: study.curve(study.cells.term(name, time)) for name in study.contexts
+    }
 
     both = [line, bent]
     jobs: list[Callable[..., Any]] = [

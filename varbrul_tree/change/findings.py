@@ -1,24 +1,32 @@
 """What the analysis of a change found, in tables and in a sentence."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
 import scipy
 
-from varbrul_tree.arrays import Floats
-from varbrul_tree.change.study import SQUARE, TIME, Curve, Study
-from varbrul_tree.data.variables import Term, term_name
-from varbrul_tree.regression.likelihood_ratio import Significance
-from varbrul_tree.regression.simulate import simulated_p
-from varbrul_tree.regression.wald import Wald
-from varbrul_tree.result import STANDARD, Display, Result
-from varbrul_tree.table import Cell, Shown, Table, p_phrase, p_value, sentences
-from varbrul_tree.words import counted, listed
+from varbrul_tree.base import (
+    Cell,
+    Floats,
+    Shown,
+    Table,
+    counted,
+    listed,
+    p_phrase,
+    p_value,
+    sentences,
+)
+from varbrul_tree.change.figure import plot_curves
+from varbrul_tree.change.study import Curve, Study
+from varbrul_tree.regression import INTERCEPT, Significance, simulated_p
+from varbrul_tree.results import STANDARD, Display, Figures, Result
 
 SDS = np.arange(31) / 20
-LEVEL = 0.05
-FEW_UNITS, FEW_TIMES = 10, 6
+ALPHA = 0.05
+FEW_UNITS = 10
+FEW_TIMES = 6
 MOST_CONTEXTS_LISTED = 30
 
 
@@ -37,10 +45,11 @@ class Departure:
     def false_positive_rate(self) -> float:
         if not self.test.df:
             return np.nan
-        return float(np.mean(self.simulated_drops > scipy.special.chdtri(self.test.df, LEVEL)))
+        return float(np.mean(self.simulated_drops > scipy.special.chdtri(self.test.df, ALPHA)))
 
     def cells(self) -> list[Cell]:
-        test, simulated = self.test, p_value(self.p_simulated)
+        test = self.test
+        simulated = p_value(self.p_simulated)
         return [test.statistic, test.df, p_value(test.p), self.false_positive_rate, simulated]
 
 
@@ -51,7 +60,7 @@ def _digits(value: float) -> Cell:
     return Shown(value, f"{value:.5g}") if np.isfinite(value) else value
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Change(Result):
     study: Study
     line: Curve
@@ -86,47 +95,44 @@ class Change(Result):
     @property
     def slope(self) -> float:
         """Of the straight line, in log-odds per unit of time."""
-        return float(self._wald(self.line, (TIME,)).estimate[0])
+        return float(self.line.estimates(self.study.trend).estimate[0])
 
-    @property
-    def unit(self) -> str:
-        return self.study.unit or self.study.time
+    def methods(self, display: Display = STANDARD) -> list[str]:
+        return [
+            f"For {self.study.tokens.variables.counting()}, a straight line in log-odds over "
+            f"{self.study.time} was tested against a quadratic, by the likelihood ratio and "
+            f"against {self.simulations:,} samples simulated from the line with noise of SD "
+            f"{self.sd:.3g} between levels of {self.study.unit} (seed {self.seed})."
+        ]
 
-    def method(self) -> str:
-        return (
-            f"a straight line in log-odds over {self.study.time} was tested against a quadratic, "
-            f"by the likelihood ratio and against {self.simulations:,} samples simulated from the "
-            f"line with noise of SD {self.sd:.3g} between levels of {self.unit} (seed {self.seed})"
-        )
+    def figures(self, display: Display = STANDARD) -> Figures:
+        return {"curves": partial(plot_curves, self.study, self.line, self.bent)}
 
     def to_frame(self) -> pd.DataFrame:
         return self._tests().to_frame()
 
-    def _wald(self, curve: Curve, term: Term) -> Wald:
-        """In time's own units."""
-        power = term.count(TIME) + 2 * term.count(SQUARE)
-        contrasts = curve.fit.design.contrasts(term, {}) / self.study.scale**power
-        return Wald.of(curve.fit, contrasts, curve.fit.estimates(contrasts))
-
     def _fits(self) -> Table:
-        study, curves = self.study, (self.line, self.bent)
-        names = {(): "intercept", (TIME,): study.time, (SQUARE,): f"{study.time} squared"}
+        study = self.study
         rows: list[list[Cell]] = []
-        for term in ((), *self.bent.fit.terms):
-            walds = [self._wald(c, term) if term in ((), *c.fit.terms) else None for c in curves]
-            labels = {0: names.get(term, term_name(term))}
-            if len(term) == 1 and term[0] in study.cells.levels:
-                levels = study.cells.levels[term[0]]
-                labels = {i: f"{term[0]} = {levels[i]}" for i in self.line.fit.design.free[term[0]]}
-            for i, label in labels.items() if len(term) < 2 else ():
+        for term in (INTERCEPT, *self.bent.fit.terms):
+            if term.order > 1:
+                continue
+            both = [
+                curve.estimates(term) if term in (INTERCEPT, *curve.fit.terms) else None
+                for curve in (self.line, self.bent)
+            ]
+            labels = {0: term.name or "intercept"}
+            for factor in term.factors:
+                labels = {i: f"{factor.name} = {factor.levels[i]}" for i in factor.free}
+            for i, label in labels.items():
                 pairs = (
-                    (_digits(w.estimate[i]), _digits(w.se[i])) if w else (None, None) for w in walds
+                    (_digits(e.estimate[i]), _digits(e.se[i])) if e else (None, None) for e in both
                 )
                 rows.append([label, *(cell for pair in pairs for cell in pair)])
         rows.append(["deviance", self.line.fit.deviance, None, self.bent.fit.deviance, None])
         test = self.curvature.test
         notes = [
-            f"Time is counted from its mean, {study.centre:.6g}. The line changes by "
+            f"Time is counted from its mean, {study.clock.centre:.6g}. The line changes by "
             f"{100 * self.slope:.5g} log-odds per century (per 100 of {study.time}).",
             f"The quadratic drops the deviance by {test.statistic:.4f} ({p_phrase(test.p)}).",
         ]
@@ -160,7 +166,7 @@ class Change(Result):
     def _prediction(self) -> Table:
         rows: list[list[Cell]] = [
             [held, curve, *figures.tolist()]
-            for held, scores in zip(("tokens", self.unit), self.held_out, strict=True)
+            for held, scores in zip(("tokens", self.study.unit), self.held_out, strict=True)
             for curve, figures in zip(("linear", "quadratic"), scores, strict=True)
         ]
         rows += [
@@ -182,9 +188,9 @@ class Change(Result):
             [
                 what,
                 *np.percentile(drops, [50, 2.5, 97.5]).tolist(),
-                float(np.mean(drops > scipy.special.chdtri(1, LEVEL))),
+                float(np.mean(drops > scipy.special.chdtri(1, ALPHA))),
             ]
-            for what, drops in zip(("tokens", self.unit), self.bootstrap, strict=True)
+            for what, drops in zip(("tokens", self.study.unit), self.bootstrap, strict=True)
         ]
         columns = ["resampling", "median", "95% low", "95% high", "share significant"]
         return Table("3. Bootstrap of the drop in deviance", columns, rows)
@@ -196,7 +202,9 @@ class Change(Result):
             rows.append([name, curve.fit.deviance, float(matching), self.mixed_sds[i]])
         columns = ["curve", "observed deviance", "SD that matches it", "mixed model's SD"]
         notes = ["The match by deviance is weak where rates lie near 50%."]
-        return Table(f"4. Noise between levels of {self.unit}, in log-odds", columns, rows, notes)
+        return Table(
+            f"4. Noise between levels of {self.study.unit}, in log-odds", columns, rows, notes
+        )
 
     def _tests(self) -> Table:
         title = (
@@ -225,17 +233,19 @@ class Change(Result):
         )
 
     def conclusion(self) -> list[str]:
-        p, simulated = p_phrase(self.p_quadratic), p_phrase(self.p_simulated)
+        p = p_phrase(self.p_quadratic)
+        simulated = p_phrase(self.p_simulated)
         if not self.curvature.test.df:
             said = "within each context there are too few times to test for a curve."
-        elif self.p_simulated < LEVEL:
+        elif self.p_simulated < ALPHA:
             said = (
-                f"the curve is really bent, even allowing for differences by {self.unit} "
+                f"the curve is really bent, even allowing for differences by {self.study.unit} "
                 f"(simulated {simulated}). Report the quadratic."
             )
-        elif self.p_quadratic < LEVEL:
+        elif self.p_quadratic < ALPHA:
             said = (
-                f"chi-squared finds a curve ({p}), but differences by {self.unit} are enough to "
+                f"chi-squared finds a curve ({p}), but differences by {self.study.unit} are enough "
+                "to "
                 f"explain it (simulated {simulated}). Report the straight line."
             )
         else:
@@ -244,12 +254,12 @@ class Change(Result):
                 "straight line."
             )
         lines = [f"Conclusion: {said}"]
-        if differing := [name for name, rate in self.rates.items() if rate.p_simulated < LEVEL]:
+        if differing := [name for name, rate in self.rates.items() if rate.p_simulated < ALPHA]:
             lines.append(f"The rate of change differs by {listed(differing)}.")
         elif any(rate.test.df for rate in self.rates.values()):
             lines.append("There is no evidence against one constant rate for all contexts.")
         units = self.study.unit_count
-        times = len(np.unique(self.study.cells.values[TIME]))
+        times = len(np.unique(self.study.years))
         few = [counted(units, "unit")] if units < FEW_UNITS else []
         few += [counted(times, "time point")] if times < FEW_TIMES else []
         if few:
@@ -260,9 +270,13 @@ class Change(Result):
         return lines
 
     def tables(self, display: Display = STANDARD) -> list[Table]:
-        study, sample = self.study, self.study.tokens.sample
-        units = f"Units: {study.unit_count:,} levels of {self.unit}. Seed {self.seed}."
-        opening = [*sample.account(), *study.notes, units]
+        study = self.study
+        sample = self.study.tokens.sample
+        units = f"Units: {study.unit_count:,} levels of {self.study.unit}. Seed {self.seed}."
+        opening = sample.account()
+        if named := listed(knockout.describe() for knockout in study.knockouts):
+            opening.append(f"Knockout, and set aside since it says nothing of time: {named}.")
+        opening.append(units)
         return [
             Table(f"Change in {sample.variables.counting()} over {study.time}", notes=opening),
             self._fits(),

@@ -1,12 +1,13 @@
-"""Thousands of logistic fits of one small design, as a batch."""
+"""Thousands of logistic fits of one small design, by IRLS as a batch."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from varbrul_tree.arrays import Bools, Floats, logistic
-from varbrul_tree.regression.solution import bernoulli_deviances
+from varbrul_tree.base import Bools, Floats
+from varbrul_tree.regression import Binomial
 
+FAMILY = Binomial()
 SAFE_STEP = 1.5
 """A Newton step that moves no log-odds further than this is sure to lower the deviance."""
 
@@ -22,35 +23,43 @@ class Refits:
 
 def refit(x: Floats, hits: Floats, count: Floats, start: Floats) -> Refits:
     """`x` has orthonormal columns; `hits` and `count` are samples by cells; `start` is log-odds."""
-    width, count = x.shape[1], np.broadcast_to(count, hits.shape)
+    width = x.shape[1]
+    count = np.broadcast_to(count, hits.shape)
     pairs = (x[:, :, None] * x[:, None]).reshape(len(x), -1)
-    found, degenerate = np.empty(hits.shape), np.zeros(len(hits), bool)
-    log_odds, live, y, n = np.tile(start, (len(hits), 1)), np.arange(len(hits)), hits, count
+    found = np.empty(hits.shape)
+    degenerate = np.zeros(len(hits), bool)
+    log_odds = np.tile(start, (len(hits), 1))
+    live = np.arange(len(hits))
+    y = hits
+    n = count
     for _ in range(100):
-        mean = logistic(log_odds)
-        expected = n * mean
-        information = ((expected - expected * mean) @ pairs).reshape(-1, width, width)
+        derivatives = FAMILY.derivatives(log_odds, y, n)
+        information = (derivatives.weight @ pairs).reshape(-1, width, width)
         information += 1e-13 * np.eye(width)
-        slope = (y - expected) @ x
-        step = np.linalg.solve(information, slope[..., None])[..., 0]
+        score = derivatives.score @ x
+        step = np.linalg.solve(information, score[..., None])[..., 0]
         change = step @ x.T
-        reach = np.abs(change).max(1)
-        risky = np.flatnonzero(reach > SAFE_STEP)
+        longest = np.abs(change).max(1)
+        risky = np.flatnonzero(longest > SAFE_STEP)
         while len(risky):
             before, after = (
-                bernoulli_deviances(log_odds[risky] + c, y[risky], n[risky])
-                for c in (0, change[risky])
+                FAMILY.deviance(log_odds[risky] + c, y[risky], n[risky]) for c in (0, change[risky])
             )
             risky = risky[(after > before) & (np.abs(change[risky]).max(1) > SAFE_STEP)]
             change[risky] /= 2
         log_odds += change
-        fall = np.einsum("sp,sp->s", step, slope)
-        # Near an optimum the step just taken leaves about the square of this fall.
-        done = np.where(reach < 0.02, fall < 1e-4, fall < 1e-8)
+        decrement = np.einsum("sp,sp->s", step, score)
+        # Near an optimum the step just taken leaves about the square of this decrement.
+        done = np.where(longest < 0.02, decrement < 1e-4, decrement < 1e-8)
         if done.any():
-            found[live[done]], degenerate[live[done]] = log_odds[done], reach[done] > 0.3
-            log_odds, live, y, n = log_odds[~done], live[~done], y[~done], n[~done]
+            found[live[done]] = log_odds[done]
+            degenerate[live[done]] = longest[done] > 0.3
+            log_odds = log_odds[~done]
+            live = live[~done]
+            y = y[~done]
+            n = n[~done]
         if not len(live):
             break
-    found[live], degenerate[live] = log_odds, True
-    return Refits(found, bernoulli_deviances(found, hits, count), degenerate)
+    found[live] = log_odds
+    degenerate[live] = True
+    return Refits(found, FAMILY.deviance(found, hits, count), degenerate)

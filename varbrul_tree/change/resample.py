@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from varbrul_tree.arrays import Floats, logistic
+from varbrul_tree.base import Floats, logistic
+from varbrul_tree.change.refit import FAMILY
 from varbrul_tree.change.study import Curve, Study
-from varbrul_tree.regression.mixed.random_design import RandomTerm
-from varbrul_tree.regression.simulate import binomial, with_fresh_effects
+from varbrul_tree.regression import RandomTerm, with_fresh_effects
 
 HELD_OUT = 0.05
 CELLS_AT_ONCE = 40_000
@@ -33,9 +33,11 @@ def _batches(study: Study, times: int) -> Iterator[int]:
 def _deviances(
     study: Study, curves: Sequence[Curve], samples: Iterator[tuple[Floats, Floats]]
 ) -> Deviances:
-    deviances, degenerate = [], 0
+    deviances = []
+    degenerate = 0
     for hits, count in samples:
-        hits, count = study.pooled(hits), study.pooled(count)
+        hits = study.pooled(hits)
+        count = study.pooled(count)
         fits = [curve.refitted(hits, count, curves[0].log_odds) for curve in curves]
         deviances.append([fit.deviance for fit in fits])
         degenerate += int(np.any([fit.degenerate for fit in fits], 0).sum())
@@ -46,11 +48,15 @@ def simulated(
     study: Study, curves: Sequence[Curve], sd: float, times: int, rng: Generator
 ) -> Deviances:
     """Responses for the real tokens, from the first curve plus a normal draw per unit."""
-    count, truth = study.cells.response.count, study.by_cell(curves[0].log_odds)
+    count = study.cells.response.count
+    truth = study.by_cell(curves[0].log_odds)
     units = RandomTerm(study.units, study.unit_count, np.ones((1, len(count))))
     noise = [(units, np.array([[sd**2]]))]
     samples = (
-        (binomial(with_fresh_effects(truth, noise, size, rng), count, rng), count[None])
+        (
+            FAMILY.draw(with_fresh_effects(truth, noise, size, rng), count, None, rng).total,
+            count[None],
+        )
         for size in _batches(study, times)
     )
     return _deviances(study, curves, samples)
@@ -59,7 +65,8 @@ def simulated(
 def bootstrapped(
     study: Study, curves: Sequence[Curve], by_unit: bool, times: int, rng: Generator
 ) -> Deviances:
-    response, units = study.cells.response, study.unit_count
+    response = study.cells.response
+    units = study.unit_count
     outcomes = np.append(response.total, response.count - response.total)
 
     def sample(size: int) -> tuple[Floats, Floats]:
@@ -78,9 +85,11 @@ def held_out_scores(
     study: Study, curves: Sequence[Curve], by_unit: bool, times: int, rng: Generator
 ) -> Floats:
     """Curves by mean absolute error, Brier score and log loss, over all held-out tokens."""
-    response, units = study.cells.response, study.unit_count
+    response = study.cells.response
+    units = study.unit_count
     outcomes = np.append(response.total, response.count - response.total)
-    errors, tokens = np.zeros((len(curves), 3)), 0.0
+    errors = np.zeros((len(curves), 3))
+    tokens = 0.0
     for size in _batches(study, times):
         if by_unit:
             first_few = np.arange(units) < max(1, round(HELD_OUT * units))

@@ -2,26 +2,31 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
 import scipy
 
-from varbrul_tree.arrays import Floats, Ints, distinct_rows
+from varbrul_tree.base import Floats, Ints, distinct_rows, require
 from varbrul_tree.change.refit import Refits, refit
-from varbrul_tree.data.tokens import Tokens, select_tokens
-from varbrul_tree.data.variables import Term, Variables
-from varbrul_tree.errors import require
-from varbrul_tree.regression.cells import Cells, Values
-from varbrul_tree.regression.estimate import estimate
-from varbrul_tree.regression.fit import Fit
-from varbrul_tree.regression.knockouts import find_knockouts
-from varbrul_tree.regression.solution import orthonormal
-from varbrul_tree.words import listed
+from varbrul_tree.data import DOES_NOT_APPLY, Tokens, Variables, select_tokens
+from varbrul_tree.regression import (
+    Cells,
+    Estimates,
+    Factor,
+    Fit,
+    FitOptions,
+    Grouping,
+    Knockout,
+    Linear,
+    Term,
+    Values,
+    estimate,
+    find_knockouts,
+    orthonormal,
+    place_in_table,
+)
 
-# No column of the user's can have these names.
-TIME, SQUARE, UNIT = "\x1ftime", "\x1fsquare", "\x1funit"
 MOST_CELLS = 20_000
 
 
@@ -36,19 +41,21 @@ class Curve:
         start = self.log_odds if start is None else start
         return refit(self.x, hits, count, start.clip(-30, 30) @ self.x @ self.x.T)
 
+    def estimates(self, term: Term) -> Estimates:
+        return self.fit.linear(self.fit.design.effects(term, {}))
+
 
 @dataclass(frozen=True, eq=False)
 class Study:
     """*Cells* tell units apart. *Points* pool them, since a curve sees only time and context."""
 
     tokens: Tokens
-    time: str
-    unit: str | None
+    clock: Linear
+    """Time, counted from its mean in SDs."""
     contexts: tuple[str, ...]
-    centre: float
-    scale: float
     cells: Cells
-    notes: tuple[str, ...]
+    knockouts: tuple[Knockout, ...]
+    """They say nothing of time, and are not among the cells."""
 
     @classmethod
     def of(cls, data: pd.DataFrame, variables: Variables, time: str, unit: str | None) -> "Study":
@@ -75,33 +82,43 @@ class Study:
             len(np.unique(years)) > 2, f"A curve needs at least three different values of {time}."
         )
         context = tokens.variables.without([time])
-        centre, scale = float(years.mean()), float(years.std())
-        scaled = (years - centre) / scale
-        added: dict[str, Any] = {TIME: scaled, SQUARE: scaled**2, UNIT: tokens.factor(unit or time)}
-        frame = tokens.frame.assign(**added)
-        inner = replace(
-            context,
-            predictors=[*context.predictors, TIME, SQUARE],
-            continuous=[*(context.continuous or ()), TIME, SQUARE],
-            random=[UNIT],
-            nested={},
-        )
-        cells = Cells.of(Tokens(frame, replace(tokens.sample, variables=inner)))
+        clock = Linear(time, float(years.mean()), float(years.std()))
+        units = Grouping.of(tokens.frame, unit or time, chosen.nested.get(unit or time))
+        cells = Cells.of(tokens, [units])
+        cells = replace(cells, bases={**cells.bases, time: clock})
         require(
             len(cells) <= MOST_CELLS,
             f"Times, contexts and units make {len(cells):,} cells, and the most is {MOST_CELLS:,}. "
             "Use fewer contexts, or whole years.",
         )
-        knockouts, kept = find_knockouts(cells, context.terms)
+        knockouts, kept = find_knockouts(cells, cells.terms(context.terms))
         require(kept.any(), "Each context has one variant only, so there is no change to study.")
-        named = listed(knockout.describe(cells.levels) for knockout in knockouts)
-        notes = (f"Knockout, and set aside since it says nothing of time: {named}.",) * bool(named)
-        contexts = tuple(context.predictors)
-        return cls(tokens, time, unit, contexts, centre, scale, cells.only(kept), notes)
+        return cls(tokens, clock, tuple(context.predictors), cells.only(kept), knockouts)
+
+    @property
+    def time(self) -> str:
+        return self.clock.column
+
+    @property
+    def unit(self) -> str:
+        return self.cells.blocks[0].group
+
+    @property
+    def years(self) -> Floats:
+        """Each cell's time."""
+        return self.cells.values[self.time]
+
+    @property
+    def trend(self) -> Term:
+        return Term((self.clock,))
+
+    @property
+    def square(self) -> Term:
+        return Term((replace(self.clock, power=2),))
 
     @cached_property
     def _points(self) -> tuple[Ints, Ints]:
-        keys = (pd.factorize(self.cells.values[name])[0] for name in (*self.contexts, TIME))
+        keys = (pd.factorize(self.cells.values[name])[0] for name in (*self.contexts, self.time))
         return distinct_rows(keys, len(self.cells))
 
     @cached_property
@@ -120,7 +137,7 @@ class Study:
 
     @cached_property
     def units(self) -> Ints:
-        return np.unique(self.cells.values[UNIT], return_inverse=True)[1]
+        return np.unique(self.cells.values[self.cells.blocks[0].grouping], return_inverse=True)[1]
 
     @property
     def unit_count(self) -> int:
@@ -128,53 +145,57 @@ class Study:
 
     @property
     def terms(self) -> list[Term]:
-        return [term for term in self.cells.variables.terms if SQUARE not in term]
+        return self.cells.terms(self.tokens.variables.terms)
 
     def curve(self, *more: Term) -> Curve:
         """The straight line, with any further terms."""
-        plain = replace(self.cells, variables=self.cells.variables.fixed_only())
-        fit, example = estimate(plain, [*self.terms, *more]), self._points[1]
+        fit = estimate(self.cells.fixed_only(), [*self.terms, *more])
+        example = self._points[1]
         values: Values = {name: held[example] for name, held in self.cells.values.items()}
         x = orthonormal(fit.design.matrix(values, len(example)))[0]
         return Curve(fit, x, fit.fixed(values, len(example)).clip(-30, 30))
 
     def sd_by_unit(self, *more: Term) -> float:
         """What a mixed model estimates about that curve."""
-        fit = estimate(self.cells, [*self.terms, *more], errors=False)
+        fit = estimate(self.cells, [*self.terms, *more], FitOptions(covariance=False))
         return float(fit.random[0].sds[0]) if fit.random else 0.0
 
     def context_labels(self) -> tuple[Ints, list[str], Ints]:
         """Each cell's context, the contexts' names, and a cell of each."""
-        factors = [name for name in self.contexts if name in self.cells.levels]
+        factors = self.cells.term(*self.contexts).factors
         _, example, context = np.unique(
-            self.cells.place(tuple(factors)), return_index=True, return_inverse=True
+            place_in_table(factors, self.cells.values, len(self.cells)),
+            return_index=True,
+            return_inverse=True,
         )
         names = [
-            ", ".join((*self.cells.levels[f], "/")[self.cells.values[f][cell]] for f in factors)
+            ", ".join((*f.levels, DOES_NOT_APPLY)[self.cells.values[f.key][cell]] for f in factors)
             or "all"
             for cell in example
         ]
         return context, names, example
 
-    def along(self, curve: Curve, cell: int, scaled: Floats) -> Floats:
+    def along(self, curve: Curve, cell: int, years: Floats) -> Floats:
         """A curve's log-odds through time, in one cell's context; other numbers at their means."""
         values: Values = {}
-        for name, held in self.cells.values.items():
-            is_factor = name in self.cells.levels
+        for name, basis in self.cells.bases.items():
+            held = self.cells.values[name]
+            is_factor = isinstance(basis, Factor)
             at = held[cell] if is_factor else np.average(held, weights=self.cells.response.count)
-            values[name] = np.full(len(scaled), at)
-        return curve.fit.fixed(values | {TIME: scaled, SQUARE: scaled**2}, len(scaled))
+            values[name] = np.full(len(years), at)
+        return curve.fit.fixed(values | {self.time: years}, len(years))
 
     def halfway(self, curve: Curve, cell: int) -> tuple[float, bool]:
         """When a curve passes 50% in a cell's context, and whether the data cover that time.
 
         Of two such times, the one nearer to the data; NaN if there is none.
         """
-        degree, times = 1 + ((SQUARE,) in curve.fit.terms), self.cells.values[TIME]
-        at = np.arange(degree + 1.0)
-        log_odds = self.along(curve, cell, at)
+        degree = 2 if self.square in curve.fit.terms else 1
+        steps = np.arange(degree + 1.0)  # in SDs of time, to keep the polynomial well conditioned
+        log_odds = self.along(curve, cell, self.clock.centre + self.clock.scale * steps)
         if not np.isfinite(log_odds).all():
             return np.nan, False
-        real = (root.real for root in np.roots(np.polyfit(at, log_odds, degree)) if not root.imag)
-        root = min(real, key=lambda root: abs(root - times.mean()), default=np.nan)
-        return self.centre + self.scale * root, bool(times.min() <= root <= times.max())
+        roots = np.roots(np.polyfit(steps, log_odds, degree))
+        real = (self.clock.centre + self.clock.scale * root.real for root in roots if not root.imag)
+        year = min(real, key=lambda year: abs(year - self.years.mean()), default=np.nan)
+        return year, bool(self.years.min() <= year <= self.years.max())

@@ -11,10 +11,18 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype, is_bool_dtype, is_numeric_dtype
 
-from varbrul_tree.arrays import Bools, Floats, Ints
-from varbrul_tree.data.numbers import decimal_mark, loose_number, number_in
-from varbrul_tree.errors import UserError, require
-from varbrul_tree.words import listed
+from varbrul_tree.base import (
+    Bools,
+    Floats,
+    Ints,
+    UserError,
+    decimal_mark,
+    label,
+    listed,
+    loose_number,
+    number_in,
+    require,
+)
 
 DOES_NOT_APPLY = "/"
 MOST_VALUES_OF_A_CODE = 10
@@ -23,13 +31,6 @@ MOST_VALUES_OF_A_CODE = 10
 def clean(text: str) -> str:
     """A code without the spaces around it, and with its accents composed."""
     return unicodedata.normalize("NFC", text.strip())
-
-
-def label(value: object) -> str:
-    """A value as it is printed: 1.0 is 1."""
-    if isinstance(value, float | np.floating):
-        return repr(float(value) + 0.0).removesuffix(".0")
-    return str(value)
 
 
 def sorted_levels(levels: Iterable[str]) -> list[str]:
@@ -139,7 +140,9 @@ def codes_of(values: pd.Categorical) -> Ints:
 
 def crossed(first: pd.Categorical, second: pd.Categorical, between: str) -> pd.Categorical:
     """The pairs of levels that occur. A pair is missing, or does not apply, if either half is."""
-    a, b, width = codes_of(first), codes_of(second), len(second.categories)
+    a = codes_of(first)
+    b = codes_of(second)
+    width = len(second.categories)
     known = (a >= 0) & (b >= 0)
     pairs, number = np.unique((a * width + b)[known], return_inverse=True)
     halves = zip(first.categories[pairs // width], second.categories[pairs % width], strict=True)
@@ -245,9 +248,11 @@ def checksum(values: pd.Series) -> int:
 
 
 def constant_within(values: pd.Series, groups: pd.Series) -> bool:
-    value, group = pd.factorize(values)[0], pd.factorize(groups)[0]
+    value = pd.factorize(values)[0]
+    group = pd.factorize(groups)[0]
     known = (value >= 0) & (group >= 0)
-    value, group = value[known], group[known]
+    value = value[known]
+    group = group[known]
     one_value = np.zeros(len(groups), np.intp)
     one_value[group] = value
     return bool(known.any() and (one_value[group] == value).all())

@@ -1,66 +1,21 @@
-"""The tokens that a model uses, with the account of those that it leaves out."""
+"""The tokens that a model uses."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from varbrul_tree.arrays import Bools, Floats, Ints
+from varbrul_tree.base import Bools, Floats, Ints, UserError, label, require
 from varbrul_tree.data import columns
 from varbrul_tree.data.columns import DOES_NOT_APPLY, as_codes, as_numbers, codes_of, levels_in
+from varbrul_tree.data.outcome import Binary, Continuous, Outcome, categorical_outcome
+from varbrul_tree.data.sample import Sample, Tally
+from varbrul_tree.data.scores import Agreement
 from varbrul_tree.data.variables import Variables
-from varbrul_tree.errors import UserError, require
-from varbrul_tree.stored import Stored
-from varbrul_tree.words import counted, listed
 
 FEWEST_TOKENS = 5
-MOST_VARIANTS = 50
-
-
-@dataclass(frozen=True)
-class Sample(Stored):
-    """What a model remembers of its tokens."""
-
-    variables: Variables
-    classes: tuple[str, ...]
-    """The response's classes in level order; none if it is continuous."""
-    application: int | None
-    """Which of the two classes counts, if the response is binary."""
-    shares: tuple[float, ...]
-    used: int
-    left_out: tuple[tuple[str, int], ...] = ()
-    """For each column, the tokens that were lost for want of a value in it."""
-    remarks: tuple[str, ...] = ()
-    levels: dict[str, tuple[str, ...]] = field(default_factory=dict, compare=False)
-    """Of each categorical predictor."""
-    checksums: dict[str, int] = field(default_factory=dict, compare=False)
-    """Of each column, by which to know the tokens again."""
-
-    def unseen_in(self, data: pd.DataFrame) -> Bools:
-        """Which of another table's tokens have a level that none of these had."""
-        unseen = np.zeros(len(data), bool)
-        for name in self.levels.keys() & set(data.columns):
-            unseen |= columns.recoded(data[name], self.levels[name], -2) == -2
-        return unseen
-
-    def tally(self) -> str:
-        lost = sum(count for _, count in self.left_out)
-        if not lost:
-            return f"{counted(self.used, 'token')} used; none left out"
-        reasons = self.reasons()
-        return f"{self.used:,} of {counted(self.used + lost, 'token')} used; left out: {reasons}"
-
-    def reasons(self) -> str:
-        return listed((f"{count:,} with no {name}" for name, count in self.left_out), 99)
-
-    def account(self) -> list[str]:
-        return [f"{self.tally()}.", *self.remarks]
-
-    @property
-    def score_name(self) -> str:
-        return "balanced accuracy" if self.classes else "R2"
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,10 +40,11 @@ class Tokens:
 
     @cached_property
     def values(self) -> Floats:
-        """A continuous response, or 1 for the application value and 0 for the rest."""
-        if self.sample.application is not None:
-            return np.asarray((self.codes == self.sample.application).astype(float))
-        return as_numbers(self.frame[self.variables.response])
+        """A measurement; 1 for the application value and 0 for the rest; or a class's position."""
+        return self.sample.outcome.encode(self.frame[self.variables.response])
+
+    def agreement(self, decided: Ints | Floats) -> Agreement:
+        return self.sample.outcome.score(self.frame[self.variables.response], decided)
 
     def factor(self, name: str) -> pd.Categorical:
         return self.variables.factor(self.frame, name)
@@ -98,7 +54,7 @@ class Tokens:
         return self.factor(name).remove_unused_categories()
 
     def subset(self, rows: Bools | Ints) -> "Tokens":
-        return _tokens(self.frame.iloc[rows], replace(self.sample, left_out=(), remarks=()))
+        return _tokens(self.frame.iloc[rows], _unremarked(self.sample))
 
     def using(self, variables: Variables) -> "Tokens":
         """The same tokens, for a model with fewer or other predictors."""
@@ -108,7 +64,7 @@ class Tokens:
         name = self.sample.classes[variant]
         variables = replace(self.variables, application=[name])
         response = columns.coded((self.codes != variant).astype(np.intp), [name, f"not {name}"])
-        sample = Sample(variables, (name, f"not {name}"), 0, (), 0)
+        sample = Sample(variables, Binary((name, f"not {name}"), 0), self.sample.tally)
         return _tokens(self.frame.assign(**{variables.response: response}), sample)
 
     def constant_within(self, name: str, group: str) -> bool:
@@ -132,7 +88,8 @@ def select_tokens(
     variables = variables.resolved(data)
     frame = model_frame(data, variables, also)
     needed = [variables.response, *also] if for_trees else list(frame.columns)
-    keep, left_out = np.ones(len(frame), bool), []
+    keep = np.ones(len(frame), bool)
+    left_out = []
     for name in dict.fromkeys(needed):
         if lost := int((keep & (missing := frame[name].isna().to_numpy())).sum()):
             left_out.append((name, lost))
@@ -140,15 +97,14 @@ def select_tokens(
     if left_out:
         frame = frame[keep]
 
-    application = None
-    classes: tuple[str, ...] = ()
+    outcome: Outcome = Continuous()
     if not variables.is_continuous(variables.response):
         # A level that this part of the tokens lacks is no slip, if the column knows of it.
         unknown = set(variables.application) - set(as_codes(frame[variables.response]).categories)
         columns.require_levels(data, variables.response, unknown)
-        response, application = _classes(as_codes(frame[variables.response]), variables)
-        frame, classes = frame.assign(**{variables.response: response}), tuple(response.categories)
-    tokens = _tokens(frame, Sample(variables, classes, application, (), 0, tuple(left_out)))
+        outcome, response = categorical_outcome(as_codes(frame[variables.response]), variables)
+        frame = frame.assign(**{variables.response: response})
+    tokens = _tokens(frame, Sample(variables, outcome, Tally(0)), tuple(left_out))
     _require_variation(tokens)
     return _inspected(tokens, for_trees)
 
@@ -157,19 +113,11 @@ def tokens_like(sample: Sample, data: pd.DataFrame) -> Tokens:
     """Another table's tokens, with their response in a sample's classes."""
     variables = sample.variables
     frame = model_frame(data, variables.within(data))
-    if sample.classes:
-        response = as_codes(frame[variables.response])
-        names = response.categories.tolist()
-        if sample.application is not None:
-            counts = sample.classes[sample.application]
-            rest = sample.classes[1 - sample.application]
-            names = [counts if name in variables.application else rest for name in names]
-        codes = columns.positions(names, sample.classes)[response.codes]
-        frame[variables.response] = columns.coded(codes, sample.classes)
+    frame[variables.response] = sample.outcome.recode(frame[variables.response], variables)
     known = frame[variables.response].notna()
     require(known.any(), f"No token of that table has a known value of {variables.response}.")
     lost = () if known.all() else ((f"known {variables.response}", int((~known).sum())),)
-    return _tokens(frame[known], replace(sample, left_out=lost, remarks=()))
+    return _tokens(frame[known], _unremarked(sample), lost)
 
 
 def with_all_variants(data: pd.DataFrame, variables: Variables) -> pd.DataFrame:
@@ -201,38 +149,22 @@ def _without_level(values: pd.Categorical, gone: str) -> pd.Categorical:
     return columns.coded(codes_of(values), names, bool(values.ordered))
 
 
-def _classes(response: pd.Categorical, variables: Variables) -> tuple[pd.Categorical, int | None]:
-    """The response with its levels merged into classes, and the class that counts."""
-    occurring = levels_in(response)
-    if not variables.application:
-        require(
-            len(occurring) <= MOST_VARIANTS,
-            f"{variables.response} has {len(occurring):,} variants, and the most is "
-            f"{MOST_VARIANTS}; choose an application value or merge some.",
-        )
-        # An ordered response is scored by position, for which unused levels count.
-        return (response if response.ordered else response.remove_unused_categories()), None
-    counts = " + ".join(variables.application)
-    others = [level for level in occurring if level not in variables.application]
-    rest = " + ".join(others) if 0 < len(others) <= 2 else f"not {counts}"
-    names = [
-        counts if level in variables.application else rest if level in others else None
-        for level in response.categories
-    ]
-    merged = columns.coded(codes_of(response), [*names, counts, rest])
-    return merged, list(merged.categories).index(counts)
+def _unremarked(sample: Sample) -> Sample:
+    return replace(sample, constant=(), numbers_as_codes={})
 
 
-def _tokens(frame: pd.DataFrame, sample: Sample) -> Tokens:
+def _tokens(
+    frame: pd.DataFrame, sample: Sample, left_out: tuple[tuple[str, int], ...] = ()
+) -> Tokens:
     shares: tuple[float, ...] = ()
     if sample.classes and len(frame):
         codes = as_codes(frame[sample.variables.response]).codes
         shares = tuple((np.bincount(codes, minlength=len(sample.classes)) / len(frame)).tolist())
-    return Tokens(frame, replace(sample, used=len(frame), shares=shares))
+    return Tokens(frame, replace(sample, tally=Tally(len(frame), left_out), shares=shares))
 
 
 def _require_variation(tokens: Tokens) -> None:
-    lost = f" ({tokens.sample.tally()})" if tokens.sample.left_out else ""
+    lost = f" ({tokens.sample.tally})" if tokens.sample.tally.left_out else ""
     if len(tokens) < FEWEST_TOKENS:
         raise UserError(
             f"There are too few tokens: a model needs at least {FEWEST_TOKENS}, "
@@ -240,23 +172,21 @@ def _require_variation(tokens: Tokens) -> None:
         )
     response = tokens.variables.response
     if not tokens.varies(response):
-        only = columns.label(tokens.frame[response].iloc[0])
+        only = label(tokens.frame[response].iloc[0])
         raise UserError(f"Every token has {response} = {only}, so nothing varies{lost}.")
 
 
 def _inspected(tokens: Tokens, for_trees: bool) -> Tokens:
-    """With their remarks, levels and checksums; and for a regression, without constants."""
+    """With their oddities, levels and checksums; and for a regression, without constants."""
     variables = tokens.variables
     candidates = [*variables.predictors, *(() if for_trees else variables.random)]
     constant = [n for n in candidates if not tokens.varies(n)]
-    # party counts a constant predictor when it adjusts p-values, so a tree keeps it.
-    fate = "no split can use it" if for_trees else "it is dropped"
-    remarks = [f"{name} is constant in these tokens, so {fate}." for name in constant]
+    as_codes_anyway = {}
     for name in [variables.response, *variables.predictors]:
-        if words := columns.stray_words(tokens.frame[name]):
-            remarks.append(f"{name} is treated as codes: beside numbers it has {listed(words, 4)}.")
-        elif columns.is_numbers_as_codes(tokens.frame[name]):
-            remarks.append(f"{name} holds many numbers, but is treated as codes.")
+        words = columns.stray_words(tokens.frame[name])
+        if words or columns.is_numbers_as_codes(tokens.frame[name]):
+            as_codes_anyway[name] = tuple(words)
+    # party counts a constant predictor when it adjusts p-values, so a tree keeps it.
     kept = variables if for_trees else variables.without(constant)
     levels = {
         n: tuple(levels_in(tokens.factor(n))) for n in kept.predictors if not kept.is_continuous(n)
@@ -264,7 +194,8 @@ def _inspected(tokens: Tokens, for_trees: bool) -> Tokens:
     sample = replace(
         tokens.sample,
         variables=kept,
-        remarks=tuple(remarks),
+        constant=tuple(constant),
+        numbers_as_codes=as_codes_anyway,
         levels=levels,
         checksums={n: columns.checksum(tokens.frame[n]) for n in kept.columns},
     )

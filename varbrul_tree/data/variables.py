@@ -1,47 +1,107 @@
 """How a model uses the columns of a token table."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import pandas as pd
 
+from varbrul_tree.base import (
+    REQUIRED,
+    Parameter,
+    Stored,
+    UserError,
+    documented,
+    label,
+    listed,
+    parameter,
+    parameters_of,
+    require,
+)
 from varbrul_tree.data.columns import (
     as_codes,
     clean,
     column,
     crossed,
-    label,
     looks_continuous,
     stray_words,
 )
-from varbrul_tree.errors import UserError, require
-from varbrul_tree.stored import Stored
-from varbrul_tree.words import listed
 
-Term = tuple[str, ...]
+Names = tuple[str, ...]
 """A predictor alone, or several that interact."""
 
 
-def term_name(term: Term) -> str:
-    return ":".join(term)
-
-
 @dataclass(frozen=True)
-class Variables(Stored):
-    response: str
-    application: Sequence[str] = ()
-    """The levels that count, as they are printed. With any, the response is binary."""
-    predictors: Sequence[str] = ()
-    continuous: Sequence[str] | None = None
-    """By default, the columns that look it. May include the response."""
-    random: Sequence[str] = ()
-    """Grouping factors. A predictor named here stops being a predictor."""
-    slopes: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    """For a grouping factor, the predictors whose effect varies with it."""
-    interactions: Sequence[Sequence[str]] = ()
-    nested: Mapping[str, str] = field(default_factory=dict)
-    """For a grouping factor, the column within which its labels start afresh."""
+class Variables(Stored, tag="variables"):
+    """How a model uses the columns of a table.
+
+    Example:
+        >>> vt.Variables("deletion", ["deleted"], ["following", "style"], random=["speaker"])
+    """
+
+    response: str = parameter(
+        REQUIRED,
+        Parameter(
+            "The response, or dependent variable, is what you want to explain: the column that "
+            "says which variant each token has, or a measurement such as a duration.",
+            "Which column is the response?",
+        ),
+    )
+    application: Sequence[str] = parameter(
+        (),
+        Parameter(
+            "The application value is the variant that is counted: rates, log-odds and weights "
+            "all say how likely it is. Several variants can count together. With any, the "
+            "response is binary.",
+            "Which is the application value?",
+        ),
+    )
+    predictors: Sequence[str] = parameter(
+        (),
+        Parameter(
+            "Predictors, or factor groups, are what may influence the response.",
+            "Which columns are predictors?",
+        ),
+    )
+    continuous: Sequence[str] | None = parameter(
+        None,
+        Parameter(
+            "A continuous predictor, such as year of birth, gets one slope. Any other gets an "
+            "effect for each of its levels.",
+            "Which predictors are continuous?",
+            enter="the columns that look it",
+        ),
+    )
+    random: Sequence[str] = parameter(
+        (),
+        Parameter(
+            "A grouping factor, such as speaker or word, has levels that are a sample from many. "
+            "Its tokens are not independent, and a model that ignores this makes social factors "
+            "look more significant than they are. Any grouping factor makes the model a mixed "
+            "model. A predictor named here stops being a predictor.",
+            "Which columns are grouping factors (random effects)?",
+        ),
+    )
+    slopes: Mapping[str, Sequence[str]] = parameter(
+        {},
+        Parameter(
+            "For a grouping factor, the predictors whose effect varies with it. A random slope "
+            "suits only a predictor that varies within each speaker or word, such as style."
+        ),
+    )
+    interactions: Sequence[Sequence[str]] = parameter(
+        (),
+        Parameter(
+            "Pairs of predictors. In an interaction, the effect of one depends on the other."
+        ),
+    )
+    nested: Mapping[str, str] = parameter(
+        {},
+        Parameter(
+            "For a grouping factor, the column within which its labels start afresh: speaker 1 "
+            "in York is not speaker 1 in Leeds. Labels that are all different need no nesting."
+        ),
+    )
 
     def __post_init__(self) -> None:
         random = _names(self.random)
@@ -76,7 +136,7 @@ class Variables(Stored):
             require(len(term) == 2, "An interaction is between two different predictors.")
 
     @property
-    def terms(self) -> tuple[Term, ...]:
+    def terms(self) -> tuple[Names, ...]:
         return (*((name,) for name in self.predictors), *map(tuple, self.interactions))
 
     @property
@@ -157,8 +217,8 @@ class Variables(Stored):
         )
 
     def arguments(self) -> dict[str, Any]:
-        """Those that make these variables again, without the defaults."""
-        return {k: value for k, value in asdict(self).items() if value or k == "continuous"}
+        """Those that make these variables again."""
+        return asdict(self)
 
     def counting(self) -> str:
         """The response with its application value, as headings name it."""
@@ -182,6 +242,9 @@ class Variables(Stored):
         if self.random:
             parts.append(f"grouping {', '.join(map(group, self.random))}")
         return "; ".join(parts)
+
+
+Variables.__doc__ = documented(Variables.__doc__, parameters_of(Variables))
 
 
 def _several(values: object) -> Iterable[object]:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.random import Generator
 
-from varbrul_tree.arrays import Floats, Ints, ratio, sum_by
-from varbrul_tree.data.tokens import Tokens
+from varbrul_tree.base import Floats, Ints, ratio, sum_by
+from varbrul_tree.data import Tokens
 
 RESAMPLES = 2_000
 MOST_UNITS = 2_000

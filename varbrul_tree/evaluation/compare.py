@@ -5,24 +5,43 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from varbrul_tree.arrays import Floats
-from varbrul_tree.data.columns import codes_of
-from varbrul_tree.data.tokens import Sample, Tokens, select_tokens
-from varbrul_tree.data.variables import Variables
-from varbrul_tree.errors import require, require_seed
+from varbrul_tree.base import (
+    Column,
+    Count,
+    Floats,
+    Progress,
+    Supplied,
+    concordance,
+    counted,
+    public,
+    require,
+    silent,
+    unique_names,
+)
+from varbrul_tree.data import Sample, Tokens, Variables, codes_of, select_tokens
 from varbrul_tree.evaluation.bootstrap import resampled_scores
 from varbrul_tree.evaluation.comparison import Comparison, Contestant
 from varbrul_tree.evaluation.folds import Validated, cross_validate, folds_of_tokens, folds_of_units
 from varbrul_tree.evaluation.references import AnyResponse, Baseline
-from varbrul_tree.model import Agreement, Model, Recipe
-from varbrul_tree.optimizers.one_outcome.prindt import search_for
-from varbrul_tree.progress import Progress, silent
-from varbrul_tree.regression.model import Regression
-from varbrul_tree.scores import concordance
-from varbrul_tree.trees.ctree import Ctree
-from varbrul_tree.words import counted, unique_names
+from varbrul_tree.models import Model, Recipe
+from varbrul_tree.regression import Regression
+from varbrul_tree.tree_search import TwoClass, search_for, trees_grown
+from varbrul_tree.trees import Ctree
 
 
+@public(
+    TwoClass,
+    hold_out=Column(
+        "Models are scored on speakers whom they have not seen, as a claim about a community "
+        "requires. Without a speaker column (None), single tokens are held out, which flatters the "
+        "models.",
+        "Which column names the speaker?",
+        enter="the first grouping factor",
+    ),
+    also=Supplied("Further models or recipes, which are refitted in each fold."),
+    repetitions=trees_grown(" in each fold's search", fewest=1),
+    folds=Count("Into how many parts the speakers are dealt.", low=2),
+)
 def compare(
     data: pd.DataFrame,
     variables: Variables,
@@ -30,26 +49,27 @@ def compare(
     hold_out: str | bool | None = True,
     also: Sequence[Model | Recipe] = (),
     folds: int = 10,
-    repetitions: int = 999,
-    split_groups: bool = False,
-    seed: int = 1,
+    repetitions: int = TwoClass.repetitions,
+    split_groups: bool = TwoClass.split_groups,
+    seed: int = TwoClass.seed,
     progress: Progress = silent,
 ) -> Comparison:
     """Score each kind of model on the tokens it was fitted to, and on held-out ones.
 
-    `hold_out` names the speaker's column: by default the first grouping factor, and with None
-    the folds are of tokens. Models or recipes in `also` join in, refitted in each fold.
+    Example:
+        >>> variables = vt.Variables("deletion", ["deleted"], ["following"], random=["speaker"])
+        >>> vt.compare(vt.example("interviews"), variables, repetitions=99).to_frame()
     """
-    require(folds >= 2, "A comparison needs at least two folds.")
-    require_seed(seed)
     speaker = variables.unit(hold_out)
     require(speaker != variables.response, "The response cannot be what is held out.")
     further = [each.recipe if isinstance(each, Model) else each for each in also]
     needed = [*filter(None, [speaker]), *(name for recipe in further for name in recipe.columns())]
     tokens = select_tokens(data, variables, also=needed)
-    sample, rng = tokens.sample, np.random.default_rng(seed)
+    sample = tokens.sample
+    rng = np.random.default_rng(seed)
     require(
-        sample.variables.predictors, " ".join([*sample.remarks, "A comparison needs a predictor."])
+        sample.variables.predictors,
+        " ".join([*sample.remarks(), "A comparison needs a predictor."]),
     )
 
     unit = np.arange(len(tokens))
@@ -61,7 +81,8 @@ def compare(
 
     recipes = _recipes(sample, further, repetitions, split_groups, seed)
     names = unique_names([recipe.name(sample) for recipe in recipes])
-    validated, notes = {}, []
+    validated = {}
+    notes = []
     if not speaker:
         notes.append("No speakers were held out, so scores on new speakers may be lower.")
     notes += [
@@ -121,7 +142,7 @@ def _recipes(
 
 def _contestant(name: str, found: Validated, tokens: Tokens, resampled: Floats) -> Contestant:
     both = found.whole.predictions, found.held_out
-    fitted, held_out = (Agreement.of(tokens, predictions.decided) for predictions in both)
+    fitted, held_out = (tokens.agreement(predictions.decided) for predictions in both)
     area = at_half = None
     if tokens.sample.classes:
         members = {c: (tokens.codes == c) * 1.0 for c in np.unique(tokens.codes)}
@@ -130,9 +151,7 @@ def _contestant(name: str, found: Validated, tokens: Tokens, resampled: Floats) 
         ]
         area = float(np.mean(areas))
         if not (found.whole.undersampled or isinstance(found.recipe, Baseline)):
-            first, second = (
-                Agreement.of(tokens, predictions.likeliest).score for predictions in both
-            )
+            first, second = (tokens.agreement(predictions.likeliest).score for predictions in both)
             at_half = first, second
     return Contestant(
         name, found.recipe, found.whole.size, fitted, held_out, resampled, area, at_half

@@ -5,13 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from varbrul_tree import scores
-from varbrul_tree.arrays import Floats
-from varbrul_tree.data.tokens import Sample
+from varbrul_tree.base import Axis, Cell, Floats, Series, Table, cell_text, listed, sentences
+from varbrul_tree.data import Agreement, Sample, scores
 from varbrul_tree.evaluation.bootstrap import interval
-from varbrul_tree.model import Agreement, Recipe
-from varbrul_tree.result import STANDARD, Display, Result
-from varbrul_tree.table import Cell, Table, cell_text, sentences
+from varbrul_tree.models import Recipe
+from varbrul_tree.results import STANDARD, Display, Figures, Plot, Result
 
 FEW_UNITS = 8
 
@@ -29,7 +27,7 @@ class Contestant:
     """Fitted and held out, predicting the likeliest variant."""
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False)
 class Comparison(Result):
     sample: Sample
     rows: tuple[Contestant, ...]
@@ -83,7 +81,7 @@ class Comparison(Result):
                 notes=[*sample.account(), f"Held out: {self.method()}.", *self.notes],
             ),
             Table(
-                sample.score_name.capitalize(),
+                sample.outcome.score_name.capitalize(),
                 ["model", "fitted", "held out", "95% interval", "size"],
                 main,
                 [cutoff] if sample.classes else [],
@@ -105,9 +103,35 @@ class Comparison(Result):
             )
         ]
         return tables + [
-            r.held_out.table(f"{r.name}, held out", self.sample, display.decimals)
+            r.held_out.table(f"{r.name}, held out", self.sample.classes, display.decimals)
             for r in self.rows
         ]
+
+    def figures(self, display: Display = STANDARD) -> Figures:
+        return {"comparison": self._plot}
+
+    def methods(self, display: Display = STANDARD) -> list[str]:
+        return [
+            f"The models {listed((row.name for row in self.rows), 50)} were compared by "
+            f"{self.sample.outcome.score_name} on held-out data ({self.method()}), each being "
+            "refitted in "
+            "every fold; intervals are from a paired bootstrap over the held-out units."
+        ]
+
+    def _plot(self) -> Plot:
+        rows = self.rows
+        places = np.arange(len(self.rows)) * 1.0
+        low, high = np.transpose([interval(row.resampled) for row in rows])
+        held_out, fitted = np.transpose([(row.held_out.score, row.fitted.score) for row in rows])
+        series = [
+            Series("points", held_out, places, "held out", 0, interval=(low, high)),
+            Series("points", fitted, places, "fitted", 1),
+        ]
+        x = Axis(self.sample.outcome.score_name, reference=rows[0].fitted.score)
+        y = Axis("model", [row.name for row in rows])
+        notes = [f"Held out: {self.method()}. Bars are 95% intervals."]
+        title = f"Models side by side, for {self.sample.variables.counting()}"
+        return Plot(title, x, y, series, dodge=True, notes=notes)
 
     def lead(self, first: str, second: str) -> tuple[float, float, float]:
         """One model's held-out score minus another's, with its 95% interval."""

@@ -7,12 +7,9 @@ from functools import partial
 import numpy as np
 from numpy.random import Generator
 
-from varbrul_tree.arrays import Floats, Ints, logit
-from varbrul_tree.data.tokens import Tokens
-from varbrul_tree.errors import UserError
-from varbrul_tree.model import Model, Recipe
-from varbrul_tree.parallel import run_jobs
-from varbrul_tree.progress import Progress
+from varbrul_tree.base import Floats, Ints, Progress, UserError, logit, run_jobs
+from varbrul_tree.data import Tokens
+from varbrul_tree.models import Model, Recipe
 
 EVERY_TOKEN = -1
 SECONDS_PER_TOKEN = 2e-5
@@ -55,7 +52,7 @@ class Predictions:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class FoldResult:
     """What one recipe gave in one fold."""
 
     predictions: Predictions
@@ -67,7 +64,7 @@ class Outcome:
 @dataclass(frozen=True)
 class Validated:
     recipe: Recipe
-    whole: Outcome
+    whole: FoldResult
     held_out: Predictions
     failures: list[str]
     """Why it could not be fitted in some folds, where the baseline then stands in."""
@@ -92,17 +89,19 @@ def cross_validate(
     return validated
 
 
-def _one_fold(tokens: Tokens, recipes: Sequence[Recipe], fold: Ints, number: int) -> list[Outcome]:
+def _one_fold(
+    tokens: Tokens, recipes: Sequence[Recipe], fold: Ints, number: int
+) -> list[FoldResult]:
     training = tokens.subset(fold != number)
     scored = training if number == EVERY_TOKEN else tokens.subset(fold == number)
-    outcomes: list[Outcome] = []
+    results: list[FoldResult] = []
     for recipe in recipes:
         try:
-            model = recipe.fit(training)
+            model = recipe.predictor(training)
         except UserError as error:
-            outcomes.append(Outcome(outcomes[0].predictions, "", False, str(error)))
+            results.append(FoldResult(results[0].predictions, "", False, str(error)))
         else:
-            outcomes.append(
-                Outcome(Predictions.of(model, scored), model.size(), model.undersampled)
+            results.append(
+                FoldResult(Predictions.of(model, scored), model.size(), model.undersampled)
             )
-    return outcomes
+    return results

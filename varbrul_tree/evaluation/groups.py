@@ -6,17 +6,42 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from varbrul_tree.data.columns import applying_levels, has_level
-from varbrul_tree.data.tokens import Sample, select_tokens, with_all_variants
-from varbrul_tree.data.variables import Term, Variables, term_name
-from varbrul_tree.errors import UserError, require
-from varbrul_tree.progress import Progress, part, silent
-from varbrul_tree.regression.display import formula, weight_heading
-from varbrul_tree.regression.effects import Effects
-from varbrul_tree.regression.likelihood_ratio import Significance, Tester, significance_table
-from varbrul_tree.regression.model import RegressionModel, cells_of, one_level
-from varbrul_tree.result import STANDARD, Display, Result
-from varbrul_tree.table import Cell, Shown, Table, p_text
+from varbrul_tree.base import (
+    SEED,
+    Cell,
+    Column,
+    Progress,
+    Shown,
+    Table,
+    UserError,
+    p_text,
+    part,
+    public,
+    require,
+    silent,
+)
+from varbrul_tree.data import (
+    Sample,
+    Variables,
+    applying_levels,
+    has_level,
+    select_tokens,
+    with_all_variants,
+)
+from varbrul_tree.models import LEVEL
+from varbrul_tree.regression import (
+    Cells,
+    Effects,
+    RegressionModel,
+    RegressionRecipe,
+    Significance,
+    Term,
+    Tester,
+    one_level,
+    significance_table,
+    weight_heading,
+)
+from varbrul_tree.results import STANDARD, Display, Figures, Result, figures_of_parts
 
 MOST_GROUPS = 12
 
@@ -31,13 +56,10 @@ class GroupComparison(Result):
     notes: tuple[str, ...]
 
     def tables(self, display: Display = STANDARD) -> list[Table]:
-        variables, layouts = (
-            self.sample.variables,
-            [m.layout(display) for m in self.models.values()],
-        )
-        terms = variables.without([self.by]).terms
-        opening = [*self.sample.account(), f"Each group's model: {formula(terms)}.", *self.notes]
-        by_group = [{found.term: found for found in layout.effects()} for layout in layouts]
+        variables = self.sample.variables
+        terms = " + ".join(map(":".join, variables.without([self.by]).terms))
+        opening = [*self.sample.account(), f"Each group's model: {terms}.", *self.notes]
+        by_group = [model.layout(display).effects() for model in self.models.values()]
         effects = {
             term: [group.get(term) for group in by_group]
             for term in dict.fromkeys(term for group in by_group for term in group)
@@ -53,12 +75,12 @@ class GroupComparison(Result):
         rows: list[list[Cell]] = [["tokens", "", *(m.tokens for m in self.models.values())]]
         for term, each in effects.items():
             rows += [
-                [term_name(term), "p", *(self._p(model, term) for model in self.models.values())],
+                [term.name, "p", *(self._p(model, term) for model in self.models.values())],
                 ["", "range", *(found.range() if found else None for found in each)],
-                ["", "ranking", *(_ranking(found) if found else None for found in each)],
+                ["", "ranking", *(_ranking(term, found) if found else None for found in each)],
             ]
         notes = [f"* significant at {self.threshold:g}."]
-        if any(len(term) > 1 for term in effects):
+        if any(term.order > 1 for term in effects):
             notes.append("A predictor that is in an interaction is not tested apart from it.")
         columns = ["predictor", "", *self.models]
         return Table("Three lines of evidence", columns, rows, notes, labels=2)
@@ -68,11 +90,13 @@ class GroupComparison(Result):
         for term, each in effects.items():
             values = [dict(zip(e.labels, _shown(e), strict=True)) if e else {} for e in each]
             for level in dict.fromkeys(level for found in values for level in found):
-                rows.append([term_name(term), level, *(found.get(level) for found in values)])
-        scale, unit = "Coefficients", ""
+                rows.append([term.name, level, *(found.get(level) for found in values)])
+        scale = "Coefficients"
+        unit = ""
         if self.sample.classes:
-            scale, unit = f"{weight_heading(display).capitalize()}s", ", in log-odds"
-        slopes = any(self.sample.variables.is_continuous(name) for term in effects for name in term)
+            scale = f"{weight_heading(display).capitalize()}s"
+            unit = ", in log-odds"
+        slopes = not all(term.is_categorical for term in effects)
         notes = [f"A continuous predictor shows its slope per unit (+1){unit}."] if slopes else []
         title = f"{scale} for {self.sample.variables.counting()}"
         return Table(title, ["predictor", "level", *self.models], rows, notes, labels=2)
@@ -89,7 +113,7 @@ class GroupComparison(Result):
 
     def _p(self, model: RegressionModel, term: Term) -> Cell:
         if test := dict(model.tests).get(term):
-            return Shown(test.p, p_text(test.p) + " *" * (test.p < self.threshold))
+            return Shown(test.p, p_text(test.p) + (" *" if test.p < self.threshold else ""))
         return Shown(np.nan, "not tested") if term in model.fit.terms else None
 
     def details(self, display: Display = STANDARD) -> list[Table]:
@@ -99,31 +123,59 @@ class GroupComparison(Result):
             for table in (Table(f"{self.by} = {group}"), *model.tables(display))
         ]
 
+    def figures(self, display: Display = STANDARD) -> Figures:
+        return figures_of_parts(self.models.items(), display)
+
+    def methods(self, display: Display = STANDARD) -> list[str]:
+        return [
+            f"One regression was fitted per level of {self.by}, and differences were tested as "
+            "interactions with it.",
+            *(
+                sentence
+                for model in self.models.values()
+                for sentence in model.methods(display)[1:]
+            ),
+        ]
+
 
 def _shown(effects: Effects) -> list[float]:
-    estimates = effects.wald.estimate
+    estimates = effects.estimates.estimate
     weights = estimates if effects.weights is None else effects.weights
     return list(np.where(np.isinf(estimates), estimates, weights).tolist())
 
 
-def _ranking(effects: Effects) -> str:
-    if effects.labels == ["+1"]:
-        return "rises" if effects.wald.estimate[0] > 0 else "falls"
-    ranked = [i for i in effects.ranking() if not np.isnan(effects.wald.estimate[i])]
+def _ranking(term: Term, effects: Effects) -> str:
+    if not term.factors:
+        return "rises" if effects.estimates.estimate[0] > 0 else "falls"
+    ranked = [i for i in effects.ranking() if not np.isnan(effects.estimates.estimate[i])]
     return " > ".join(effects.labels[i] for i in ranked)
 
 
+@public(
+    RegressionRecipe,
+    by=Column(
+        "The model is fitted to each level of this column, such as each community or age group.",
+        "Which column holds the groups?",
+        other_than=["response"],
+    ),
+    threshold=LEVEL,
+)
 def compare_groups(
     data: pd.DataFrame,
     variables: Variables,
     by: str,
     *,
-    threshold: float = 0.05,
-    replicates: int = 0,
-    seed: int = 1,
+    threshold: float = LEVEL.default,
+    replicates: int = RegressionRecipe.replicates,
+    seed: int = SEED.default,
     progress: Progress = silent,
 ) -> GroupComparison:
-    """Fit the model within each level of `by`, and test each predictor's interaction with it."""
+    """Fit the model within each level of `by`, and test each predictor's interaction with it.
+
+    Example:
+        >>> variables = vt.Variables("deletion", ["deleted"], ["following"], random=["speaker"])
+        >>> vt.compare_groups(vt.example("interviews"), variables, "sex")
+    """
     require(by != variables.response, "The groups cannot be the response's own variants.")
     within = variables.resolved(data).without([by])
     data = with_all_variants(data, within)
@@ -135,7 +187,9 @@ def compare_groups(
         f"{by} must have from 2 to {MOST_GROUPS} levels among the tokens.",
     )
     predictors = [name for name in pooled.variables.predictors if name != by]
-    models, notes, jobs = {}, [], len(groups) + len(predictors)
+    models = {}
+    notes = []
+    jobs = len(groups) + len(predictors)
     for i, group in enumerate(groups):
         try:
             own = data[has_level(data, by, [group])]
@@ -145,12 +199,18 @@ def compare_groups(
         except UserError as error:
             notes.append(f"{group} has no model. {error}")
         else:
-            remarks = [*models[group].sample.remarks, *models[group].layout().cautions()]
+            remarks = [*models[group].sample.remarks(), *models[group].layout().cautions()]
             notes += [f"In {group}: {remark}" for remark in remarks]
     require(models, " ".join(notes))
-    tester, terms = Tester(cells_of(pooled), replicates, seed), pooled.variables.terms
+    tester = Tester(Cells.of(pooled), replicates, seed)
+    terms = tester.cells.terms(pooled.variables.terms)
     differences = tuple(
-        (f"{name}:{by}", tester.adding(terms, (name, by), part(progress, len(groups) + i, jobs)))
+        (
+            f"{name}:{by}",
+            tester.adding(
+                terms, tester.cells.term(name, by), part(progress, len(groups) + i, jobs)
+            ),
+        )
         for i, name in enumerate(predictors)
     )
     return GroupComparison(by, pooled.sample, models, differences, threshold, tuple(notes))

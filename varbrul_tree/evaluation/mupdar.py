@@ -1,29 +1,61 @@
 """MuPDAR: where do target speakers depart from what reference speakers would have done?"""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from varbrul_tree.arrays import Floats
-from varbrul_tree.data.columns import coded, has_level
-from varbrul_tree.data.tokens import Sample, Tokens, select_tokens, tokens_like, with_all_variants
-from varbrul_tree.data.variables import Variables
-from varbrul_tree.errors import UserError, require
+from varbrul_tree.base import (
+    SEED,
+    Cell,
+    Choice,
+    Column,
+    Floats,
+    Levels,
+    Progress,
+    Table,
+    UserError,
+    cell_text,
+    counted,
+    fresh_names,
+    listed,
+    part,
+    public,
+    require,
+    sentences,
+    silent,
+)
+from varbrul_tree.data import (
+    Sample,
+    Tokens,
+    Variables,
+    coded,
+    has_level,
+    select_tokens,
+    tokens_like,
+    with_all_variants,
+)
 from varbrul_tree.evaluation.references import AnyResponse
-from varbrul_tree.model import Model, Recipe
-from varbrul_tree.optimizers.one_outcome.prindt import search_for
-from varbrul_tree.progress import Progress, part, silent
-from varbrul_tree.result import STANDARD, Display, Result
-from varbrul_tree.table import Cell, Table, cell_text, sentences
-from varbrul_tree.trees.ctree import Ctree
-from varbrul_tree.trees.forest import Forest
-from varbrul_tree.words import counted, fresh_names, listed
+from varbrul_tree.models import Model, Recipe
+from varbrul_tree.results import STANDARD, Display, Figures, Result, figures_of_parts
+from varbrul_tree.tree_search import search_for
+from varbrul_tree.trees import Ctree, Forest
 
-MODELS = ("prindt", "ctree", "forest", "regression", "mixed")
-DEVIATIONS = ("match", "probability")
-STRONG_ACCURACY, WEAK_R2 = 0.7, 0.5
+MODELS: dict[str, Callable[[Sample, int], Recipe]] = {
+    "prindt": lambda sample, seed: search_for(sample)(seed=seed),
+    "ctree": lambda sample, seed: Ctree(),
+    "forest": lambda sample, seed: Forest(seed=seed),
+    "regression": lambda sample, seed: AnyResponse(mixed=False),
+    "mixed": lambda sample, seed: AnyResponse(mixed=True),
+}
+DEVIATIONS = {"match": "match or mismatch", "probability": "probability of the variant used"}
+GROUPS = (
+    "The reference, such as native speakers, sets the norm. The target, such as learners, is "
+    "measured against it."
+)
+STRONG_ACCURACY = 0.7
+WEAK_R2 = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +71,8 @@ class Mupdar(Result):
     notes: tuple[str, ...] = ()
 
     def _judgement(self, decimals: int) -> str:
-        score, sample = self.reference_score, self.reference.sample
+        score = self.reference_score
+        sample = self.reference.sample
         if sample.classes:
             weak = f"below {STRONG_ACCURACY}, so it is a weak yardstick"
             verdict = "strong" if score >= STRONG_ACCURACY else weak
@@ -47,7 +80,7 @@ class Mupdar(Result):
             weak = f"below {WEAK_R2}. Warning: it is a weak yardstick"
             verdict = "adequate" if score >= WEAK_R2 else weak
         figure = cell_text(score, decimals)
-        return f"On the reference tokens, {sample.score_name} is {figure}: {verdict}."
+        return f"On the reference tokens, {sample.outcome.score_name} is {figure}: {verdict}."
 
     def to_frame(self) -> pd.DataFrame:
         return self._scores().to_frame()
@@ -58,7 +91,7 @@ class Mupdar(Result):
             ("deviation", self.deviation, self.deviation_score),
         )
         rows: list[list[Cell]] = [
-            [name, m.tokens, m.sample.score_name, score] for name, m, score in both if m
+            [name, m.tokens, m.sample.outcome.score_name, score] for name, m, score in both if m
         ]
         return Table(
             "MuPDAR, each model on its own tokens", ["model", "tokens", "score", "value"], rows
@@ -85,26 +118,51 @@ class Mupdar(Result):
         models = filter(None, (self.reference, self.deviation))
         return [table for model in models for table in model.details(display)]
 
+    def figures(self, display: Display = STANDARD) -> Figures:
+        return figures_of_parts(
+            [("reference", self.reference), ("deviation", self.deviation)], display
+        )
 
-def _recipe(model: str, sample: Sample, seed: int) -> Recipe:
-    match model:
-        case "prindt":
-            return search_for(sample)(seed=seed)
-        case "ctree":
-            return Ctree()
-        case "forest":
-            return Forest(seed=seed)
-    return AnyResponse(mixed=model == "mixed")
+    def methods(self, display: Display = STANDARD) -> list[str]:
+        if self.deviations is None:
+            return self.reference.methods(display)
+        return [
+            f"By MuPDAR, a model of {self.reference_name} ({self.reference.recipe.describe()}) "
+            f"predicted {self.target_name}, whose deviations were modelled in the same way."
+        ]
 
 
 def _fitted(
     model: str, data: pd.DataFrame, variables: Variables, seed: int, progress: Progress
 ) -> tuple[Model, float]:
     tokens = select_tokens(data, variables, for_trees=model not in ("regression", "mixed"))
-    found = _recipe(model, tokens.sample, seed).fit(tokens, progress)
+    found = MODELS[model](tokens.sample, seed).fit(tokens, progress)
     return found, getattr(found, "score", None) or found.agreement(tokens).score
 
 
+@public(
+    group=Column(GROUPS, "Which column holds the groups?", other_than=["response"]),
+    reference=Levels(
+        "The levels of the group whose model sets the norm.",
+        "Which levels are the reference?",
+        of="group",
+    ),
+    target=Levels(
+        "The levels that are measured against it. Without any, only the reference is modelled.",
+        "Which are the target?",
+        of="group",
+    ),
+    model=Choice(
+        "It is used for both steps. 'regression' has no random effects.",
+        "Which kind of model?",
+        options=list(MODELS),
+    ),
+    deviation=Choice(
+        "How a categorical response deviates. The probability keeps more information.",
+        "What is a deviation?",
+        options=DEVIATIONS,
+    ),
+)
 def mupdar(
     data: pd.DataFrame,
     variables: Variables,
@@ -114,13 +172,15 @@ def mupdar(
     *,
     model: str = "prindt",
     deviation: str = "match",
-    seed: int = 1,
+    seed: int = SEED.default,
     progress: Progress = silent,
 ) -> Mupdar:
-    """Model the `reference` levels of a column, predict the `target` levels, and model how those
-    deviate. Without a target, only the first is done."""
-    require(model in MODELS, f"The model is one of {listed(MODELS)}.")
-    require(deviation in DEVIATIONS, f"The deviation is one of {listed(DEVIATIONS)}.")
+    """Model reference speakers, predict target speakers from that, and model how those deviate.
+
+    Example:
+        >>> variables = vt.Variables("deletion", ["deleted"], ["following"], random=["speaker"])
+        >>> vt.mupdar(vt.example("interviews"), variables, "sex", ["female"], ["male"])
+    """
     require(group != variables.response, "The groups cannot be the response's own variants.")
     require(
         reference and set(reference).isdisjoint(target),
@@ -142,7 +202,7 @@ def mupdar(
     own = data[has_level(data, group, target)]
     tokens = tokens_like(first.sample, own.reset_index(drop=True))
     predictable = ~np.isnan(first.expected(tokens.frame).reshape(len(tokens), -1)[:, 0])
-    notes = [f"{tokens.sample.tally()}."]
+    notes = [f"{tokens.sample.tally}."]
     if not predictable.all():
         notes.append(
             f"Also left out: {counted(int((~predictable).sum()), 'token')} with a missing "
@@ -150,7 +210,8 @@ def mupdar(
         )
     require(predictable.any(), "No target token has all the predictors.")
     tokens = tokens.subset(predictable)
-    own, (values, meaning) = own.iloc[tokens.frame.index], _deviations(first, tokens, deviation)
+    own = own.iloc[tokens.frame.index]
+    values, meaning = _deviations(first, tokens, deviation)
     unseen = counted(int(first.sample.unseen_in(own).sum()), "token")
     notes += [
         f"{unseen} have a level that the reference lacks.",
@@ -162,7 +223,8 @@ def mupdar(
         own = own.assign(**{name: coded(values.astype(np.intp), ["match", "mismatch"])})
         second = replace(variables, response=name, application=["mismatch"])
     else:
-        own, continuous = own.assign(**{name: values}), [*(variables.continuous or ()), name]
+        own = own.assign(**{name: values})
+        continuous = [*(variables.continuous or ()), name]
         second = replace(variables, response=name, application=[], continuous=continuous)
     found = replace(
         found,

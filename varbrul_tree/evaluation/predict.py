@@ -2,21 +2,27 @@
 
 import pandas as pd
 
-from varbrul_tree.data.adjust.adjusted import Adjusted, with_column
-from varbrul_tree.data.tokens import tokens_like
-from varbrul_tree.errors import UserError
-from varbrul_tree.model import Model, Predicting
-from varbrul_tree.table import cell_text
-from varbrul_tree.words import counted, fresh_names, listed
+from varbrul_tree.base import UserError, cell_text, counted, fresh_names, listed, public
+from varbrul_tree.data import Adjusted, tokens_like, with_column
+from varbrul_tree.models import Model, Predicting
 
 
+@public()
 def add_predictions(model: Predicting, data: pd.DataFrame) -> Adjusted:
-    """The table with the predictions as new columns; and their score, if it has the response."""
-    found, changed = model.predictions(data), data
+    """The table with the predictions as new columns; and their score, if it has the response.
+
+    Example:
+        >>> data = vt.example("department_store")
+        >>> model = vt.regress(data, vt.Variables("r", ["1"], ["store", "word"]))
+        >>> vt.add_predictions(model, data).data
+    """
+    found = model.predictions(data)
+    changed = data
     names = fresh_names(found.columns, data.columns)
     for name, source in zip(names, found.columns, strict=True):
         changed = with_column(changed, name, found[source].values)
-    known, notes = found.notna().all(axis=1).to_numpy(), []
+    known = found.notna().all(axis=1).to_numpy()
+    notes = []
     if lacking := int((~known).sum()):
         notes.append(f"{counted(lacking, 'token')} lack a predictor, and have no prediction.")
     if isinstance(model, Model):
@@ -34,6 +40,7 @@ def _score(model: Model, data: pd.DataFrame) -> str:
         return f"The predictions are not scored. {error}"
     score = cell_text(model.agreement(tokens).score, 3)
     return (
-        f"Against the observed values ({tokens.sample.tally()}), {model.sample.score_name} is "
+        f"Against the observed values ({tokens.sample.tally}), {model.sample.outcome.score_name} "
+        "is "
         f"{score}."
     )

@@ -1,21 +1,19 @@
 """Two recipes that only a comparison needs: the baseline, and regression for several variants."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from varbrul_tree.arrays import Floats, Ints, ratio
-from varbrul_tree.data.tokens import Sample, Tokens
-from varbrul_tree.model import Model, Recipe
-from varbrul_tree.progress import Progress, silent
-from varbrul_tree.regression.model import Regression, RegressionModel
-from varbrul_tree.result import STANDARD, Display
-from varbrul_tree.table import Table, sentences
-from varbrul_tree.words import counted
+from varbrul_tree.base import Floats, Ints, Progress, Table, counted, ratio, silent
+from varbrul_tree.data import Sample, Tokens
+from varbrul_tree.models import Model, Recipe
+from varbrul_tree.regression import FAMILIES, BareRegression, Regression
+from varbrul_tree.results import STANDARD, Display
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False)
 class Constant(Model):
     value: Floats
     commonest: int
@@ -30,7 +28,7 @@ class Constant(Model):
         return ""
 
     def tables(self, display: Display = STANDARD) -> list[Table]:
-        return [sentences(self.recipe.describe())]
+        return [self.opening()]
 
 
 @dataclass(frozen=True)
@@ -49,9 +47,9 @@ class Baseline(Recipe):
         return Constant(self, tokens.sample, value, self.commonest)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False)
 class Regressions(Model):
-    by_class: tuple[RegressionModel, ...]
+    by_class: tuple[BareRegression, ...]
 
     def expected(self, data: pd.DataFrame) -> Floats:
         own = np.column_stack([model.expected(data)[:, 0] for model in self.by_class])
@@ -73,7 +71,6 @@ class AnyResponse(Recipe):
     rest."""
 
     mixed: bool
-    errors: bool = True
 
     def name(self, sample: Sample) -> str:
         return "mixed" if self.mixed else "glm" if sample.classes else "lm"
@@ -81,13 +78,17 @@ class AnyResponse(Recipe):
     def describe(self) -> str:
         return f"regression on all predictors, {'with' if self.mixed else 'without'} random effects"
 
-    def for_prediction(self) -> "AnyResponse":
-        return replace(self, errors=False)
-
     def fit(self, tokens: Tokens, progress: Progress = silent) -> Model:
-        regression, sample = Regression(errors=self.errors), tokens.sample
+        return self._by(Regression().fit, tokens)
+
+    def predictor(self, tokens: Tokens) -> Model:
+        return self._by(Regression().predictor, tokens)
+
+    def _by(self, regress: Callable[[Tokens], BareRegression], tokens: Tokens) -> Model:
         tokens = tokens if self.mixed else tokens.using(tokens.variables.fixed_only())
-        if sample.application is not None or not sample.classes:
-            return regression.fit(tokens)
-        by_class = (regression.fit(tokens.one_against_rest(i)) for i in range(len(sample.classes)))
-        return Regressions(self, tokens.sample, tuple(by_class))
+        if type(tokens.sample.outcome) in FAMILIES:
+            return regress(tokens)
+        variants = range(len(tokens.sample.classes))
+        return Regressions(
+            self, tokens.sample, tuple(regress(tokens.one_against_rest(i)) for i in variants)
+        )

@@ -1,12 +1,13 @@
 """Comparing nested models, models side by side, and groups of speakers."""
 
-from varbrul_tree.errors import require
+from varbrul_tree.base import require
 from varbrul_tree.menus.desk import Desk
+from varbrul_tree.menus.form import Form
 from varbrul_tree.menus.models import ask_model
-from varbrul_tree.menus.settings import simulation
+from varbrul_tree.menus.settings import fixed_threshold, simulation
 from varbrul_tree.menus.variables import ask_speaker, with_predictors
-from varbrul_tree.model import Model
-from varbrul_tree.regression.model import RegressionModel
+from varbrul_tree.models import Model
+from varbrul_tree.regression import RegressionModel
 
 
 def compare_nested(desk: Desk) -> None:
@@ -29,7 +30,8 @@ def compare_nested(desk: Desk) -> None:
 
 
 def compare(desk: Desk) -> None:
-    variables, state = with_predictors(desk), desk.state
+    variables = with_predictors(desk)
+    state = desk.state
     if desk.dataset.speaker is None or desk.dataset.speaker == variables.response:
         choose_speaker(desk)
     also = [
@@ -48,19 +50,10 @@ def compare(desk: Desk) -> None:
 
 
 def choose_speaker(desk: Desk) -> None:
-    speaker = ask_speaker(
-        desk,
-        "Which column names the speaker?",
-        "Models are scored on speakers whom they have not seen, as a claim about a community "
-        "requires. Without a speaker column, single tokens are held out, which flatters the "
-        "models.",
-        "none: hold out tokens",
-    )
+    speaker = ask_speaker(desk, *Form(desk, "compare").words("hold_out"), "none: hold out tokens")
     desk.run("choose_speaker", table=desk.state.table, column=speaker or "")
 
 
 def compare_groups(desk: Desk) -> None:
-    variables = with_predictors(desk)
-    help = "The model is fitted to each level of this column, such as each community or age group."
-    by = desk.ask.one("Which column holds the groups?", help, desk.columns([variables.response]))
-    desk.run("compare_groups", by=by, threshold=desk.settings.threshold or 0.05, **simulation(desk))
+    with_predictors(desk)
+    Form(desk, "compare_groups", **fixed_threshold(desk), **simulation(desk)).ask("by").run()

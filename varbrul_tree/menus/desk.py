@@ -6,24 +6,22 @@ from typing import Any
 
 import pandas as pd
 
-from varbrul_tree.data import columns
-from varbrul_tree.data.describe.overview import MISSING
-from varbrul_tree.errors import UserError, require
+from varbrul_tree.base import UserError, require
+from varbrul_tree.data import MISSING, columns
 from varbrul_tree.menus.console import screen
 from varbrul_tree.menus.console.choices import numbered
 from varbrul_tree.menus.console.keyboard import Keyboard
 from varbrul_tree.menus.console.questions import Questions
-from varbrul_tree.session.autosave import Autosave
-from varbrul_tree.session.session import Session
-from varbrul_tree.session.settings import Settings, stored_settings
-from varbrul_tree.session.state import Dataset, State
-from varbrul_tree.step import Reference
+from varbrul_tree.session import Dataset, Session, State
+from varbrul_tree.storage import Autosave, Reference, Settings, stored_settings
 
 
 class Desk:
     def __init__(self, keyboard: Keyboard, folder: Path) -> None:
-        self.ask, self.piped = Questions(keyboard), keyboard.piped
-        self.session, self.autosave = Session(), Autosave(folder, keyboard.piped)
+        self.ask = Questions(keyboard)
+        self.piped = keyboard.piped
+        self.session = Session()
+        self.autosave = Autosave(folder, keyboard.piped)
         self.resumable = [] if self.piped else self.autosave.earlier()
         self.autosave_failed = False
         if not self.piped and (settings := stored_settings(folder)):
@@ -75,7 +73,8 @@ class Desk:
 
     def take_up(self, session: Session) -> None:
         """Go on with other work. What was being done keeps its own lab book, and can be resumed."""
-        self.session, self.autosave = session, Autosave(self.autosave.folder, self.piped)
+        self.session = session
+        self.autosave = Autosave(self.autosave.folder, self.piped)
         self.keep()
         self.resumable = [] if self.piped else self.autosave.earlier()
 

@@ -4,21 +4,20 @@ import os
 from pathlib import Path
 from typing import Any
 
-from varbrul_tree.data.files import goldvarb, rdata
-from varbrul_tree.data.files.read import EXAMPLES, Loaded, SeveralTables
-from varbrul_tree.errors import require
+from varbrul_tree.base import counted, listed, require, unique_names
+from varbrul_tree.data import GOLDVARB_SUFFIXES, R_SUFFIXES, Loaded, SeveralTables
 from varbrul_tree.menus.console import screen
 from varbrul_tree.menus.console.choices import numbered
 from varbrul_tree.menus.desk import Desk
+from varbrul_tree.menus.form import Form, asks
 from varbrul_tree.menus.menu import Entry, Menu
-from varbrul_tree.session import book, project
-from varbrul_tree.session.book import Book
-from varbrul_tree.session.session import Session, changed_files
-from varbrul_tree.words import counted, listed, unique_names
+from varbrul_tree.session import Session, changed_files
+from varbrul_tree.storage import BOOK_SUFFIX, PROJECT_SUFFIX, Book, Project
 
-TEXT_FILES, WORKBOOKS = (".csv", ".tsv", ".txt", ".tab"), (".xlsx", ".xls", ".ods")
-TOKEN_FILES = (*TEXT_FILES, *WORKBOOKS, *rdata.SUFFIXES, *goldvarb.SUFFIXES)
-SAVED_WORK = (project.SUFFIX, book.SUFFIX)
+TEXT_FILES = (".csv", ".tsv", ".txt", ".tab")
+WORKBOOKS = (".xlsx", ".xls", ".ods")
+TOKEN_FILES = (*TEXT_FILES, *WORKBOOKS, *R_SUFFIXES, *GOLDVARB_SUFFIXES)
+SAVED_WORK = (PROJECT_SUFFIX, BOOK_SUFFIX)
 PATH_HELP = (
     "Type a file's number or its path (Tab completes it), or drag the file into this window."
 )
@@ -28,11 +27,11 @@ def open_file(desk: Desk, path: str, **options: Any) -> None:
     """A token file, a project or a lab book, by its ending."""
     require(Path(path).expanduser().exists(), f"There is no file {path}.")
     suffix = Path(path).suffix.lower()
-    if suffix == project.SUFFIX:
+    if suffix == PROJECT_SUFFIX:
         with screen.progress_bar() as progress:
             session = Session.from_project(path, progress)
         _take_up(desk, session)
-    elif suffix == book.SUFFIX:
+    elif suffix == BOOK_SUFFIX:
         reopen(desk, Book.read(path))
     else:
         _load(desk, "load", os.path.abspath(os.path.expanduser(path)), options)
@@ -42,8 +41,7 @@ def _load(desk: Desk, action: str, path: str, options: dict[str, Any]) -> str:
     try:
         loaded: Loaded = desk.run(action, path=path, **options)
     except SeveralTables as several:
-        help = "The file has several sheets or data frames. The others can be loaded afterwards."
-        sheet = desk.ask.one("Which one holds the tokens?", help, numbered(several.names))
+        sheet = desk.ask.one(*Form(desk, action).words("sheet"), numbered(several.names))
         loaded = desk.run(action, path=path, sheet=sheet, **options)
     table = str(desk.session.entries[-1].step.output)
     for column, words in loaded.stray_words().items():
@@ -67,7 +65,7 @@ def other_table(desk: Desk, question: str) -> str:
 
 
 def reopen(desk: Desk, recorded: Book) -> None:
-    saved = project.Project.beside(recorded)
+    saved = Project.beside(recorded)
     changed = changed_files(
         [step for step in recorded.steps if not (saved and step in saved.book.steps)]
     )
@@ -88,6 +86,7 @@ def _take_up(desk: Desk, session: Session) -> None:
         "",
         f"Opened {counted(len(session.entries), 'step')}, with "
         f"{counted(len(session.state.models), 'model')}.",
+        *session.caveats,
     )
 
 
@@ -108,33 +107,14 @@ def _load_file(desk: Desk) -> None:
 
 
 def _load_with_options(desk: Desk) -> None:
-    ask, options = desk.ask, dict[str, Any]()
-    path = ask.file_to_open("Which file?", PATH_HELP, TOKEN_FILES)
-    if ask.yes(
-        "Keep NA as a code?", "As in R, a cell with exactly NA is missing unless you say so."
-    ):
-        options["missing"] = []
-    help = (
-        "UTF-8, UTF-16 and Windows-1252 are recognised. Others include mac_roman, cp1250 and "
-        "shift_jis."
-    )
-    if encoding := ask.text("Which encoding?", help, enter="recognise it"):
-        options["encoding"] = encoding
-    help = "The spreadsheet row that names the columns; 0 if there is none."
-    for row in ask.numbers("Which row is the header?", help, "find it", low=0, whole=True, most=1):
-        options["header"] = row
-    help = (
-        "Name a column whose digits are labels, such as speakers 1.1 and 1.10, to keep them as "
-        "typed."
-    )
-    while name := ask.text("Keep which column as codes?", help, enter="no more"):
-        options.setdefault("codes", []).append(name)
-    open_file(desk, path, **options)
-
-
-def _load_example(desk: Desk) -> None:
-    help = " ".join(f"{name}: {about}." for name, about in EXAMPLES.items())
-    desk.run("load_example", name=desk.ask.one("Which example?", help, numbered(EXAMPLES)))
+    form = Form(desk, "load")
+    path = desk.ask.file_to_open("Which file?", PATH_HELP, TOKEN_FILES)
+    if desk.ask.yes(*form.words("missing")):
+        form.answers["missing"] = []
+    form.ask("encoding", "header")
+    while name := desk.ask.text(*form.words("codes"), enter="no more"):
+        form.answers.setdefault("codes", []).append(name)
+    open_file(desk, path, **form.answers)
 
 
 def save_data(desk: Desk, table: str | None = None) -> None:
@@ -151,7 +131,7 @@ def save_data(desk: Desk, table: str | None = None) -> None:
 
 def _save_for_r(desk: Desk) -> None:
     desk.state.dataset()
-    help = "Every code is written exactly as it is. A spreadsheet would take -ing for a formula."
+    help = Form(desk, "save_data")["verbatim"].help
     path, overwrite = desk.ask.file_to_write(
         "Save the data as?", help, f"{desk.state.table}_for_r.csv", (".csv", ".tsv")
     )
@@ -163,9 +143,9 @@ def save_project(desk: Desk) -> None:
     help = (
         "A project holds the data as loaded, every step and every model. It opens on any computer."
     )
-    default = f"{desk.state.table}{project.SUFFIX}"
+    default = f"{desk.state.table}{PROJECT_SUFFIX}"
     path, overwrite = desk.ask.file_to_write(
-        "Save the project as?", help, default, (project.SUFFIX,)
+        "Save the project as?", help, default, (PROJECT_SUFFIX,)
     )
     desk.session.save_project(path, overwrite)
     screen.say(f"Saved the project in {path}")
@@ -176,8 +156,9 @@ def _open_project(desk: Desk) -> None:
 
 
 def _switch_table(desk: Desk) -> None:
-    help = "Each table keeps its own adjustments and variables."
-    desk.run("use_table", table=desk.ask.one("Which table?", help, numbered(desk.state.tables)))
+    form = Form(desk, "use_table")
+    form.pick("table", numbered(desk.state.tables))
+    form.run()
 
 
 SAVE_PROJECT = Entry(6, "save project", "Data, steps and models in one file.", save_project)
@@ -186,7 +167,9 @@ FILES = Menu(
     "LOAD/SAVE DATA",
     [
         Entry(1, "load a file", "Text, a workbook, R data or a Goldvarb token file.", _load_file),
-        Entry(2, "load an example", "Data that come with the program.", _load_example),
+        Entry(
+            2, "load an example", "Data that come with the program.", asks("load_example", "name")
+        ),
         Entry(
             3,
             "load with options",

@@ -4,18 +4,17 @@ from dataclasses import replace
 
 import pandas as pd
 
-from varbrul_tree.data import columns
-from varbrul_tree.data.variables import Variables, term_name
-from varbrul_tree.errors import require
+from varbrul_tree.base import require
+from varbrul_tree.data import Variables, columns
 from varbrul_tree.menus.console.choices import numbered
 from varbrul_tree.menus.desk import Desk
 from varbrul_tree.menus.menu import Entry, Menu
-from varbrul_tree.menus.variables import set_variables, with_predictors
+from varbrul_tree.menus.variables import set_variables, variable_words, with_predictors
 
 
 def _add_interaction(desk: Desk) -> None:
     variables = with_predictors(desk)
-    help = "In an interaction, the effect of one predictor depends on the level of the other."
+    help = variable_words("interactions")[1]
     first = desk.ask.one("First predictor?", help, desk.only(variables.predictors))
     second = desk.ask.one("Second predictor?", help, desk.only(set(variables.predictors) - {first}))
     set_variables(desk, replace(variables, interactions=[*variables.interactions, (first, second)]))
@@ -24,7 +23,7 @@ def _add_interaction(desk: Desk) -> None:
 def _remove_interaction(desk: Desk) -> None:
     variables = with_predictors(desk)
     require(variables.interactions, "There is no interaction to remove.")
-    named = {term_name(tuple(term)): term for term in variables.interactions}
+    named = {":".join(term): term for term in variables.interactions}
     gone = desk.ask.one("Remove which interaction?", "Its two predictors stay.", numbered(named))
     set_variables(
         desk, replace(variables, interactions=[t for name, t in named.items() if name != gone])
@@ -38,10 +37,7 @@ def _grouping_factor(desk: Desk, help: str) -> tuple[Variables, str]:
 
 
 def _slopes(desk: Desk) -> None:
-    help = (
-        "A random slope lets a predictor's effect differ from speaker to speaker, or word to word. "
-        "It suits only a predictor that varies within each of them, such as style within speakers."
-    )
+    help = variable_words("slopes")[1]
     variables, group = _grouping_factor(desk, help)
     names = desk.ask.several(
         f"Which effects vary by {group}?", help, desk.only(variables.predictors), "none"
@@ -56,11 +52,7 @@ def _slopes(desk: Desk) -> None:
 
 
 def _nest(desk: Desk) -> None:
-    help = (
-        "Nest a grouping factor when its labels start afresh in each level of another column: "
-        "speaker 1 in York is not speaker 1 in Leeds. Labels that are all different need no "
-        "nesting."
-    )
+    help = variable_words("nested")[1]
     variables, group = _grouping_factor(desk, help)
     outer = desk.ask.optional(
         f"{group} is nested within which column?", help, desk.columns([variables.response, group])

@@ -3,19 +3,19 @@
 from pathlib import Path
 from typing import Any
 
-from varbrul_tree.atomic import write_file
-from varbrul_tree.errors import require
+from varbrul_tree.base import require, write_file
 from varbrul_tree.menus.console import screen
 from varbrul_tree.menus.console.choices import numbered
 from varbrul_tree.menus.desk import Desk
 from varbrul_tree.menus.files import SAVE_PROJECT
+from varbrul_tree.menus.form import Form
 from varbrul_tree.menus.last_result import LAST_RESULT, open_in_viewer
 from varbrul_tree.menus.menu import Entry, Menu, under
-from varbrul_tree.regression.model import RegressionModel
-from varbrul_tree.report.r_script import exportable, r_data_path
-from varbrul_tree.session import book, write_up
-from varbrul_tree.session.script import python_script
-from varbrul_tree.step import Reference
+from varbrul_tree.menus.settings import fixed_threshold
+from varbrul_tree.regression import RegressionModel
+from varbrul_tree.report import exportable, r_data_path
+from varbrul_tree.session import REPORT_FORMATS, WITH_TOKENS, python_script, write_report
+from varbrul_tree.storage import BOOK_SUFFIX, Reference, step_text
 
 
 def _stem(desk: Desk) -> str:
@@ -26,12 +26,12 @@ def _stem(desk: Desk) -> str:
 def _show(desk: Desk) -> None:
     _stem(desk)
     for number, entry in enumerate(desk.session.entries, 1):
-        print(f"\n{number}. {book.step_text(entry.step)}")
+        print(f"\n{number}. {step_text(entry.step)}")
 
 
 def _note(desk: Desk) -> None:
-    help = "Say why you did something. Notes stand among the steps, and go into the report."
-    if text := desk.ask.ask("Your note?", help, str, enter="none"):
+
+    if text := desk.ask.ask(*Form(desk, "note").words("text"), str, enter="none"):
         desk.run("note", text=text)
 
 
@@ -40,7 +40,7 @@ def _save(desk: Desk) -> None:
         "A text file of the steps. 'varbrul-tree replay' runs it again, also on a corrected file."
     )
     path, overwrite = desk.ask.file_to_write(
-        "Save the lab book as?", help, _stem(desk) + book.SUFFIX, (book.SUFFIX,)
+        "Save the lab book as?", help, _stem(desk) + BOOK_SUFFIX, (BOOK_SUFFIX,)
     )
     desk.session.save_book(path, overwrite)
     screen.say(f"Saved the lab book in {path}")
@@ -63,17 +63,15 @@ def _report(desk: Desk) -> None:
         "and figure."
     )
     path, overwrite = desk.ask.file_to_write(
-        "Save the report as?", help, f"{_stem(desk)}_report.html", write_up.FORMATS
+        "Save the report as?", help, f"{_stem(desk)}_report.html", REPORT_FORMATS
     )
     quoting = any(
         entry.step.action in ("list_tokens", "excluded_tokens", "coding_check")
         for entry in desk.session.entries
     )
-    with_tokens = quoting and desk.ask.yes(
-        "Include the lists of single tokens?", "They may quote confidential interviews."
-    )
+    with_tokens = quoting and desk.ask.yes(WITH_TOKENS.question, WITH_TOKENS.help)
     with screen.progress_bar() as progress:
-        write_up.write_report(
+        write_report(
             desk.session, path, with_tokens=with_tokens, overwrite=overwrite, progress=progress
         )
     screen.say(f"Saved the report in {path}")
@@ -81,7 +79,8 @@ def _report(desk: Desk) -> None:
 
 
 def _journal_table(desk: Desk) -> None:
-    state, last = desk.state, desk.session.last()
+    state = desk.state
+    last = desk.session.last()
     models: Reference = "last", None
     arguments: dict[str, Any] = {}
     if not (last and last.step.action == "compare_groups"):
@@ -102,16 +101,9 @@ def _journal_table(desk: Desk) -> None:
         for name in filter(state.is_stale, chosen):
             screen.say(f"Note: the data have changed since {name} was fitted.")
         models = "model", chosen
-    log_odds = desk.ask.yes(
-        "Add log-odds with intervals?", "Weights, percentages and counts are always there."
-    )
-    desk.run(
-        "journal_table",
-        {"models": models},
-        log_odds=log_odds,
-        threshold=desk.settings.threshold or 0.05,
-        **arguments,
-    )
+    form = Form(desk, "journal_table", **arguments, **fixed_threshold(desk))
+    form.inputs["models"] = models
+    form.ask("log_odds").run()
 
 
 def _r_script(desk: Desk) -> None:

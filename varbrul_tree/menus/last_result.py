@@ -7,31 +7,30 @@ import sys
 from contextlib import suppress
 
 import varbrul_tree
-from varbrul_tree.errors import UserError, require
+from varbrul_tree.base import UserError, require
 from varbrul_tree.menus.console.choices import as_named
 from varbrul_tree.menus.desk import Desk
-from varbrul_tree.menus.menu import Entry, runs, under
-from varbrul_tree.plots.figure import FORMATS
-from varbrul_tree.report import TABLE_FORMATS
-from varbrul_tree.session import session
-from varbrul_tree.session.actions import Gives
+from varbrul_tree.menus.form import Form, asks
+from varbrul_tree.menus.menu import Entry, under
+from varbrul_tree.render import FIGURE_FORMATS, TABLE_FORMATS
+from varbrul_tree.session import Applied, Gives
 
 TABLE_HELP = "The ending sets the format: .xlsx, .docx (Word), .tex, .html, .md, .csv or .tsv."
 
 
-def _last(desk: Desk) -> session.Entry:
+def _last(desk: Desk) -> Applied:
     if entry := desk.session.last():
         return entry
     raise UserError("There is no result yet.")
 
 
-def _is_crosstab_of_rates(entry: session.Entry) -> bool:
+def _is_crosstab_of_rates(entry: Applied) -> bool:
     return entry.step.action == "crosstab" and "variables" in entry.step.inputs
 
 
 def _has_figures(desk: Desk) -> bool:
     entry = desk.session.last()
-    if entry is None or entry.action.gives is Gives.TABLE:
+    if entry is None or entry.command.gives is Gives.TABLE:
         return False
     # A result that has not been needed since the work was reopened is not worked out for this.
     if callable(entry.outcome) or _is_crosstab_of_rates(entry):
@@ -39,14 +38,19 @@ def _has_figures(desk: Desk) -> bool:
     return bool(varbrul_tree.figure_names(entry.result()))
 
 
-def ask_figure(desk: Desk, help: str, names: list[str]) -> str:
-    return desk.ask.option("Which figure?", help, as_named(names)) if names[1:] else names[0]
+def ask_figure(desk: Desk, names: list[str]) -> str:
+    return (
+        desk.ask.option(*Form(desk, "plot").words("name"), as_named(names))
+        if names[1:]
+        else names[0]
+    )
 
 
 def _figures(desk: Desk) -> None:
     entry = _last(desk)
     if _is_crosstab_of_rates(entry):
-        column, row = entry.step.arguments["column"], entry.step.arguments.get("row")
+        column = entry.step.arguments["column"]
+        row = entry.step.arguments.get("row")
         desk.run(
             "plot_rates", entry.step.inputs, factor=row or column, colour=column if row else None
         )
@@ -54,8 +58,8 @@ def _figures(desk: Desk) -> None:
         require(
             names := varbrul_tree.figure_names(entry.result()), "The last result has no figure."
         )
-        help = "It is shown here in outline, and can then be saved in print quality."
-        desk.run("plot", name=ask_figure(desk, help, names))
+
+        desk.run("plot", name=ask_figure(desk, names))
     if desk.ask.yes(
         "Save this figure?",
         "As PNG, SVG or PDF. The plotting menu can also save it later, and its numbers.",
@@ -66,7 +70,7 @@ def _figures(desk: Desk) -> None:
 def save_figure(desk: Desk) -> None:
     require(desk.session.last_figure(), "There is no figure yet; draw one first.")
     path, overwrite = desk.ask.file_to_write(
-        "Save the figure as?", "End the name in .png, .svg or .pdf.", "figure.png", FORMATS
+        "Save the figure as?", "End the name in .png, .svg or .pdf.", "figure.png", FIGURE_FORMATS
     )
     desk.run("save_figure", path=path, overwrite=overwrite)
     open_in_viewer(desk, path)
@@ -105,7 +109,7 @@ LAST_RESULT = under(
         97,
         "more detail",
         "Standard errors and intervals, a tree's if-then rules, confusion matrices.",
-        runs("details"),
+        asks("details"),
         shown=_has_result,
     ),
     Entry(98, "figures", "Draw the last result.", _figures, shown=_has_figures),

@@ -3,14 +3,15 @@
 from collections.abc import Callable
 from importlib import import_module
 
+from varbrul_tree.base import listed
 from varbrul_tree.menus.console import screen
 from varbrul_tree.menus.desk import Desk
 from varbrul_tree.menus.files import FILES, open_file, resume
+from varbrul_tree.menus.form import asks
 from varbrul_tree.menus.last_result import LAST_RESULT
-from varbrul_tree.menus.menu import Entry, Menu, runs
+from varbrul_tree.menus.menu import Entry, Menu
 from varbrul_tree.menus.settings import SETTINGS, remember
 from varbrul_tree.menus.variables import CHOOSE_VARIABLES
-from varbrul_tree.words import listed
 
 
 def _later(module: str, name: str) -> Callable[[Desk], object]:
@@ -60,7 +61,7 @@ MAIN = Menu(
             "Go back to the data as they were loaded.",
             lambda desk: desk.run("restore", table=desk.state.table),
         ),
-        Entry(9, "reset", "Start from nothing. It can be undone.", runs("reset")),
+        Entry(9, "reset", "Start from nothing. It can be undone.", asks("reset")),
         Entry(
             10,
             "describe data",

@@ -7,16 +7,15 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from varbrul_tree.atomic import write_private
-from varbrul_tree.errors import UserError
+from varbrul_tree.base import UserError, counted, write_private
 from varbrul_tree.menus.console import screen
 from varbrul_tree.menus.console.choices import pick_one
 from varbrul_tree.menus.console.questions import Cancelled
 from varbrul_tree.menus.desk import Desk
-from varbrul_tree.session.autosave import Autosave
-from varbrul_tree.words import counted
+from varbrul_tree.storage import Autosave
 
-BACK, EXIT = 9, 0
+BACK = 9
+EXIT = 0
 
 
 class ToMainMenu(Exception):
@@ -41,11 +40,6 @@ class Entry:
 
 def under(heading: str, *entries: Entry) -> list[Entry]:
     return [replace(entry, heading=heading) for entry in entries]
-
-
-def runs(action: str) -> Callable[[Desk], object]:
-    """What an entry does if it has nothing to ask."""
-    return lambda desk: desk.run(action)
 
 
 @dataclass(frozen=True)
@@ -126,7 +120,8 @@ class Menu:
         state = desk.state
         screen.say("", f"== {self.title} ==")
         if state.table:
-            data, variables = desk.data, desk.dataset.variables
+            data = desk.data
+            variables = desk.dataset.variables
             screen.say(
                 f"Data: {state.table}, {counted(len(data), 'token')}, "
                 f"{counted(data.shape[1], 'column')}",
@@ -147,7 +142,8 @@ class Menu:
                     for e, why in obstacles.items()
                 ]
             )
-        screen.in_columns([f" {BACK} {self.back}"] * bool(self.back) + [f" {EXIT} exit", " ? help"])
+        back = [f" {BACK} {self.back}"] if self.back else []
+        screen.in_columns([*back, f" {EXIT} exit", " ? help"])
 
 
 def _end_if_piped(desk: Desk, status: int = 1) -> None:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from varbrul_tree.errors import require
+from varbrul_tree.base import require
 from varbrul_tree.menus.change import change_over_time
 from varbrul_tree.menus.comparisons import choose_speaker, compare, compare_groups, compare_nested
 from varbrul_tree.menus.console.choices import numbered
@@ -18,8 +18,7 @@ from varbrul_tree.menus.plotting import PLOTTING
 from varbrul_tree.menus.settings import SETTINGS, simulation
 from varbrul_tree.menus.trees.menu import TREES
 from varbrul_tree.menus.variables import CHOOSE_VARIABLES, set_variables, with_predictors
-from varbrul_tree.regression.interactions import InteractionTests
-from varbrul_tree.regression.model import as_regression
+from varbrul_tree.regression import InteractionTests, as_regression
 
 
 def _fit(desk: Desk, action: str, **arguments: Any) -> None:
@@ -46,7 +45,8 @@ def _check(desk: Desk) -> None:
 
 
 def _test_interactions(desk: Desk) -> None:
-    fitted, name = desk.state.fitted(), str(desk.state.model)
+    fitted = desk.state.fitted()
+    name = str(desk.state.model)
     model = as_regression(fitted.model)
     require(
         not desk.state.is_stale(name),
@@ -63,7 +63,7 @@ def _test_interactions(desk: Desk) -> None:
     picked = desk.ask.several("Add which to the model?", help, numbered(named), "none")
     if chosen := [named[name] for name in picked]:
         set_variables(desk, replace(variables, interactions=[*variables.interactions, *chosen]))
-        _fit(desk, "one_level", terms=[*model.fit.terms, *chosen])
+        _fit(desk, "one_level", terms=[*(term.predictors for term in model.fit.terms), *chosen])
 
 
 MODELING = Menu(

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
-from varbrul_tree.errors import require
+from varbrul_tree.base import require
 from varbrul_tree.menus.console.choices import numbered
 from varbrul_tree.menus.desk import Desk
 from varbrul_tree.menus.files import PATH_HELP, other_table, save_data, save_project
+from varbrul_tree.menus.form import Form
 from varbrul_tree.menus.menu import Entry, Menu
-from varbrul_tree.session import project
+from varbrul_tree.storage import PROJECT_SUFFIX, Project
 
 
 def ask_model(desk: Desk, question: str, help: str, names: Sequence[str], default: str) -> str:
@@ -17,19 +18,18 @@ def ask_model(desk: Desk, question: str, help: str, names: Sequence[str], defaul
 
 def _switch(desk: Desk) -> None:
     require(names := list(desk.state.models), "There is no model yet; fit one first.")
-    help = "Every model that you have fitted is kept under a name."
-    model = ask_model(desk, "Which model?", help, names, desk.state.model or names[-1])
+    model = ask_model(
+        desk, *Form(desk, "use_model").words("model"), names, desk.state.model or names[-1]
+    )
     desk.run("use_model", model=model)
     desk.run("show_model")
 
 
 def _load(desk: Desk) -> None:
-    path = desk.ask.file_to_open("From which project?", PATH_HELP, (project.SUFFIX,))
-    require(models := project.Project.read(path).models(), "That project holds no model.")
+    path = desk.ask.file_to_open("From which project?", PATH_HELP, (PROJECT_SUFFIX,))
+    require(models := Project.read(path).models(), "That project holds no model.")
     described = numbered(f"{name}, {model.title()}" for name, model in models.items())
-    picked = desk.ask.number_of(
-        "Which model?", "It can then predict the tokens that you have loaded.", described
-    )
+    picked = desk.ask.number_of(*Form(desk, "load_model").words("name"), described)
     desk.run("load_model", path=path, name=list(models)[(picked or 1) - 1])
 
 

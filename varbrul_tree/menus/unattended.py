@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from varbrul_tree.data.variables import Variables
+from varbrul_tree.data import Variables
 from varbrul_tree.menus.console import screen
-from varbrul_tree.session.replay import replay
-from varbrul_tree.session.session import Entry, Session
+from varbrul_tree.session import Applied, Session, check_report_path, replay, write_report
 
 
 def demo() -> None:
@@ -40,15 +39,16 @@ def demo() -> None:
 def show_replay(
     book: str, data: str | None, report: str | None, overwrite: bool, with_tokens: bool
 ) -> None:
-    from varbrul_tree.session.write_up import check_report_path, write_report
 
-    def show(number: int, entry: Entry) -> None:
+    def show(number: int, entry: Applied) -> None:
         screen.say("", f"== {number}. {entry.step.action.replace('_', ' ')} ==")
         screen.show(entry.result(), entry.state.settings)
 
     if report:
         check_report_path(report, overwrite)
     session = replay(book, data, on_step=show)
+    for caveat in session.caveats:
+        screen.say("", caveat)
     if report:
         with screen.progress_bar() as progress:
             write_report(

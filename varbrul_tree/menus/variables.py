@@ -4,17 +4,23 @@ from dataclasses import replace
 
 import pandas as pd
 
-from varbrul_tree.data import columns
-from varbrul_tree.data.speakers import likely_speaker
-from varbrul_tree.data.variables import Variables
-from varbrul_tree.errors import require
+from varbrul_tree.base import listed, parameters_of, require
+from varbrul_tree.data import Variables, columns, likely_speaker
 from varbrul_tree.menus.console import screen
 from varbrul_tree.menus.console.choices import as_named, numbered
 from varbrul_tree.menus.desk import Desk
+from varbrul_tree.menus.form import Question
 from varbrul_tree.menus.menu import Entry
-from varbrul_tree.words import listed
 
-CONTINUOUS, BINARY, ALL_VARIANTS = "continuous", "binary", "keep all variants"
+CONTINUOUS = "continuous"
+BINARY = "binary"
+ALL_VARIANTS = "keep all variants"
+
+
+def variable_words(name: str) -> tuple[str, str]:
+    """The question and the help of one part of the variables."""
+    declared = parameters_of(Variables)[name]
+    return declared.question, declared.help
 
 
 def _looks_continuous(values: pd.Series) -> bool:
@@ -22,12 +28,7 @@ def _looks_continuous(values: pd.Series) -> bool:
 
 
 def ask_response(desk: Desk) -> Variables:
-    name = desk.ask.one(
-        "Which column is the response?",
-        "The response, or dependent variable, is what you want to explain: the column that says "
-        "which variant each token has, or a measurement such as a duration.",
-        desk.columns(),
-    )
+    name = desk.ask.one(*variable_words("response"), desk.columns())
     values = desk.data[name]
 
     kind = desk.ask.option(
@@ -47,45 +48,25 @@ def ask_response(desk: Desk) -> Variables:
         if columns.looks_continuous(values):
             desk.run("set_kind", column=name, kind="codes")
         return Variables(name, continuous=[])
-    application = desk.ask.several(
-        "Which is the application value?",
-        "The application value is the variant that is counted: rates, log-odds and weights all say "
-        "how likely it is. Several variants can count together.",
-        levels,
-        most=len(levels) - 1,
-    )
+    application = desk.ask.several(*variable_words("application"), levels, most=len(levels) - 1)
     chosen = Variables(name, application, continuous=[])
     screen.say(f"  counting {chosen.counting()}")
     return chosen
 
 
 def choose_variables(desk: Desk) -> None:
-    response, ask = ask_response(desk), desk.ask
+    response = ask_response(desk)
+    ask = desk.ask
     others = desk.columns([response.response])
-    predictors = ask.several(
-        "Which columns are predictors?",
-        "Predictors, or factor groups, are what may influence the response. Give numbers or names: "
-        "one to a line, or several as in 2 3 4 or 2-4. Speakers and words are asked for below.",
-        others,
-        "none",
-    )
+    predictors = ask.several(*variable_words("predictors"), others, "none")
     look_it = [name for name in predictors if _looks_continuous(desk.data[name])]
     continuous = ask.several(
-        "Which predictors are continuous?",
-        "A continuous predictor, such as year of birth, gets one slope. Any other gets an effect "
-        "for each of its levels.",
+        *variable_words("continuous"),
         {0: "none", **desk.only(predictors)},
         listed(look_it, 30) or "none",
         default=look_it,
     )
-    random = ask.several(
-        "Which columns are grouping factors (random effects)?",
-        "A grouping factor, such as speaker or word, has levels that are a sample from many. Its "
-        "tokens are not independent, and a model that ignores this makes social factors look more "
-        "significant than they are. Any grouping factor makes the model a mixed model.",
-        others,
-        "none",
-    )
+    random = ask.several(*variable_words("random"), others, "none")
     continuous = [*(response.continuous or ()), *continuous]
     set_variables(
         desk, replace(response, predictors=predictors, continuous=continuous, random=random)
@@ -127,6 +108,11 @@ def ask_speaker(
     choices = ({0: none} if none else {}) | desk.columns(response, dataset.data)
     picked = desk.ask.number_of(question, help, choices, likely or none)
     return likely if picked is None else choices[picked] if picked else None
+
+
+def speaker_column(name: str, none: str | None = None) -> Question:
+    """The same, for a parameter."""
+    return lambda form: form.answers.update({name: ask_speaker(form.desk, *form.words(name), none)})
 
 
 CHOOSE_VARIABLES = Entry(

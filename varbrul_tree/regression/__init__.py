@@ -1,1 +1,5 @@
 """Design matrices, plain and mixed models, stepwise runs and factor weights."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -4,29 +4,27 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from varbrul_tree.data.variables import term_name
+from varbrul_tree.base import counted, listed
 from varbrul_tree.regression.effects import term_effects
 from varbrul_tree.regression.fit import Fit
-from varbrul_tree.regression.summary import Summary
-from varbrul_tree.result import Display
-from varbrul_tree.words import counted, listed
+from varbrul_tree.regression.statistics import Statistics
+from varbrul_tree.results import Display
 
 LARGE_SD = 8
 
 
-def cautions(fit: Fit, summary: Summary, display: Display) -> Iterator[str]:
+def cautions(fit: Fit, statistics: Statistics, display: Display) -> Iterator[str]:
     if display.treatment:
         yield "Effects are against each group's first level (treatment contrasts)."
     if fit.reml_criterion is not None:
         yield "Estimates are by REML; the deviance, AIC and tests between models by ML."
-    if fit.binary and any(0 < len(fit.design.factors(t)) < len(t) for t in fit.terms):
+    if fit.family.has_weights and any(t.factors and not t.is_categorical for t in fit.terms):
         yield (
             "A factor that interacts with a continuous predictor has its log-odds where that is "
             "0, and its weights where that is at its mean."
         )
-    if fit.binary:
-        yield from _of_certainties(fit, summary, display)
-    if fit.aliased.any() and any(margin.informative.any() for margin in summary.margins):
+    yield from _of_certainties(fit, statistics, display)
+    if fit.aliased.any() and any(margin.informative.any() for margin in statistics.margins):
         yield (
             "Some predictors overlap entirely, or an interaction has an empty or knocked-out "
             "cell, so their effects are not unique. The deviance and the tests still hold. Drop "
@@ -40,18 +38,20 @@ def cautions(fit: Fit, summary: Summary, display: Display) -> Iterator[str]:
         )
 
 
-def _of_certainties(fit: Fit, summary: Summary, display: Display) -> Iterator[str]:
+def _of_certainties(fit: Fit, statistics: Statistics, display: Display) -> Iterator[str]:
     if fit.knockouts:
-        named = listed((k.describe(fit.design.levels) for k in fit.knockouts), 12)
+        named = listed((k.describe() for k in fit.knockouts), 12)
         yield (
             f"Knockout: {named}. Such an effect is unbounded; the other estimates come from the "
             "other tokens. Merge or exclude the level to be rid of it."
         )
     bounded = [
-        f"{term_name(found.term)} = {label}"
-        for found in (term_effects(fit, summary, term, display) for term in fit.terms)
-        for label, mean, effect in zip(found.labels, found.means, found.wald.estimate, strict=True)
-        if found.not_applying and mean in (0, 1) and np.isfinite(effect)
+        f"{found.name} = {label}"
+        for found in (term_effects(fit, statistics, term, display) for term in fit.terms)
+        for label, mean, effect in zip(
+            found.labels, found.means, found.estimates.estimate, strict=True
+        )
+        if fit.family.has_weights and found.not_applying and mean in (0, 1) and np.isfinite(effect)
     ]
     if bounded:
         yield (
@@ -67,7 +67,8 @@ def _of_certainties(fit: Fit, summary: Summary, display: Display) -> Iterator[st
 
 def _of_random_effects(fit: Fit) -> Iterator[str]:
     # A slope's SD depends on its predictor's units, but theta is for standardised columns.
-    sloped = fit.binary and any(effect.slopes for effect in fit.random)
+    in_log_odds = not fit.family.has_sigma
+    sloped = in_log_odds and any(effect.block.slopes for effect in fit.random)
     if sloped and fit.theta is not None and np.linalg.norm(fit.theta) > LARGE_SD:
         yield (
             "The random effects are so large that they foretell nearly every token, so the "
@@ -76,12 +77,12 @@ def _of_random_effects(fit: Fit) -> Iterator[str]:
         return
     for effect in fit.random:
         if effect.singular:
-            remedy = "removing a slope" if effect.slopes else f"leaving {effect.group} out"
+            remedy = "removing a slope" if effect.block.slopes else f"leaving {effect.group} out"
             yield (
                 f"The fit is singular: {effect.group} has an SD of 0 or a perfect correlation. "
                 f"That is common and the estimates hold; {remedy} would change little."
             )
-        elif fit.binary and not effect.slopes and effect.sds[0] > LARGE_SD:
+        elif in_log_odds and not effect.block.slopes and effect.sds[0] > LARGE_SD:
             yield (
                 f"Most levels of {effect.group} use one variant only, so its SD and the intercept "
                 "are not to be trusted."

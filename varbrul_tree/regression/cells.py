@@ -1,52 +1,48 @@
 """Tokens as arrays of codes and numbers, with identical tokens merged into cells."""
 
-from collections.abc import Iterable, Mapping
+import math
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from varbrul_tree.arrays import Bools, Ints, distinct_rows, sum_by
-from varbrul_tree.data import columns
-from varbrul_tree.data.columns import DOES_NOT_APPLY
-from varbrul_tree.data.tokens import Tokens
-from varbrul_tree.data.variables import Variables
-from varbrul_tree.regression.solution import Response
+from varbrul_tree.base import Bools, Floats, UserError, distinct_rows, sum_by
+from varbrul_tree.data import Binary, Continuous, Outcome, Tokens, columns
+from varbrul_tree.regression.design import Design
+from varbrul_tree.regression.families import Binomial, Family, Gaussian, Response
+from varbrul_tree.regression.random_effects import Grouping, RandomBlock
+from varbrul_tree.regression.terms import (
+    Basis,
+    Coded,
+    Factor,
+    Linear,
+    Term,
+    Values,
+    place_in_table,
+    table_shape,
+)
 
-Levels = Mapping[str, tuple[str, ...]]
-Values = dict[str, NDArray[Any]]
-"""Per column, numbers or codes. After a factor's K levels, code K is "does not apply" and
-K + 1 a level that was never seen; -1 is missing."""
-
-NESTING = "\x1f"
-"""Joins the labels of a nested grouping factor. No code holds it, so no two pairs look alike."""
-
-
-def encode(
-    data: pd.DataFrame, names: Iterable[str], levels: Levels, nested: Mapping[str, str]
-) -> Values:
-    def values(name: str) -> NDArray[Any]:
-        if name not in levels:
-            return columns.as_numbers(columns.column(data, name))
-        known = [*levels[name], DOES_NOT_APPLY]
-        return columns.recoded(_labels(data, name, nested), known, unknown=len(known))
-
-    return {name: values(name) for name in names}
+FAMILIES: dict[type[Outcome], Family] = {Continuous: Gaussian(), Binary: Binomial()}
 
 
-def _labels(data: pd.DataFrame, name: str, nested: Mapping[str, str]) -> pd.Series:
-    if name not in nested:
-        return columns.column(data, name)
-    outer, inner = (columns.as_codes(columns.column(data, n)) for n in (nested[name], name))
-    return pd.Series(columns.crossed(outer, inner, NESTING))
+def encode(data: pd.DataFrame, sources: Iterable[Basis | Grouping]) -> Values:
+    return {source.key: source.encode(data) for source in sources}
+
+
+def sources_of(terms: Iterable[Term], blocks: Sequence[RandomBlock]) -> list[Basis | Grouping]:
+    """The predictors and grouping factors that a model reads."""
+    slopes = (term for block in blocks for term in block.slopes)
+    return [*Design((*terms, *slopes)).bases, *(block.grouping for block in blocks)]
 
 
 @dataclass(frozen=True, eq=False)
 class Cells:
-    variables: Variables
-    levels: Levels
+    name: str
+    """Of the response."""
+    bases: Mapping[str, Basis]
+    """Of each predictor."""
+    blocks: tuple[RandomBlock, ...]
     values: Values
     response: Response
 
@@ -54,56 +50,77 @@ class Cells:
         return len(self.response.count)
 
     @classmethod
-    def of(cls, tokens: Tokens) -> "Cells":
-        variables, frame = tokens.variables, tokens.frame
-        names = [*variables.predictors, *variables.random]
-        levels = {
-            name: tuple(columns.applying_levels(_labels(frame, name, variables.nested)))
-            for name in names
-            if not variables.is_continuous(name)
+    def of(cls, tokens: Tokens, groupings: Sequence[Grouping] | None = None) -> "Cells":
+        """`groupings` take the place of the variables' own."""
+        variables = tokens.variables
+        frame = tokens.frame
+        family = FAMILIES.get(type(tokens.sample.outcome))
+        if family is None:
+            raise UserError(
+                "Regression needs a binary or continuous response; choose an application value of "
+                f"{variables.response}."
+            )
+        bases = {
+            name: Linear(name)
+            if variables.is_continuous(name)
+            else Factor(name, tuple(columns.applying_levels(frame[name])))
+            for name in variables.predictors
         }
-        response = Response(bool(tokens.sample.classes), np.ones(len(tokens)), tokens.values)
-        values = encode(frame, names, levels, variables.nested)
-        return cls(variables, levels, values, response)._merged(names)
+        if groupings is None:
+            groupings = [Grouping.of(frame, g, variables.nested.get(g)) for g in variables.random]
+        blocks = tuple(
+            RandomBlock(
+                g, tuple(Term((bases[name],)) for name in variables.slopes.get(g.column, ()))
+            )
+            for g in groupings
+        )
+        values = encode(frame, [*bases.values(), *groupings])
+        response = Response(family, np.ones(len(tokens)), tokens.values)
+        return cls(variables.response, bases, blocks, values, response)._merged(list(values))
 
-    def by(self, names: Iterable[str]) -> "Cells":
+    @property
+    def family(self) -> Family:
+        return self.response.family
+
+    def term(self, *predictors: str) -> Term:
+        return Term(tuple(self.bases[name] for name in predictors))
+
+    def terms(self, named: Iterable[Sequence[str]]) -> list[Term]:
+        return [self.term(*predictors) for predictors in named]
+
+    def fixed_only(self) -> "Cells":
+        return replace(self, blocks=())
+
+    def by(self, sources: Iterable[Basis | Grouping]) -> "Cells":
         """Coarser cells, which tell only these columns apart."""
-        wanted = set(names)
+        wanted = {source.key for source in sources}
         if wanted == set(self.values):
             return self
-        return self._merged([name for name in self.values if name in wanted])
+        return self._merged([key for key in self.values if key in wanted])
 
-    def _merged(self, names: list[str]) -> "Cells":
-        keys: list[Ints] = [
-            self.values[n] if n in self.levels else pd.factorize(self.values[n])[0] for n in names
-        ]
-        cell, example = distinct_rows(keys, len(self))
+    def _merged(self, keys: list[Hashable]) -> "Cells":
+        held = (self.values[key] for key in keys)
+        codes = (pd.factorize(v)[0] if v.dtype.kind == "f" else v for v in held)
+        cell, example = distinct_rows(codes, len(self))
         old = self.response
-        count, total = (sum_by(cell, amount, len(example)) for amount in (old.count, old.total))
-        within = 0.0 if old.binary else old.count @ (old.mean - (total / count)[cell]) ** 2
+        count = sum_by(cell, old.count, len(example))
+        total = sum_by(cell, old.total, len(example))
+        within = old.within
+        if self.family.has_sigma:
+            within += float(old.count @ (old.mean - (total / count)[cell]) ** 2)
         return replace(
             self,
-            values={name: self.values[name][example] for name in names},
-            response=Response(old.binary, count, total, old.within + float(within)),
+            values={key: self.values[key][example] for key in keys},
+            response=Response(self.family, count, total, within),
         )
 
     def only(self, rows: Bools) -> "Cells":
         if rows.all():
             return self
-        values = {name: held[rows] for name, held in self.values.items()}
+        values = {key: held[rows] for key, held in self.values.items()}
         return replace(self, values=values, response=self.response.only(rows))
 
-    def not_applying(self) -> set[str]:
-        """The factors that do not apply to some of the cells."""
-        factors = self.values.keys() & self.levels.keys()
-        return {name for name in factors if (self.values[name] == len(self.levels[name])).any()}
-
-    def shape(self, factors: Iterable[str]) -> tuple[int, ...]:
-        return tuple(len(self.levels[name]) + 1 for name in factors)
-
-    def place(self, factors: tuple[str, ...]) -> Ints:
-        """Each cell's place in the flattened table of these factors."""
-        place = np.zeros(len(self), np.intp)
-        for name, size in zip(factors, self.shape(factors), strict=True):
-            place = place * size + self.values[name]
-        return place
+    def totals(self, factors: Sequence[Coded], *amounts: Floats) -> list[Floats]:
+        """Of each amount, in the flattened table of these factors."""
+        place = place_in_table(factors, self.values, len(self))
+        return [sum_by(place, amount, math.prod(table_shape(factors))) for amount in amounts]

@@ -1,64 +1,71 @@
 """A look at the variables before fitting, for the classic mistakes."""
 
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
-from varbrul_tree.arrays import sum_by
-from varbrul_tree.data.columns import constant_within
-from varbrul_tree.data.speakers import likely_speaker
-from varbrul_tree.data.tokens import Tokens, select_tokens
-from varbrul_tree.data.variables import Variables
+from varbrul_tree.base import Cell, Shown, Table, counted, listed, public
+from varbrul_tree.data import Tokens, Variables, constant_within, likely_speaker, select_tokens
 from varbrul_tree.regression.cells import Cells
 from varbrul_tree.regression.design import Design
-from varbrul_tree.regression.estimate import MOST_COEFFICIENTS, MOST_DESIGN_ENTRIES
-from varbrul_tree.regression.knockouts import find_knockouts
-from varbrul_tree.regression.model import cells_of
-from varbrul_tree.regression.solution import orthonormal
-from varbrul_tree.result import STANDARD, Display, Result
-from varbrul_tree.table import Cell, Shown, Table
-from varbrul_tree.words import counted, listed
+from varbrul_tree.regression.knockout_search import find_knockouts
+from varbrul_tree.regression.limits import most_coefficients
+from varbrul_tree.regression.linear_algebra import orthonormal
+from varbrul_tree.regression.terms import Factor, table_shape
+from varbrul_tree.results import STANDARD, Display, Result
 
 HIGH_INFLATION = 5
 FEW_GROUPS = 5
 
 
+@dataclass(frozen=True)
 class ModelCheck(Result):
-    def __init__(self, findings: list[str], inflation: list[list[Cell]]) -> None:
-        self.findings, self.inflation = findings, inflation
+    findings: Sequence[str]
+    inflation: Mapping[str, tuple[int, float]]
+    """For each predictor, its df and its generalised variance inflation factor."""
 
     def tables(self, display: Display = STANDARD) -> list[Table]:
         return [Table("Check before fitting", notes=self.findings or ["Nothing stands out."])]
 
     def details(self, display: Display = STANDARD) -> list[Table]:
-        columns = ["predictor", "df", "GVIF", "per df"]
+        rows: list[list[Cell]] = [
+            [name, df, *((gvif, gvif ** (1 / df)) if gvif < np.inf else [Shown(gvif, "total")] * 2)]
+            for name, (df, gvif) in self.inflation.items()
+        ]
         note = f"'per df' is GVIF^(1/df); above {HIGH_INFLATION}, effects are hard to tell apart."
-        return [Table("Variance inflation", columns, self.inflation, [note])]
+        return [Table("Variance inflation", ["predictor", "df", "GVIF", "per df"], rows, [note])]
 
     def to_frame(self) -> pd.DataFrame:
         return self.details()[0].to_frame()
 
 
+@public()
 def check_model(data: pd.DataFrame, variables: Variables) -> ModelCheck:
-    """Knockouts, groups with one level, empty cells, overlap, and a missing speaker effect."""
+    """Knockouts, groups with one level, empty cells, overlap, and a missing speaker effect.
+
+    Example:
+        >>> vt.check_model(vt.example("interviews"), vt.Variables("deletion", ["deleted"], ["sex"]))
+    """
     tokens = select_tokens(data, variables)
     variables = tokens.variables
-    every = cells_of(tokens)
-    cells = every.by(variables.predictors)
-    findings = list(tokens.sample.remarks)
-    design = Design.of([(name,) for name in variables.predictors], cells)
-    width = sum(map(design.width, variables.terms))
-    if width > min(MOST_COEFFICIENTS, MOST_DESIGN_ENTRIES / len(cells)):
+    every = Cells.of(tokens)
+    cells = every.by(every.bases.values())
+    terms = cells.terms(variables.terms)
+    findings = tokens.sample.remarks()
+    width = Design.of(terms, cells.values).width
+    if width > most_coefficients(cells):
         return ModelCheck(
-            [*findings, f"The model has {width:,} coefficients, too many to fit."], []
+            [*findings, f"The model has {width:,} coefficients, too many to fit."], {}
         )
 
-    if knockouts := find_knockouts(cells, variables.terms, also_bounded=True)[0]:
-        named = listed((knockout.describe(cells.levels) for knockout in knockouts), 12)
+    if knockouts := find_knockouts(cells, terms, also_bounded=True)[0]:
+        named = listed((knockout.describe() for knockout in knockouts), 12)
         findings.append(f"Knockout: {named}. Consider merging or excluding such levels.")
     findings += _empty_cells(cells)
-    inflation = _inflation(design, cells)
+    inflation = _inflation(cells)
     if high := [
         name for name, (df, gvif) in inflation.items() if gvif ** (1 / df) > HIGH_INFLATION
     ]:
@@ -66,43 +73,42 @@ def check_model(data: pd.DataFrame, variables: Variables) -> ModelCheck:
             f"Overlap (variance inflation above {HIGH_INFLATION}): {listed(high)}. Their effects "
             "are hard to tell from the other predictors'; drop one, or cross two into one group."
         )
-    for group in variables.random:
-        if (count := len(every.levels[group])) < FEW_GROUPS:
-            findings.append(f"{group} has only {count} levels, too few for a dependable SD.")
+    for block in every.blocks:
+        if (count := len(block.grouping.levels)) < FEW_GROUPS:
+            findings.append(f"{block.group} has only {count} levels, too few for a dependable SD.")
     findings += _missing_speaker(data, tokens)
-    rows: list[list[Cell]] = [
-        [name, df, *((gvif, gvif ** (1 / df)) if gvif < np.inf else [Shown(gvif, "total")] * 2)]
-        for name, (df, gvif) in inflation.items()
-    ]
-    return ModelCheck(findings, rows)
+    return ModelCheck(findings, inflation)
 
 
 def _empty_cells(cells: Cells) -> list[str]:
     gaps = []
-    for pair in combinations([name for name in cells.values if name in cells.levels], 2):
-        rows, columns = cells.shape(pair)
-        counts = sum_by(cells.place(pair), None, rows * columns).reshape(rows, columns)[:-1, :-1]
+    factors = [basis for basis in cells.bases.values() if isinstance(basis, Factor)]
+    for pair in combinations(factors, 2):
+        (tokens,) = cells.totals(pair, cells.response.count)
+        counts = tokens.reshape(table_shape(pair))[:-1, :-1]
         if empty := int((counts == 0).sum()):
-            gaps.append(f"{pair[0]} by {pair[1]} ({empty} of {counts.size})")
+            gaps.append(f"{pair[0].name} by {pair[1].name} ({empty} of {counts.size})")
     advice = "Crosstab them: their effects are partly confounded, and cannot fully interact."
     return [f"Empty cells: {listed(gaps, 6)}. {advice}"] if gaps else []
 
 
-def _inflation(design: Design, cells: Cells) -> dict[str, tuple[int, float]]:
+def _inflation(cells: Cells) -> dict[str, tuple[int, float]]:
     """Fox and Monette's generalised factor for each predictor's columns, with their number."""
+    design = Design.of(map(cells.term, cells.bases), cells.values)
     count = cells.response.count
     x = design.matrix(cells.values, len(cells))[:, 1:]
     # The triangle has the columns' geometry in far fewer rows.
     centred = (x - count @ x / count.sum()) * np.sqrt(count)[:, None]
     x = np.asarray(np.linalg.qr(centred, mode="r"))
-    owner = np.repeat(np.arange(len(design.terms)), [design.width(t) for t in design.terms])
+    owner = np.repeat(np.arange(len(design.terms)), [t.width for t in design.terms])
     found = {}
-    for i, (name,) in enumerate(design.terms):
-        own, others = orthonormal(x[:, owner == i])[0], orthonormal(x[:, owner != i])[0]
+    for i, term in enumerate(design.terms):
+        own = orthonormal(x[:, owner == i])[0]
+        others = orthonormal(x[:, owner != i])[0]
         if own.size:
             left = np.linalg.svd(own - others @ (others.T @ own), compute_uv=False)
             gvif = np.inf if left.min() < 1e-7 else np.exp(min(-2 * np.log(left).sum(), 700))
-            found[name] = own.shape[1], float(gvif)
+            found[term.name] = own.shape[1], float(gvif)
     return found
 
 

@@ -1,32 +1,36 @@
 """A model's effects level by level, with their factor weights."""
 
-from dataclasses import dataclass
-from itertools import product
+from dataclasses import dataclass, replace
+from itertools import compress, product
 
 import numpy as np
 
-from varbrul_tree.arrays import Bools, Floats, logistic, ratio
-from varbrul_tree.data.columns import DOES_NOT_APPLY
-from varbrul_tree.data.variables import Term
-from varbrul_tree.regression.cells import NESTING
-from varbrul_tree.regression.fit import Fit
-from varbrul_tree.regression.summary import Margin, Summary
-from varbrul_tree.regression.wald import Wald
-from varbrul_tree.result import Display
+from varbrul_tree.base import Bools, Floats, logistic, ratio
+from varbrul_tree.data import DOES_NOT_APPLY
+from varbrul_tree.regression.design import Contrasts, Standing
+from varbrul_tree.regression.fit import Estimates, Fit
+from varbrul_tree.regression.random_effects import RandomEffect
+from varbrul_tree.regression.statistics import Margin, Statistics
+from varbrul_tree.regression.terms import INTERCEPT, Term, table_shape
+from varbrul_tree.results import Display
+
+PER_UNIT = "+1"
+"""As Rbrul labels the slope of a continuous predictor."""
 
 
 @dataclass(frozen=True)
 class Effects:
     """The levels or cells of one term that have tokens, in level order."""
 
-    term: Term
+    name: str
     labels: list[str]
     tokens: Floats
     means: Floats
-    wald: Wald
-    on_weight_scale: Wald | None
+    estimates: Estimates
+    on_weight_scale: Estimates | None
     """Log-odds, centred as the weights are; None if the term has no weights."""
     not_applying: int
+    are_slopes: bool = False
 
     @property
     def weights(self) -> Floats | None:
@@ -39,7 +43,7 @@ class Effects:
     def range(self) -> int | float | None:
         """Highest minus lowest weight as printed to two places, times 100; without weights, the
         same of the coefficients, as they are. Knockouts do not count."""
-        values = self.wald.estimate if self.weights is None else np.round(100 * self.weights)
+        values = self.estimates.estimate if self.weights is None else np.round(100 * self.weights)
         known = values[np.isfinite(values)]
         if len(known) < 2:
             return None
@@ -47,88 +51,85 @@ class Effects:
 
     def ranking(self) -> list[int]:
         """From the highest effect down. Those that are not unique come last."""
-        scale = self.on_weight_scale or self.wald
+        scale = self.on_weight_scale or self.estimates
         return list(np.argsort(-scale.estimate.round(10), kind="stable"))
 
 
-def term_effects(fit: Fit, summary: Summary, term: Term, display: Display) -> Effects:
-    design, margin = fit.design, summary.margins[fit.terms.index(term)]
-    factors = design.factors(term)
-    cells = list(product(*((*design.levels[name], DOES_NOT_APPLY) for name in factors)))
-    applies = _applies(fit, factors)
+def term_effects(fit: Fit, statistics: Statistics, term: Term, display: Display) -> Effects:
+    place = fit.terms.index(term)
+    term = fit.terms[place]  # with this fit's own levels
+    margin = statistics.margins[place]
+    cells = product(*((*factor.levels, DOES_NOT_APPLY) for factor in term.factors))
+    applies = _applies(term)
     shown = applies & (margin.tokens > 0)
 
-    def wald(contrasts: Floats) -> Wald:
-        estimates = fit.estimates(contrasts)
-        estimates[(margin.informative == 0) & np.isfinite(estimates)] = np.nan
-        for knockout in fit.knockouts:
-            if knockout.term == term:
-                at = np.ravel_multi_index(knockout.codes, [len(design.levels[n]) + 1 for n in term])
-                estimates[at] = np.inf if knockout.always else -np.inf
-        return Wald.of(fit, contrasts[shown], estimates[shown])
+    def estimates(contrasts: Contrasts) -> Estimates:
+        return fit.linear(replace(contrasts, empty=margin.informative == 0))[shown]
 
-    weight_scale = None
-    if fit.binary and factors == term:
-        contrasts = design.contrasts(term, _at_means(summary))
-        weight_scale = wald(contrasts - _centre(contrasts, margin, applies, display))
+    on_weight_scale = None
+    if fit.family.has_weights and term.is_categorical:
+        about_zero = fit.design.effects(term, fit.design.at(statistics.means))
+        centre = _centre(about_zero, term, margin, display)
+        on_weight_scale = estimates(replace(about_zero, matrix=about_zero.matrix - centre))
     return Effects(
-        term,
-        [":".join(cell) or "+1" for cell, wanted in zip(cells, shown, strict=True) if wanted],
+        term.name,
+        [":".join(cell) or PER_UNIT for cell in compress(cells, shown)],
         margin.tokens[shown],
         ratio(margin.total, margin.tokens)[shown],
-        wald(design.contrasts(term, design.first_levels() if display.treatment else {})),
-        weight_scale,
+        estimates(fit.design.effects(term, _reference(fit, display))),
+        on_weight_scale,
         int(margin.tokens[~applies].sum()),
+        not term.is_categorical,
     )
 
 
-def group_effects(fit: Fit, summary: Summary, index: int, display: Display) -> Effects:
+def group_effects(
+    fit: Fit, statistics: Statistics, effect: RandomEffect, display: Display
+) -> Effects:
     """The random intercepts of one grouping factor, laid out like a factor group."""
-    effect, margin = fit.random[index], summary.margins[len(fit.terms) + index]
-    tokens, modes = margin.tokens[:-1], effect.modes[:, 0]
-    unknown = np.full(len(modes), np.nan)
+    margin = statistics.margins[len(fit.terms) + fit.random.index(effect)]
+    tokens = margin.tokens[:-1]
+    modes = effect.modes[:, 0]
     centre = 0 if display.centred else tokens @ modes / tokens.sum()
     return Effects(
-        (effect.group,),
-        [level.replace(NESTING, ":") for level in fit.design.levels[effect.group]],
+        effect.group,
+        effect.block.grouping.names(),
         tokens,
         ratio(margin.total[:-1], tokens),
-        Wald(modes, unknown, unknown),
-        Wald(modes - centre, unknown, unknown) if fit.binary else None,
+        Estimates.without_errors(modes),
+        Estimates.without_errors(modes - centre) if fit.family.has_weights else None,
         int(margin.tokens[-1]),
     )
 
 
-def intercept(fit: Fit, display: Display) -> Wald:
-    contrast = fit.design.contrasts((), fit.design.first_levels() if display.treatment else {})
-    return Wald.of(fit, contrast, fit.estimates(contrast))
+def intercept(fit: Fit, display: Display) -> Estimates:
+    return fit.linear(fit.design.effects(INTERCEPT, _reference(fit, display)))
 
 
-def input_probability(fit: Fit, summary: Summary, display: Display) -> float:
+def input_probability(fit: Fit, statistics: Statistics, display: Display) -> float:
     """The rate that weights of 0.5 stand for, with continuous predictors at their means."""
-    design, reference = fit.design, _at_means(summary)
-    contrast = design.contrasts((), reference)
-    for term, margin in zip(fit.terms, summary.margins, strict=False):
-        if design.factors(term) == term:
-            contrast += _centre(
-                design.contrasts(term, reference), margin, _applies(fit, term), display
-            )
-    log_odds = fit.estimates(contrast)
+    reference = fit.design.at(statistics.means)
+    matrix = fit.design.effects(INTERCEPT, reference).matrix
+    for term, margin in zip(fit.terms, statistics.margins, strict=False):
+        if term.is_categorical:
+            matrix += _centre(fit.design.effects(term, reference), term, margin, display)
+    log_odds = fit.linear(Contrasts(matrix)).estimate
     return float(logistic(log_odds)[0]) if np.isfinite(log_odds[0]) else np.nan
 
 
-def _at_means(summary: Summary) -> dict[str, Floats]:
-    return {name: np.array([mean]) for name, mean in summary.means.items()}
+def _reference(fit: Fit, display: Display) -> Standing:
+    return fit.design.first_levels() if display.treatment else {}
 
 
-def _applies(fit: Fit, factors: Term) -> Bools:
-    sizes = [len(fit.design.levels[name]) for name in factors]
-    applies = np.zeros([size + 1 for size in sizes], bool)
-    applies[tuple(map(slice, sizes))] = True
+def _applies(term: Term) -> Bools:
+    applies = np.zeros(table_shape(term.factors), bool)
+    applies[(slice(-1),) * applies.ndim] = True
     return applies.ravel()
 
 
-def _centre(contrasts: Floats, margin: Margin, applies: Bools, display: Display) -> Floats:
+def _centre(effects: Contrasts, term: Term, margin: Margin, display: Display) -> Floats:
     """Goldvarb's weights are about the mean of the tokens; centred ones, of the levels."""
-    weights = margin.informative * applies * (not display.centred)
-    return np.asarray(weights @ contrasts / max(weights.sum(), 1))
+    if display.centred:
+        return np.zeros(effects.matrix.shape[1])
+    tokens = margin.informative * _applies(term)
+    return np.asarray(tokens @ effects.matrix / max(tokens.sum(), 1))

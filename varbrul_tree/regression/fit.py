@@ -1,44 +1,58 @@
 """A fitted model's numbers: its coefficients, what they determine, and its predictions."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
+import scipy
 
-from varbrul_tree.arrays import Bools, Floats, logistic
-from varbrul_tree.data.variables import Term
-from varbrul_tree.regression.cells import Values
-from varbrul_tree.regression.design import Design
+from varbrul_tree.base import Bools, Floats, Stored, ratio, require
+from varbrul_tree.regression.cells import Cells, sources_of
+from varbrul_tree.regression.design import Contrasts, Design
+from varbrul_tree.regression.families import Family
 from varbrul_tree.regression.knockouts import Knockout
 from varbrul_tree.regression.mixed.random_design import RandomTerm
-from varbrul_tree.stored import Stored
+from varbrul_tree.regression.random_effects import Grouping, RandomEffect
+from varbrul_tree.regression.terms import Basis, Factor, Term, Values
 
-QUADRATURE_POINTS = 48
 
+@dataclass(frozen=True)
+class Estimates:
+    """Per contrast. All but the estimate are NaN where that is unbounded, not unique or fixed."""
 
-@dataclass(frozen=True, eq=False)
-class RandomEffect(Stored):
-    group: str
-    slopes: tuple[str, ...]
-    covariance: Floats
-    modes: Floats
-    """Levels by effects: the BLUPs."""
-    singular: bool
+    estimate: Floats
+    se: Floats
+    df: Floats
+    """Infinite for a z test."""
+
+    @classmethod
+    def without_errors(cls, estimate: Floats) -> "Estimates":
+        unknown = np.full(len(estimate), np.nan)
+        return cls(estimate, unknown, unknown)
+
+    def __getitem__(self, rows: Bools) -> "Estimates":
+        return Estimates(self.estimate[rows], self.se[rows], self.df[rows])
 
     @property
-    def sds(self) -> Floats:
-        return np.sqrt(np.diag(self.covariance))
+    def statistic(self) -> Floats:
+        """Wald's."""
+        return self.estimate / self.se
+
+    @property
+    def p(self) -> Floats:
+        tail = scipy.special.stdtr(np.minimum(self.df, 1e10), -np.abs(self.statistic))
+        return np.asarray(2 * tail)
+
+    def interval(self, level: float = 0.95) -> tuple[Floats, Floats]:
+        margin = scipy.special.stdtrit(np.minimum(self.df, 1e10), (1 + level) / 2) * self.se
+        return self.estimate - margin, self.estimate + margin
 
 
-def random_term(design: Design, group: str, slopes: tuple[str, ...], values: Values) -> RandomTerm:
-    level, levels = values[group], len(design.levels[group])
-    z = design.matrix(values, len(level), [(name,) for name in slopes]).T * (level != levels)
-    return RandomTerm(np.where((level < 0) | (level >= levels), 0, level), levels, z)
-
-
-@dataclass(frozen=True, eq=False)
-class Fit(Stored):
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Fit(Stored, tag="fit"):
     design: Design
-    binary: bool
+    family: Family
     tokens: int
     rank: int
     parameters: int
@@ -55,12 +69,13 @@ class Fit(Stored):
     """As rows, the directions in which beta grows without bound."""
     separated: int
     """The tokens that those directions predict perfectly."""
-    sigma: float | None = None
-    random: tuple[RandomEffect, ...] = ()
-    theta: Floats | None = None
-    converged: bool = True
-    reml_criterion: float | None = None
-    sensitivity: Floats | None = None
+    sigma: float | None
+    random: tuple[RandomEffect, ...]
+    theta: Floats | None
+    converged: bool
+    reml_criterion: float | None
+    sensitivity: Floats | None
+    """As in `Solution`."""
 
     @property
     def terms(self) -> tuple[Term, ...]:
@@ -71,58 +86,85 @@ class Fit(Stored):
         return self.deviance + 2 * self.parameters
 
     @property
-    def columns(self) -> list[str]:
-        named = (*self.terms, *((effect.group, *effect.slopes) for effect in self.random))
-        return list(dict.fromkeys(name for names in named for name in names))
+    def sources(self) -> list[Basis | Grouping]:
+        return sources_of(self.terms, [effect.block for effect in self.random])
 
-    def estimates(self, contrasts: Floats) -> Floats:
-        """Infinite where the data push an effect without bound, and NaN where it is not unique."""
-        values = np.where(_moves(contrasts, self.undetermined), np.nan, contrasts @ self.beta)
-        return np.where(_moves(contrasts, self.aliased), np.nan, self._pushed(contrasts, values))
+    def linear(self, contrasts: Contrasts) -> Estimates:
+        """The one place where combinations of the coefficients get their values, errors and df.
+
+        An estimate is infinite for a knockout or where a separation pushes it, and NaN where the
+        data do not fix it.
+        """
+        matrix = contrasts.matrix
+        estimate = np.where(_moves(matrix, self.undetermined), np.nan, matrix @ self.beta)
+        estimate = np.where(_moves(matrix, self.aliased), np.nan, self._pushed(matrix, estimate))
+        if contrasts.empty is not None:
+            estimate[contrasts.empty & np.isfinite(estimate)] = np.nan
+        for knockout in filter(contrasts.are_decided_by, reversed(self.knockouts)):
+            estimate[knockout.covers(contrasts.at, len(contrasts))] = knockout.limit
+        if self.covariance is None:
+            return Estimates.without_errors(estimate)
+        variance = np.einsum("kp,kp->k", matrix @ self.covariance, matrix)
+        known = np.isfinite(estimate) & (variance > 0)
+        se = np.sqrt(np.where(known, variance, np.nan))
+        return Estimates(estimate, se, np.where(known, self._df(matrix, variance), np.nan))
+
+    def _df(self, matrix: Floats, variance: Floats) -> Floats:
+        if self.sensitivity is None:
+            residual = self.tokens - self.rank if self.family.has_sigma else np.inf
+            return np.full(len(matrix), residual, float)
+        # Satterthwaite's: twice the squared variance, over the variance of that variance.
+        changes = np.einsum("dkp,kp->dk", matrix @ self.sensitivity, matrix)
+        return ratio(2 * variance**2, (changes**2).sum(0), np.inf)
+
+    def reference_grid(self, by: Mapping[str, Floats], over: Cells) -> Contrasts:
+        """A prediction for each combination of these predictors' values, the last changing
+        fastest. Each is averaged over the other predictors, as they are in the informative
+        cells, and has the random effects at 0."""
+        informative = over.only(np.isfinite(self.fixed(over.values, len(over))))
+        require(len(informative), "Every token is in a knockout, so there is no effect to show.")
+        others = informative.by(basis for basis in self.design.bases if basis.column not in by)
+        share = others.response.count / others.response.count.sum()
+        grid = np.array(list(product(*by.values())))
+        rows = []
+        for point in grid:
+            held = {name: np.full(len(others), x) for name, x in zip(by, point, strict=True)}
+            rows.append(share @ self.design.matrix(others.values | held, len(others)))
+        return Contrasts(np.array(rows), dict(zip(by, grid.T, strict=True)))
 
     def _pushed(self, x: Floats, values: Floats) -> Floats:
         for direction in self.runaway[::-1]:
-            values = np.where(
-                _moves(x, direction[:, None]), np.copysign(np.inf, x @ direction), values
-            )
+            unbounded = np.copysign(np.inf, x @ direction)
+            values = np.where(_moves(x, direction[:, None]), unbounded, values)
         return values
 
     def fixed(self, values: Values, rows: int) -> Floats:
-        """Each row's log-odds or expected value, without random effects."""
+        """Each row's linear predictor, without random effects."""
         x = self.design.matrix(values, rows)
         fixed = self._pushed(x, x @ self.beta)
-        for knockout in self.knockouts[::-1]:
-            fixed[knockout.covers(values, rows)] = np.inf if knockout.always else -np.inf
-        for name in self.design.free.keys() & values.keys():
-            fixed[values[name] < 0] = np.nan
+        for knockout in reversed(self.knockouts):
+            fixed[knockout.covers(values, rows)] = knockout.limit
+        for source in self.sources:
+            if isinstance(source, Factor) and source.key in values:
+                fixed[values[source.key] < 0] = np.nan
         return fixed
 
     def random_terms(self, values: Values) -> list[RandomTerm]:
-        return [random_term(self.design, e.group, e.slopes, values) for e in self.random]
+        return [effect.block.term(values) for effect in self.random]
 
     def expected(self, values: Values, rows: int) -> Floats:
-        """Probabilities or values. Over the effect of an unseen speaker or word, the average."""
-        centre, variance = self.fixed(values, rows), np.zeros(rows)
+        """Each row's mean. Over the effect of an unseen speaker or word, the average."""
+        eta = self.fixed(values, rows)
+        variance = np.zeros(rows)
         for effect, term in zip(self.random, self.random_terms(values), strict=True):
-            unseen = (values[effect.group] < 0) | (values[effect.group] > term.levels)
-            centre += np.einsum("ne,en->n", effect.modes[term.level], term.z) * ~unseen
+            level = values[effect.block.grouping]
+            unseen = (level < 0) | (level > term.levels)
+            eta += np.einsum("ne,en->n", effect.modes[term.level], term.z) * ~unseen
             variance += np.einsum("en,en->n", effect.covariance @ term.z, term.z) * unseen
-        if not self.binary:
-            return centre
-        probability, uncertain = logistic(centre), variance > 0
-        if uncertain.any():
-            points, weights = np.polynomial.hermite_e.hermegauss(QUADRATURE_POINTS)
-            middle, sd = centre[uncertain], np.sqrt(variance[uncertain])
-            probability[uncertain] = sum(
-                weight * logistic(middle + point * sd)
-                for point, weight in zip(points, weights / weights.sum(), strict=True)
-            )
-        return np.clip(probability, 0, 1)
+        return self.family.averaged(eta, variance)
 
 
 def _moves(contrasts: Floats, directions: Floats) -> Bools:
     """Whether any of the directions changes each contrast by more than rounding would."""
-    moved = (
-        np.abs(contrasts @ directions) > 1e-7 * (np.abs(contrasts) @ np.abs(directions)) + 1e-300
-    )
-    return np.asarray(moved.any(1))
+    rounding = 1e-7 * (np.abs(contrasts) @ np.abs(directions)) + 1e-300
+    return np.asarray((np.abs(contrasts @ directions) > rounding).any(1))

@@ -1,64 +1,79 @@
 """Test adding each possible interaction to a fitted model."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from itertools import combinations
 
 import pandas as pd
 
-from varbrul_tree.data.variables import Term, term_name
-from varbrul_tree.errors import UserError, require
-from varbrul_tree.model import Model
-from varbrul_tree.progress import Progress, part, silent
+from varbrul_tree.base import SEED, Progress, Table, UserError, part, public, require, silent
+from varbrul_tree.data import Names
+from varbrul_tree.models import THRESHOLD, Model
 from varbrul_tree.regression.cells import Cells
-from varbrul_tree.regression.display import formula
-from varbrul_tree.regression.likelihood_ratio import Tester, significance_table
-from varbrul_tree.regression.model import Tests, as_regression
-from varbrul_tree.result import STANDARD, Display, Result
-from varbrul_tree.table import Table
+from varbrul_tree.regression.model import RegressionModel, Tests, as_regression
+from varbrul_tree.regression.recipes import RegressionRecipe
+from varbrul_tree.regression.significance import Tester, significance_table
+from varbrul_tree.regression.terms import Term, formula
+from varbrul_tree.results import STANDARD, Display, Result
 
 
 @dataclass(frozen=True)
 class InteractionTests(Result):
-    title: str
+    model: RegressionModel
     tests: Tests
     threshold: float
-    untested: tuple[str, ...]
+    untested: Mapping[Term, str]
+    """With the reason."""
 
     @property
-    def significant(self) -> list[Term]:
-        return [term for term, test in self.tests if test.p < self.threshold]
+    def significant(self) -> list[Names]:
+        return [term.predictors for term, test in self.tests if test.p < self.threshold]
 
     def tables(self, display: Display = STANDARD) -> list[Table]:
-        named = [(term_name(term), test) for term, test in self.tests]
-        table = significance_table(self.title, "interaction", named)
-        found = ", ".join(map(term_name, self.significant)) or "none"
+        named = [(term.name, test) for term, test in self.tests]
+        counting = self.model.sample.variables.counting()
+        title = f"Adding each interaction to {formula(self.model.fit.terms)}, for {counting}"
+        table = significance_table(title, "interaction", named)
+        found = ", ".join(map(":".join, self.significant)) or "none"
         verdict = f"Significant at {self.threshold:.3g}: {found}."
-        return [replace(table, notes=[*table.notes, *self.untested, verdict])]
+        untested = [f"{term.name} was not tested. {why}" for term, why in self.untested.items()]
+        return [replace(table, notes=[*table.notes, *untested, verdict])]
+
+    def methods(self, display: Display = STANDARD) -> list[str]:
+        return [
+            "Each two-way interaction was tested by adding it alone, at the level "
+            f"{self.threshold:.3g}."
+        ]
 
 
+@public(RegressionRecipe, threshold=THRESHOLD)
 def interaction_tests(
     model: Model,
     data: pd.DataFrame,
     *,
-    threshold: float | None = 0.05,
-    replicates: int = 0,
-    seed: int = 1,
+    threshold: float | None = THRESHOLD.default,
+    replicates: int = RegressionRecipe.replicates,
+    seed: int = SEED.default,
     progress: Progress = silent,
 ) -> InteractionTests:
-    """Test adding each pair of the model's predictors, on the table it was fitted to."""
-    fit = as_regression(model).fit
-    present = set(map(frozenset, fit.terms))
-    names = [term[0] for term in fit.terms if len(term) == 1]
-    pairs = [pair for pair in combinations(names, 2) if frozenset(pair) not in present]
-    require(pairs, "The model has no pair of predictors whose interaction is left to test.")
+    """Test adding each pair of a regression's predictors, on the table that it was fitted to.
+
+    Example:
+        >>> data = vt.example("department_store")
+        >>> model = vt.regress(data, vt.Variables("r", ["1"], ["store", "word"]))
+        >>> vt.interaction_tests(model, data)
+    """
+    model = as_regression(model)
     tester = Tester(Cells.of(model.tokens_in(data)), replicates, seed)
-    tests, untested = [], []
+    terms = tester.cells.terms(term.predictors for term in model.fit.terms)
+    every = (a.times(b) for a, b in combinations([t for t in terms if t.order == 1], 2))
+    pairs = [pair for pair in every if not any(map(pair.is_within, terms))]
+    require(pairs, "The model has no pair of predictors whose interaction is left to test.")
+    tests = []
+    untested = {}
     for i, pair in enumerate(pairs):
         try:
-            tests.append((pair, tester.adding(fit.terms, pair, part(progress, i, len(pairs)))))
+            tests.append((pair, tester.adding(terms, pair, part(progress, i, len(pairs)))))
         except UserError as error:
-            untested.append(f"{term_name(pair)} was not tested. {error}")
-    title = (
-        f"Adding each interaction to {formula(fit.terms)}, for {model.sample.variables.counting()}"
-    )
-    return InteractionTests(title, tuple(tests), threshold or 0.05 / len(pairs), tuple(untested))
+            untested[pair] = str(error)
+    return InteractionTests(model, tuple(tests), threshold or 0.05 / len(pairs), untested)

@@ -1,30 +1,73 @@
 """Test one fitted model against another that contains it."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from varbrul_tree.arrays import Floats
-from varbrul_tree.data.tokens import Tokens
-from varbrul_tree.errors import require
-from varbrul_tree.model import Model
-from varbrul_tree.regression.cells import Cells, encode
+from varbrul_tree.base import Cell, Floats, Supplied, Table, public, require
+from varbrul_tree.data import Tokens
+from varbrul_tree.models import Model
+from varbrul_tree.regression.cells import encode
 from varbrul_tree.regression.design import Design
-from varbrul_tree.regression.display import formula
-from varbrul_tree.regression.likelihood_ratio import likelihood_ratio, significance_table
+from varbrul_tree.regression.linear_algebra import orthonormal
 from varbrul_tree.regression.model import RegressionModel, as_regression
-from varbrul_tree.regression.solution import orthonormal
-from varbrul_tree.result import Listing, listing
-from varbrul_tree.table import Cell, Table
+from varbrul_tree.regression.significance import (
+    Significance,
+    kind_of_test,
+    likelihood_ratio,
+    significance_table,
+)
+from varbrul_tree.regression.terms import INTERCEPT, formula
+from varbrul_tree.results import STANDARD, Display, Result
 
 
+@dataclass(frozen=True, eq=False)
+class NestedTest(Result):
+    smaller: RegressionModel
+    larger: RegressionModel
+    test: Significance
+    of_random_effects: bool
+
+    def tables(self, display: Display = STANDARD) -> list[Table]:
+        rows: list[list[Cell]] = [
+            [f"{size}: {formula(m.fit.terms)}", m.deviance, m.fit.parameters, m.aic]
+            for size, m in (("smaller", self.smaller), ("larger", self.larger))
+        ]
+        table = significance_table(
+            "Test of the difference", "", [("larger against smaller", self.test)]
+        )
+        if self.of_random_effects:
+            table = replace(table, notes=["A p-value for a random effect is conservative."])
+        title = f"Two nested models for {self.larger.sample.variables.counting()}, by ML"
+        return [Table(title, ["model", "deviance", "df", "AIC"], rows), table]
+
+    def methods(self, display: Display = STANDARD) -> list[str]:
+        smaller, larger = (
+            f"{formula(m.fit.terms)} ({m.size()})" for m in (self.smaller, self.larger)
+        )
+        return [
+            f"The model with {smaller} was tested against that with {larger} by the "
+            f"{kind_of_test(self.larger.fit, [self.test])} test, both being fitted by maximum "
+            "likelihood."
+        ]
+
+
+@public(
+    first=Supplied("A regression."),
+    second=Supplied("Another, with fewer or more predictors, or with levels merged."),
+    second_data=Supplied("The second model's table, if that differs, as after merging two levels."),
+)
 def compare_nested(
     first: Model, second: Model, data: pd.DataFrame, second_data: pd.DataFrame | None = None
-) -> Listing:
+) -> NestedTest:
     """Test one model against another that contains it, by ML.
 
-    `second_data` is the second model's table, if that differs, as after merging two levels.
+    Example:
+        >>> data = vt.example("department_store")
+        >>> variables = vt.Variables("r", ["1"], ["store", "word"])
+        >>> smaller = vt.regress(data, variables, terms=["store"])
+        >>> vt.compare_nested(smaller, vt.regress(data, variables), data)
     """
     tables = data, data if second_data is None else second_data
     pairs = [
@@ -36,9 +79,9 @@ def compare_nested(
         f"The models were fitted to different tokens ({len(few):,} and {len(many):,}), so their "
         "deviances cannot be compared. Exclude the same tokens for both.",
     )
-    same = np.array_equal(few.values, many.values)
+
     require(
-        same or (smaller.fit.binary and np.array_equal(few.values, 1 - many.values)),
+        smaller.sample.outcome.equivalent(few.values, many.values),
         "The models have different responses, so their deviances cannot be compared.",
     )
     require(
@@ -54,35 +97,26 @@ def compare_nested(
         smaller.fit.parameters < larger.fit.parameters,
         "The two models are the same but for names, so there is nothing to test.",
     )
-    rows: list[list[Cell]] = [
-        [f"{size}: {formula(m.fit.terms)}", m.deviance, m.fit.parameters, m.aic]
-        for size, m in (("smaller", smaller), ("larger", larger))
-    ]
-    test = likelihood_ratio(smaller.fit, larger.fit)
-    table = significance_table("Test of the difference", "", [("larger against smaller", test)])
-    if _random_part(smaller, few) != _random_part(larger, many):
-        table = replace(table, notes=["A p-value for a random effect is conservative."])
-    title = f"Two nested models for {larger.sample.variables.counting()}, by ML"
-    return listing(Table(title, ["model", "deviance", "df", "AIC"], rows), table)
+    of_random_effects = _random_part(smaller, few) != _random_part(larger, many)
+    return NestedTest(smaller, larger, likelihood_ratio(smaller.fit, larger.fit), of_random_effects)
 
 
 def _matrix(model: RegressionModel, tokens: Tokens) -> Floats:
-    cells = Cells.of(tokens)
-    values = encode(tokens.frame, tokens.variables.predictors, cells.levels, {})
-    return Design.of(model.fit.terms, cells).matrix(values, len(tokens))
+    """With all the levels, knockouts too."""
+    values = encode(tokens.frame, model.fit.design.bases)
+    return Design.of(model.fit.terms, values).matrix(values, len(tokens))
 
 
 def _spans(larger: Floats, smaller: Floats) -> bool:
-    basis, inside = orthonormal(larger)[0], orthonormal(smaller)[0]
+    basis = orthonormal(larger)[0]
+    inside = orthonormal(smaller)[0]
     return bool(np.linalg.norm(inside - basis @ (basis.T @ inside)) < 1e-5)
 
 
 def _random_part(model: RegressionModel, tokens: Tokens) -> set[tuple[bytes, str]]:
     """Each random effect, known by the way that it groups the tokens."""
-    variables = tokens.variables
-    values = encode(tokens.frame, variables.random, model.fit.design.levels, variables.nested)
     return {
-        (pd.factorize(values[group])[0].tobytes(), slope)
-        for group in variables.random
-        for slope in ("", *variables.slopes.get(group, ()))
+        (pd.factorize(effect.block.grouping.encode(tokens.frame))[0].tobytes(), term.name)
+        for effect in model.fit.random
+        for term in (INTERCEPT, *effect.block.slopes)
     }

@@ -2,47 +2,60 @@
 
 import numpy as np
 
-from varbrul_tree.arrays import Bools, Floats, logistic
-from varbrul_tree.regression.solution import Response, Solution, bernoulli_deviance
+from varbrul_tree.base import Bools, Floats
+from varbrul_tree.regression.families import Response
+from varbrul_tree.regression.solution import Solution
+
+
+def fit_plain(x: Floats, response: Response) -> tuple[Solution, Bools]:
+    """The fit, and the rows that the predictors separate from the rest."""
+    if response.family.has_sigma:
+        return least_squares(x, response), np.zeros(len(x), bool)
+    return irls(x, response)
 
 
 def least_squares(x: Floats, response: Response) -> Solution:
-    weighted = x * response.count[:, None]
-    inverse = np.linalg.inv(x.T @ weighted)
-    beta = inverse @ (response.mean @ weighted)
-    squares = float(response.count @ (response.mean - x @ beta) ** 2) + response.within
+    """The deviance is quadratic, so one Newton step from 0 finds its minimum."""
+    at_zero = response.derivatives(np.zeros(len(x)))
+    inverse = np.linalg.inv(_information(x, at_zero.weight))
+    beta = inverse @ (at_zero.score @ x)
+    squares = response.deviance(x @ beta) + response.within
     tokens = float(response.count.sum())
     variance = squares / max(tokens - len(beta), 1)
     deviance = tokens * (1 + np.log(2 * np.pi * max(squares, 1e-300) / tokens))
     return Solution(beta, float(deviance), variance * inverse, float(np.sqrt(variance)))
 
 
-def newton(x: Floats, response: Response) -> tuple[Solution, Bools]:
-    """Logistic regression, and the rows whose log-odds run away.
+def irls(x: Floats, response: Response) -> tuple[Solution, Bools]:
+    """Iteratively reweighted least squares, as Newton steps (X'WX)^-1 X's with step-halving.
 
-    When predictors separate some tokens from the rest, the deviance settles while those
-    tokens' log-odds keep growing by about 1 a step. All other steps shrink to nothing.
+    It also returns the separated rows. Their deviance settles while their eta keeps growing by
+    about 1 a step; all other steps shrink to nothing.
     """
-    hits, count = response.total, response.count
-    beta, log_odds = np.zeros(x.shape[1]), np.zeros(len(x))
-    deviance, ridge = bernoulli_deviance(log_odds, hits, count), 1e-18 * np.eye(len(beta))
+    beta = np.zeros(x.shape[1])
+    eta = np.zeros(len(x))
+    deviance = response.deviance(eta)
+    ridge = 1e-18 * np.eye(len(beta))
     for _ in range(100):
-        mean, rest = logistic(log_odds), logistic(-log_odds)
-        information = x.T @ (x * (count * mean * rest)[:, None]) + ridge
-        slope = (hits * rest - (count - hits) * mean) @ x
-        step = np.linalg.lstsq(information, slope, rcond=1e-15)[0]
-        change, length = x @ step, 1.0
-        new = bernoulli_deviance(log_odds + change, hits, count)
-        while new > deviance + 1e-7:
+        derivatives = response.derivatives(eta)
+        score = derivatives.score @ x
+        step = np.linalg.lstsq(_information(x, derivatives.weight) + ridge, score, rcond=1e-15)[0]
+        change = x @ step
+        length = 1.0
+        while (lower := response.deviance(eta + length * change)) > deviance + 1e-7:
             length /= 2
-            new = bernoulli_deviance(log_odds + length * change, hits, count)
-        beta, log_odds, deviance = beta + length * step, log_odds + length * change, new
-        if step @ slope < 1e-9:
+        beta += length * step
+        eta += length * change
+        deviance = lower
+        if step @ score < 1e-9:
             break
-    one_outcome = np.where(log_odds > 0, hits == count, hits == 0)
-    runaway = one_outcome & (np.abs(log_odds) > 12) & (change * np.sign(log_odds) > 1e-3)
-    if np.abs(change[runaway]).max(initial=0) < 0.3:
-        runaway[:] = False
-    mean = logistic(log_odds)
-    information = x.T @ (x * (count * mean * (1 - mean))[:, None])
-    return Solution(beta, deviance, np.linalg.pinv(information, hermitian=True)), runaway
+    direction = response.family.runs_away(response.total, response.count)
+    separated = (eta * direction > 12) & (change * direction > 1e-3)
+    if np.abs(change[separated]).max(initial=0) < 0.3:
+        separated[:] = False
+    information = _information(x, response.derivatives(eta).weight)
+    return Solution(beta, deviance, np.linalg.pinv(information, hermitian=True)), separated
+
+
+def _information(x: Floats, weight: Floats) -> Floats:
+    return x.T @ (x * weight[:, None])

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.random import Generator
 
-from varbrul_tree.arrays import Floats, logistic
+from varbrul_tree.base import Floats
 from varbrul_tree.regression.cells import Cells
+from varbrul_tree.regression.families import Response
 from varbrul_tree.regression.fit import Fit
 from varbrul_tree.regression.mixed.random_design import RandomTerm
-from varbrul_tree.regression.solution import Response
 
 
 def with_fresh_effects(
@@ -25,19 +25,11 @@ def with_fresh_effects(
     return drawn
 
 
-def binomial(log_odds: Floats, count: Floats, rng: Generator) -> Floats:
-    return np.asarray(rng.binomial(count.astype(np.intp), logistic(log_odds)), float)
-
-
 def simulate(fit: Fit, cells: Cells, rng: Generator) -> Response:
     covariances = [effect.covariance for effect in fit.random]
     random = list(zip(fit.random_terms(cells.values), covariances, strict=True))
     centre = with_fresh_effects(fit.fixed(cells.values, len(cells)), random, 1, rng)[0]
-    count = cells.response.count
-    if fit.sigma is None:
-        return Response(True, count, binomial(centre, count, rng))
-    within = rng.gamma((count.sum() - len(count)) / 2, 2 * fit.sigma**2)
-    return Response(False, count, count * rng.normal(centre, fit.sigma / np.sqrt(count)), within)
+    return fit.family.draw(centre, cells.response.count, fit.sigma, rng)
 
 
 def simulated_p(observed: float, replicates: Floats) -> float:

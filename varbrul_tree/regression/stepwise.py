@@ -1,51 +1,69 @@
 """Step-up, step-down, and both."""
 
 from dataclasses import dataclass, replace
-from typing import Any, cast
 
 import pandas as pd
 
-from varbrul_tree.data.tokens import Sample, Tokens
-from varbrul_tree.data.variables import Term, Variables, term_name
-from varbrul_tree.errors import require, require_threshold
-from varbrul_tree.progress import Progress, part, silent
-from varbrul_tree.regression.display import Layout, formula
+from varbrul_tree.base import (
+    Choice,
+    Progress,
+    Stored,
+    Table,
+    cell_text,
+    p_phrase,
+    parameter,
+    part,
+    public,
+    sentences,
+    shared,
+    silent,
+)
+from varbrul_tree.data import Sample, Tokens, Variables
+from varbrul_tree.models import THRESHOLD, Model
+from varbrul_tree.regression.cells import Cells
+from varbrul_tree.regression.display import Layout
 from varbrul_tree.regression.fit import Fit
-from varbrul_tree.regression.likelihood_ratio import (
+from varbrul_tree.regression.model import RegressionModel, Tests, summary_line
+from varbrul_tree.regression.recipes import RegressionRecipe
+from varbrul_tree.regression.significance import (
     Significance,
     Tester,
     addable,
     droppable,
     significance_notes,
 )
-from varbrul_tree.regression.model import RegressionModel, RegressionRecipe, Tests, summary_line
-from varbrul_tree.regression.summary import Summary
-from varbrul_tree.result import STANDARD, Display
-from varbrul_tree.stored import Stored
-from varbrul_tree.table import Table, cell_text, p_phrase, sentences
+from varbrul_tree.regression.statistics import Statistics
+from varbrul_tree.regression.terms import INTERCEPT, Term, formula
+from varbrul_tree.results import STANDARD, Display
 
 NAMES = {"up": "step-up", "down": "step-down", "both": "step-up/step-down"}
 
 
 @dataclass(frozen=True, eq=False)
-class Attempt(Stored):
+class Attempt(Stored, tag="stepwise_attempt"):
     """A model that a run tried. The first of a run has no term and no test."""
 
     fit: Fit
-    summary: Summary | None
-    term: Term = ()
+    statistics: Statistics | None = None
+    """None in a run that only serves prediction."""
+    term: Term = INTERCEPT
     test: Significance | None = None
 
 
 @dataclass(frozen=True, eq=False)
-class Stage(Stored):
+class Stage(Stored, tag="stepwise_stage"):
     attempts: tuple[Attempt, ...]
     threshold: float
-    chosen: Attempt | None
+    picked: Term | None
+    """What was added or dropped, if anything."""
+
+    @property
+    def chosen(self) -> Attempt | None:
+        return next((attempt for attempt in self.attempts if attempt.term == self.picked), None)
 
 
 @dataclass(frozen=True, eq=False)
-class Run(Stored):
+class Run(Stored, tag="stepwise_run"):
     adding: bool
     start: Attempt
     stages: tuple[Stage, ...]
@@ -66,11 +84,20 @@ class Run(Stored):
     def line(self) -> str:
         line = summary_line(self.tests, "A" if self.adding else "D")
         held = [term for term in self.best.fit.terms if term not in dict(self.tests)]
-        return " + ".join([*map(term_name, held), line])
+        return " + ".join([*(term.name for term in held), line])
+
+    def described(self, cells: Cells) -> "Run":
+        """With the statistics of every model that it tried."""
+
+        def described(attempt: Attempt) -> Attempt:
+            return replace(attempt, statistics=Statistics.of(attempt.fit, cells))
+
+        stages = [replace(s, attempts=tuple(map(described, s.attempts))) for s in self.stages]
+        return Run(self.adding, described(self.start), tuple(stages))
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class StepwiseModel(RegressionModel):
+@dataclass(frozen=True, eq=False)
+class StepwiseModel(RegressionModel, tag="stepwise_model"):
     runs: tuple[Run, ...] = ()
     full: RegressionModel | None = None
     """The model with all terms, from which a journal table takes those that were left out."""
@@ -80,7 +107,8 @@ class StepwiseModel(RegressionModel):
         tables = [Table(layout.heading(), notes=self.sample.account())]
         for run in self.runs:
             tables += self._history(run, display)
-        first, last = self.runs[0], self.runs[-1]
+        first = self.runs[0]
+        last = self.runs[-1]
         verdict = []
         if set(first.best.fit.terms) != set(last.best.fit.terms):
             verdict = ["Step-up and step-down disagree. The step-down model is kept."]
@@ -90,7 +118,7 @@ class StepwiseModel(RegressionModel):
             ]
         elif first is not last:
             verdict = ["Step-up and step-down agree."]
-        notes = significance_notes([(term_name(term), test) for term, test in self.tests])
+        notes = significance_notes([(term.name, test) for term, test in self.tests])
         lines = [
             f"Best {'step-up' if run.adding else 'step-down'} model: {run.line()}"
             for run in self.runs
@@ -103,15 +131,16 @@ class StepwiseModel(RegressionModel):
         ]
 
     def _shown(self, attempt: Attempt, display: Display) -> list[Table]:
-        if attempt.summary is None:
+        if attempt.statistics is None:
             return []
-        return Layout(attempt.fit, attempt.summary, self.sample, display).tables({})
+        return Layout(attempt.fit, attempt.statistics, self.sample, display).tables({})
 
     def _history(self, run: Run, display: Display) -> list[Table]:
         def tried(opening: str, attempt: Attempt) -> list[Table]:
             if display.silent:
                 return [sentences(f"{opening} ...")]
-            fit, test = attempt.fit, attempt.test
+            fit = attempt.fit
+            test = attempt.test
             figures = f"deviance {cell_text(fit.deviance, display.decimals)}, df {fit.parameters}"
             if test:
                 figures += f", {p_phrase(test.p)}" if test.df else ", no test"
@@ -125,9 +154,9 @@ class StepwiseModel(RegressionModel):
         tables += tried(f"Starting with {formula(run.start.fit.terms)}", run.start)
         for number, stage in enumerate(run.stages, 1):
             for attempt in stage.attempts:
-                tables += tried(f"Step {number}, trying {way} {term_name(attempt.term)}", attempt)
+                tables += tried(f"Step {number}, trying {way} {attempt.term.name}", attempt)
             if not display.silent:
-                choice = term_name(stage.chosen.term) if stage.chosen else "nothing"
+                choice = stage.chosen.term.name if stage.chosen else "nothing"
                 tables.append(sentences(f"{verb} {choice} (threshold {stage.threshold:.3g})."))
         if display.silent or not display.intermediate:
             return [Table(tables[0].title, notes=[note for t in tables for note in t.notes])]
@@ -135,16 +164,15 @@ class StepwiseModel(RegressionModel):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Stepwise(RegressionRecipe):
-    direction: str = "both"
-    """"up", "down" or "both"."""
-    threshold: float | None = 0.05
-    """None is automatic: 0.05 divided by the number of comparisons at each step."""
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        require(self.direction in NAMES, 'The direction must be "up", "down" or "both".')
-        require_threshold(self.threshold)
+class Stepwise(RegressionRecipe, tag="stepwise"):
+    direction: str = parameter(
+        "both",
+        Choice(
+            "Add terms, drop them, or do both. If the two disagree, the step-down model is kept.",
+            options=NAMES,
+        ),
+    )
+    threshold: float | None = shared(THRESHOLD)
 
     def name(self, sample: Sample) -> str:
         return NAMES[self.direction]
@@ -155,55 +183,48 @@ class Stepwise(RegressionRecipe):
             f"{NAMES[self.direction]} regression with a threshold of {threshold}{self.conditions()}"
         )
 
-    def for_prediction(self) -> "Stepwise":
-        return replace(self, errors=False)
-
     def fit(self, tokens: Tokens, progress: Progress = silent) -> StepwiseModel:
-        tester, terms = self.tester(tokens), tokens.variables.terms
-        # Of two runs the step-down model is kept, so prediction needs no step-up.
-        both = [True, False] if self.errors else [False]
-        ways = both if self.direction == "both" else [self.direction == "up"]
-        full = None
-        if self.errors:  # first, so that a model that is too large is refused at once
-            full = RegressionModel(self, tokens.sample, *self.final(tester, terms))
+        tester = self.tester(tokens)
+        terms = tester.cells.terms(tokens.variables.terms)
+        # First, so that a model that is too large is refused at once.
+        full = RegressionModel(self, tokens.sample, *self.final(tester, terms))
+        ways = [True, False] if self.direction == "both" else [self.direction == "up"]
         runs = tuple(
-            self._run(tester, terms, adding, part(progress, i, len(ways)))
+            self._run(tester, terms, adding, part(progress, i, len(ways))).described(tester.cells)
             for i, adding in enumerate(ways)
         )
         best = [term for term in terms if term in runs[-1].best.fit.terms]
-        if full and len(best) == len(terms):
-            fitted = full.fit, full.summary
-        else:
-            fitted = self.final(tester, best)
+        fitted = (full.fit, full.statistics) if best == terms else self.final(tester, best)
         return StepwiseModel(self, tokens.sample, *fitted, runs[-1].tests, runs, full)
 
-    def _run(
-        self, tester: Tester, every: tuple[Term, ...], adding: bool, progress: Progress
-    ) -> Run:
-        def attempt(
-            terms: list[Term], term: Term = (), test: Significance | None = None
-        ) -> Attempt:
-            fit = tester.fit(terms)
-            return Attempt(fit, Summary.of(fit, tester.cells) if self.errors else None, term, test)
+    def predictor(self, tokens: Tokens) -> Model:
+        """Of two runs the step-down model is kept, so this needs no step-up."""
+        tester = self.tester(tokens)
+        terms = tester.cells.terms(tokens.variables.terms)
+        best = self._run(tester, terms, self.direction == "up", silent).best.fit
+        return self.bare(tokens, tester.cells, [term for term in terms if term in best.terms])
 
-        terms = [] if adding else list(every)
-        start, stages = attempt(terms), []
-        done, most = 0, len(every) * (len(every) + 1) // 2
+    def _run(self, tester: Tester, every: list[Term], adding: bool, progress: Progress) -> Run:
+        terms = [] if adding else every
+        start = Attempt(tester.fit(terms))
+        stages = []
+        done = 0
+        most = len(every) * (len(every) + 1) // 2
         while candidates := addable(terms, every) if adding else droppable(terms):
-            tests, attempts = {}, {}
+            tests = {}
+            attempts = {}
             for term in candidates:
                 without = [other for other in terms if other != term]
                 tests[term] = tester.adding(without, term, part(progress, done, most))
-                attempts[term] = attempt([*terms, term] if adding else without, term, tests[term])
+                fit = tester.fit([*terms, term] if adding else without)
+                attempts[term] = Attempt(fit, None, term, tests[term])
                 done += 1
             threshold = self.threshold or 0.05 / len(candidates)
             ranked = sorted(candidates, key=lambda term: tests[term].strength)
             pick = ranked[0 if adding else -1]
             p = tests[pick].strength[0]
             goes_on = p < threshold if adding else p > threshold
-            stages.append(
-                Stage(tuple(attempts.values()), threshold, attempts[pick] if goes_on else None)
-            )
+            stages.append(Stage(tuple(attempts.values()), threshold, pick if goes_on else None))
             if not goes_on:
                 break
             terms = [*terms, pick] if adding else [term for term in terms if term != pick]
@@ -211,8 +232,25 @@ class Stepwise(RegressionRecipe):
         return Run(adding, start, tuple(stages))
 
 
+@public(Stepwise)
 def stepwise(
-    data: pd.DataFrame, variables: Variables, *, progress: Progress = silent, **parameters: Any
+    data: pd.DataFrame,
+    variables: Variables,
+    *,
+    direction: str = Stepwise.direction,
+    threshold: float | None = Stepwise.threshold,
+    reml: bool = Stepwise.reml,
+    replicates: int = Stepwise.replicates,
+    seed: int = Stepwise.seed,
+    progress: Progress = silent,
 ) -> StepwiseModel:
-    """Choose predictors step by step. The parameters are those of `Stepwise`."""
-    return cast(StepwiseModel, Stepwise(**parameters).run(data, variables, progress))
+    """Choose predictors step by step, as Goldvarb and Rbrul do. Random effects always stay.
+
+    Example:
+        >>> variables = vt.Variables("r", ["1"], ["store", "emphasis", "word"])
+        >>> vt.stepwise(vt.example("department_store"), variables, direction="up")
+    """
+    recipe = Stepwise(
+        direction=direction, threshold=threshold, reml=reml, replicates=replicates, seed=seed
+    )
+    return recipe.fit(recipe.select(data, variables), progress)

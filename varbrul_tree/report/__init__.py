@@ -1,3 +1,5 @@
-"""Results as tables and documents that are ready for a paper."""
+"""For a paper: the journal table, the methods, and scripts for R."""
 
-TABLE_FORMATS = (".xlsx", ".docx", ".tex", ".html", ".md", ".csv", ".tsv")
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

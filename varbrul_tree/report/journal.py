@@ -1,26 +1,40 @@
 """The table that variationist journals print, for one model or several side by side."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from varbrul_tree.data.variables import Term, term_name
-from varbrul_tree.errors import require
-from varbrul_tree.evaluation.groups import GroupComparison
-from varbrul_tree.model import Model
-from varbrul_tree.regression.effects import Effects, input_probability, intercept
-from varbrul_tree.regression.model import RegressionModel, as_regression
-from varbrul_tree.regression.stepwise import StepwiseModel
-from varbrul_tree.result import STANDARD, Display, Listing, listing
-from varbrul_tree.table import Cell, Shown, Table, cell_text, precise
+from varbrul_tree.base import (
+    MANY,
+    Cell,
+    Shown,
+    Supplied,
+    Switch,
+    Table,
+    Text,
+    cell_text,
+    precise,
+    public,
+    require,
+    rounded,
+)
+from varbrul_tree.evaluation import GroupComparison
+from varbrul_tree.models import LEVEL, Model
+from varbrul_tree.regression import (
+    PER_UNIT,
+    Effects,
+    RegressionModel,
+    StepwiseModel,
+    Term,
+    as_regression,
+    input_probability,
+    intercept,
+)
+from varbrul_tree.results import STANDARD, Display, Listing, listing
 
 Rows = dict[tuple[str, str], list[Cell]]
 """One model's cells, by the two labels of their row."""
-
-
-def _fixed(value: float, decimals: int) -> Shown:
-    return Shown(value, cell_text(value, decimals))
 
 
 def _weight(value: float) -> Shown:
@@ -40,21 +54,19 @@ class _Column:
     def of(
         cls, model: RegressionModel, display: Display, log_odds: bool, threshold: float
     ) -> "_Column":
-        effects = {found.term: found for found in model.layout(display).effects()}
+        effects = model.layout(display).effects()
         bracketed = {term for term, test in model.tests if not test.p <= threshold}
         if isinstance(model, StepwiseModel) and model.full:
-            dropped = {
-                found.term: found
-                for found in model.full.layout(display).effects()
-                if found.term not in effects
-            }
-            effects, bracketed = effects | dropped, set(dropped)
+            every = model.full.layout(display).effects()
+            dropped = {term: found for term, found in every.items() if term not in effects}
+            effects = effects | dropped
+            bracketed = set(dropped)
         return cls(model, effects, bracketed, log_odds)
 
     def headings(self) -> list[str]:
-        binary = self.model.fit.binary
-        first = ["weight", "%", "n"] if binary else ["coefficient", "mean", "n"]
-        return first + (["log-odds"] * binary + ["95% interval"]) * self.log_odds
+        if not self.model.fit.family.has_weights:
+            return ["coefficient", "mean", "n", *(["95% interval"] if self.log_odds else [])]
+        return ["weight", "%", "n", *(["log-odds", "95% interval"] if self.log_odds else [])]
 
     def padded(self, *cells: Cell) -> list[Cell]:
         return [*cells, *[None] * (len(self.headings()) - len(cells))]
@@ -70,53 +82,69 @@ class _Column:
     def level(self, term: Term, label: str) -> list[Cell]:
         if term not in self.effects or label not in (found := self.effects[term]).labels:
             return self.padded()
-        i, binary = found.labels.index(label), self.model.fit.binary
-        estimate, mean = float(found.wald.estimate[i]), float(found.means[i])
-        number = precise if found.weights is None else _fixed
+        i = found.labels.index(label)
+        weighted = self.model.fit.family.has_weights
+        estimate = float(found.estimates.estimate[i])
+        mean = float(found.means[i])
+        number = precise if found.weights is None else rounded
         first = number(estimate, 2) if found.weights is None else _weight(float(found.weights[i]))
         if np.isinf(estimate):
             first = Shown(estimate, "KO")
         if term in self.bracketed:
             first = Shown(first.value, f"[{first.text}]")
-        rate = _fixed(100 * mean, 0) if binary else precise(mean, 2)
+        rate = rounded(100 * mean, 0) if weighted else precise(mean, 2)
         cells: list[Cell] = [first, rate, int(found.tokens[i])]
         if self.log_odds:
-            low, high = (number(end[i], 2) for end in found.wald.interval)
-            cells += [number(estimate, 2)] if binary else []
+            low, high = (number(end[i], 2) for end in found.estimates.interval())
+            cells += [number(estimate, 2)] if weighted else []
             cells.append(f"{low.text} to {high.text}" if np.isfinite(low.value) else None)
         return cells
 
     def opening(self, display: Display) -> Rows:
         model = self.model
-        if model.fit.binary:
-            first = {"Input": _weight(input_probability(model.fit, model.summary, display))}
+        if model.fit.family.has_weights:
+            first = {"Input": _weight(input_probability(model.fit, model.statistics, display))}
         else:
             first = {"Intercept": precise(float(intercept(model.fit, display).estimate[0]), 2)}
-        figures: dict[str, Cell] = {**first, "Total N": model.tokens, "AIC": _fixed(model.aic, 1)}
+        figures: dict[str, Cell] = {**first, "Total N": model.tokens, "AIC": rounded(model.aic, 1)}
         return {(name, ""): self.padded(value) for name, value in figures.items()}
 
     def random(self) -> Rows:
         rows: Rows = {}
         for effect in self.model.fit.random:
-            for i, name in enumerate(self.model.layout().effect_names(effect)):
+            for i, name in enumerate(effect.labels()):
                 cells = self.padded(precise(float(effect.sds[i]), 2), None, len(effect.modes))
                 rows[f"{effect.group} (random)", f"SD, {name}" if i else "SD"] = cells
         return rows
 
 
+@public(
+    models=Supplied("A regression; several, as a list or by name; or a comparison of groups."),
+    names=Text("A heading for each model, such as its community.", most=MANY),
+    log_odds=Switch(
+        "Add log-odds, with intervals. Weights, percentages and counts are always there.",
+        "Add log-odds with intervals?",
+    ),
+    threshold=replace(LEVEL, help="A one-level model's groups are bracketed if they miss it."),
+)
 def journal_table(
     models: Model | Sequence[Model] | Mapping[str, Model] | GroupComparison,
     names: Sequence[str] = (),
     *,
     log_odds: bool = False,
-    threshold: float = 0.05,
+    threshold: float = LEVEL.default,
     display: Display = STANDARD,
 ) -> Listing:
-    """Weights, percentages and counts, with groups in order of range. `log_odds` adds those, with
-    intervals. A one-level model's groups are bracketed if they miss the `threshold`."""
+    """Weights, percentages and counts as journals print them, with groups in order of range.
+
+    Example:
+        >>> variables = vt.Variables("r", ["1"], ["store", "word"])
+        >>> vt.journal_table(vt.one_level(vt.example("department_store"), variables))
+    """
     given = models.models if isinstance(models, GroupComparison) else models
     if isinstance(given, Mapping):
-        names, given = names or list(given), list(given.values())
+        names = names or list(given)
+        given = list(given.values())
     columns = [
         _Column.of(as_regression(m), display, log_odds, threshold)
         for m in (given if isinstance(given, Sequence) else [given])
@@ -134,7 +162,8 @@ def journal_table(
     for term in sorted(dict.fromkeys(t for column in columns for t in column.effects), key=rank):
         rows += _factor_group(columns, term)
     rows += _side_by_side(columns, [column.random() for column in columns])
-    headings, partings = ["", ""], []
+    headings = ["", ""]
+    partings = []
     for name, column in zip(names, columns, strict=True):
         first, *rest = column.headings()
         partings.append(len(headings))
@@ -159,7 +188,7 @@ def _factor_group(columns: list[_Column], term: Term) -> list[list[Cell]]:
     rows: list[list[Cell]] = []
     for level in levels:
         cells = (cell for column in columns for cell in column.level(term, level))
-        rows.append(["" if rows else term_name(term), level, *cells])
+        rows.append(["" if rows else term.name, level, *cells])
     if any(column.range(term) is not None for column in columns):
         rows.append(["", "range", *(cell for c in columns for cell in c.range_cells(term))])
     return rows
@@ -169,15 +198,15 @@ def _legend(columns: list[_Column], rows: list[list[Cell]], display: Display) ->
     fits = [column.model.fit for column in columns]
     texts = {cell_text(cell, 0).strip("[]") for row in rows for cell in row[2:]}
     notes = []
-    if binary := any(fit.binary for fit in fits):
+    if weighted := any(fit.family.has_weights for fit in fits):
         notes.append(f"Weights are {'centred' if display.centred else 'uncentred'}.")
     if any(column.bracketed for column in columns):
         notes.append(
             "Square brackets mark groups that were not significant, with their effects from the "
             "full model."
         )
-    if any(row[1] == "+1" for row in rows):
-        notes.append(f"+1 is the slope per unit{', in log-odds' if binary else ''}.")
+    if any(not term.factors for column in columns for term in column.effects):
+        notes.append(f"{PER_UNIT} is the slope per unit{', in log-odds' if weighted else ''}.")
     if "KO" in texts:
         notes.append("KO is a knockout.")
     if "-" in texts:

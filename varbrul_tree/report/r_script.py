@@ -7,24 +7,26 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from varbrul_tree.arrays import Bools, Floats
-from varbrul_tree.atomic import FilePath, write_file
-from varbrul_tree.data import columns
-from varbrul_tree.data.columns import DOES_NOT_APPLY, label
-from varbrul_tree.data.files.write import delimited_bytes
-from varbrul_tree.data.tokens import Tokens
-from varbrul_tree.errors import UserError, require
-from varbrul_tree.model import Model
-from varbrul_tree.optimizers.engine.best_tree import BestTree
-from varbrul_tree.optimizers.one_outcome.multi_class import BestTrees
-from varbrul_tree.regression.cells import encode
-from varbrul_tree.regression.model import RegressionModel
-from varbrul_tree.result import Listing, listing
-from varbrul_tree.table import printable, sentences
-from varbrul_tree.trees.ctree import TreeModel
-from varbrul_tree.trees.encoding import predictors_of
-from varbrul_tree.trees.recipe import TreeRecipe
-from varbrul_tree.words import fresh_names
+from varbrul_tree.base import (
+    Bools,
+    FilePath,
+    Floats,
+    UserError,
+    fresh_names,
+    label,
+    printable,
+    public,
+    require,
+    sentences,
+    write_file,
+)
+from varbrul_tree.data import DOES_NOT_APPLY, Tokens, columns
+from varbrul_tree.models import Model
+from varbrul_tree.regression import Factor, RegressionModel, encode
+from varbrul_tree.render import delimited_bytes
+from varbrul_tree.results import Listing, listing
+from varbrul_tree.tree_search import BestTree, BestTrees
+from varbrul_tree.trees import TreeModel, TreeRecipe, is_grown_by_position, predictors_of
 
 # R's reserved words, and names that party treats specially.
 RESERVED = (
@@ -74,7 +76,8 @@ class _Script:
     ) -> str:
         codes = columns.recoded(values, levels)
         safe = self.numbers(name, np.where(codes < 0, np.nan, codes + 1))
-        labels, order = _vector(levels), ", ordered = TRUE" if ordered else ""
+        labels = _vector(levels)
+        order = ", ordered = TRUE" if ordered else ""
         self.lines.append(f"d${safe} <- factor(d${safe}, 1:{len(levels)}, {labels}{order})")
         return safe
 
@@ -88,12 +91,19 @@ def exportable(model: object) -> RegressionModel | TreeModel | BestTrees:
     return model
 
 
+@public()
 def export_r(
     model: Model, data: pd.DataFrame, path: FilePath, *, overwrite: bool = False
 ) -> Listing:
-    """Write a script for glm, lm, lme4 or party, and beside it the model's tokens."""
+    """Write a script for glm, lm, lme4 or party, and beside it the model's tokens.
+
+    Example:
+        >>> data = vt.example("department_store")
+        >>> vt.export_r(vt.regress(data, vt.Variables("r", ["1"], ["store"])), data, "model.R")
+    """
     model = exportable(model)
-    tokens, data_file = model.tokens_in(data), r_data_path(path)
+    tokens = model.tokens_in(data)
+    data_file = r_data_path(path)
     script = (
         _regression(model, tokens) if isinstance(model, RegressionModel) else _trees(model, tokens)
     )
@@ -115,11 +125,14 @@ def r_data_path(script: FilePath) -> Path:
 
 
 def _regression(model: RegressionModel, tokens: Tokens) -> _Script:
-    fit, variables = model.fit, model.sample.variables
-    values = encode(tokens.frame, fit.columns, fit.design.levels, variables.nested)
+    fit = model.fit
+    variables = model.sample.variables
+    values = encode(tokens.frame, fit.sources)
     informative = np.isfinite(fit.fixed(values, len(tokens)))
     require(informative.any(), "Every token is in a knockout, so there is nothing for R to fit.")
-    kept, script, names = tokens.subset(informative), _Script(), {}
+    kept = tokens.subset(informative)
+    script = _Script()
+    names = {}
     if aside := len(tokens) - len(kept):
         script.lines.append(
             f"# {aside} tokens in knockouts are left out: they add nothing to the deviance."
@@ -127,7 +140,8 @@ def _regression(model: RegressionModel, tokens: Tokens) -> _Script:
     response = script.numbers(variables.response, kept.values)
     groups = [effect.group for effect in fit.random]
     outer = [variables.nested[group] for group in groups if group in variables.nested]
-    for name in dict.fromkeys([*fit.columns, *outer]):
+    factors = {source.column for source in fit.sources if isinstance(source, Factor)}
+    for name in dict.fromkeys([*(source.column for source in fit.sources), *outer]):
         if variables.is_continuous(name):
             names[name] = script.numbers(name, kept.frame[name].to_numpy())
             continue
@@ -140,26 +154,34 @@ def _regression(model: RegressionModel, tokens: Tokens) -> _Script:
         safe = script.factor(
             name, kept.frame[name], levels + [DOES_NOT_APPLY] * (levels != occurring)
         )
-        if name in fit.design.free and len(levels) < 2:
+        if name in factors and len(levels) < 2:
             continue  # knockouts have left it nothing to tell apart
-        names[name], coding = safe, f"contr.sum({len(levels)})"
-        if name in fit.design.free:
+        names[name] = safe
+        coding = f"contr.sum({len(levels)})"
+        if name in factors:
             coding = coding if levels == occurring else f"rbind({coding}, 0)  # / adds nothing"
             script.lines.append(f"contrasts(d${safe}, {len(levels) - 1}) <- {coding}")
 
     terms = [
-        ":".join(names[name] for name in term) for term in fit.terms if set(term) <= set(names)
+        ":".join(names[name] for name in term.predictors)
+        for term in fit.terms
+        if set(term.predictors) <= set(names)
     ]
     for effect in fit.random:
         nesting = filter(None, (variables.nested.get(effect.group), effect.group))
-        effects = ["1", *(names[name] for name in effect.slopes if name in names)]
+        effects = ["1", *(names[t.name] for t in effect.block.slopes if t.name in names)]
         terms.append(f"({' + '.join(effects)} | {':'.join(names[name] for name in nesting)})")
     formula = f"{response} ~ {' + '.join(terms) or 1}"
     if not fit.random:
-        call = f"glm({formula}, binomial, d)" if fit.binary else f"lm({formula}, d)"
-    elif fit.binary:
         call = (
-            f"lme4::glmer({formula}, d, binomial,\n  control = lme4::glmerControl({TIGHT},\n    "
+            f"lm({formula}, d)"
+            if fit.family.has_sigma
+            else f"glm({formula}, {fit.family.r_name}, d)"
+        )
+    elif not fit.family.has_sigma:
+        call = (
+            f"lme4::glmer({formula}, d, {fit.family.r_name},\n  control = "
+            f"lme4::glmerControl({TIGHT},\n    "
             "tolPwrss = 1e-13, nAGQ0initStep = FALSE))"
         )
     else:
@@ -175,11 +197,14 @@ def _regression(model: RegressionModel, tokens: Tokens) -> _Script:
 
 
 def _trees(model: TreeModel | BestTrees, tokens: Tokens) -> _Script:
-    recipe, script, names = model.recipe, _Script(), {}
+    recipe = model.recipe
+    script = _Script()
+    names = {}
     assert isinstance(recipe, TreeRecipe)
     tokens = tokens.using(model.sample.variables)
     for predictor in predictors_of(tokens):
-        name, values = predictor.name, tokens.frame[predictor.name]
+        name = predictor.name
+        values = tokens.frame[predictor.name]
         if tokens.variables.is_continuous(name):
             names[name] = script.numbers(name, values.to_numpy())
         elif predictor.levels:
@@ -198,14 +223,15 @@ def _trees(model: TreeModel | BestTrees, tokens: Tokens) -> _Script:
         else [(m, tokens.one_against_rest(i)) for i, m in enumerate(model.by_class) if m]
     )
     for part, own in parts:
-        name, classes = own.variables.response, own.sample.classes
+        name = own.variables.response
+        classes = own.sample.classes
         if classes:
-            by_position = len(classes) > 2 and not isinstance(part, BestTree)
-            ordered = by_position and columns.is_ordered(own.frame[name])
+            ordered = is_grown_by_position(own.sample) and not isinstance(part, BestTree)
             response = script.factor(name, own.frame[name], classes, ordered)
         else:
             response = script.numbers(name, own.values)
-        rows, offered = "d", list(names.values())
+        rows = "d"
+        offered = list(names.values())
         if isinstance(part, BestTree) and part.draw:
             rows = f"d[d${script.numbers('drawn', part.draw.rows)} == 1, ]"
             offered = [safe for name, safe in names.items() if name not in part.draw.withheld]

@@ -1,19 +1,39 @@
-"""Steps that compute nothing, and only change the state. Each also says what it did."""
+"""The session's own commands, which compute nothing. Each says what it did."""
 
 from dataclasses import replace
 from typing import Any
 
-from varbrul_tree.data import columns
-from varbrul_tree.data.adjust.adjusted import Adjusted
-from varbrul_tree.data.variables import Variables
+from varbrul_tree.base import Parameter, Supplied, Text, counted, parameters_of, public, sentences
+from varbrul_tree.data import Adjusted, Variables, columns
+from varbrul_tree.models import Predicting
+from varbrul_tree.results import Listing, listing
 from varbrul_tree.session.state import Dataset, State
-from varbrul_tree.words import counted
 
 Changed = tuple[State, str]
 
+STATE = Supplied("As the step before left it.")
+TABLE = Parameter("Each table keeps its own adjustments and variables.", "Which table?")
 
+
+@public(
+    text=Text(
+        "Say why you did something. Notes stand among the steps, and go into the report.",
+        "Your note?",
+    )
+)
+def note(text: str) -> Listing:
+    return listing(sentences(f"Note: {text}"))
+
+
+@public()
+def show_model(model: Predicting) -> Predicting:
+    return model
+
+
+@public(lambda arguments: parameters_of(Variables), state=STATE, table=TABLE)
 def choose_variables(state: State, table: str, **choice: Any) -> Changed:
-    dataset, variables = state.dataset(table), Variables(**choice)
+    dataset = state.dataset(table)
+    variables = Variables(**choice)
     variables = variables.resolved(dataset.data)
     if variables.application:
         columns.require_levels(dataset.data, variables.response, variables.application)
@@ -23,6 +43,7 @@ def choose_variables(state: State, table: str, **choice: Any) -> Changed:
     return state.with_table(table, chosen), f"Variables: {variables.summary()}."
 
 
+@public(state=STATE, table=TABLE, column=Text("The column whose levels a comparison holds out."))
 def choose_speaker(state: State, table: str, column: str) -> Changed:
     dataset = state.dataset(table)
     if column:
@@ -31,6 +52,7 @@ def choose_speaker(state: State, table: str, column: str) -> Changed:
     return state.with_table(table, replace(dataset, speaker=column)), said
 
 
+@public(state=STATE)
 def settings(state: State, **values: Any) -> Changed:
     def shown(value: object) -> object:
         if isinstance(value, bool):
@@ -41,17 +63,23 @@ def settings(state: State, **values: Any) -> Changed:
     return replace(state, settings=state.settings.changed(values)), f"Settings: {said}."
 
 
+@public(state=STATE, table=TABLE)
 def use_table(state: State, table: str) -> Changed:
     tokens = counted(len(state.dataset(table).data), "token")
     model = next((name for name, f in reversed([*state.models.items()]) if f.table == table), None)
     return replace(state, table=table, model=model), f"Working on {table}, with {tokens}."
 
 
+@public(
+    state=STATE,
+    model=Parameter("Every model that you have fitted is kept under a name.", "Which model?"),
+)
 def use_model(state: State, model: str) -> Changed:
     state.fitted(model)
     return replace(state, model=model), f"The current model is {state.describe_model(model)}."
 
 
+@public(state=STATE, table=TABLE)
 def restore(state: State, table: str) -> Changed:
     dataset = state.dataset(table)
     back = Adjusted(dataset.data, dataset.loaded, f"Restored {table} as it was loaded")
@@ -65,6 +93,7 @@ def restore(state: State, table: str) -> Changed:
     return state.with_table(table, restored), back.text()
 
 
+@public(state=STATE)
 def reset(state: State) -> Changed:
     said = "Reset: no data, variables or models. Undo brings them back."
     return State(settings=state.settings), said

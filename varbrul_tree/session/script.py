@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from varbrul_tree.data.variables import Variables
-from varbrul_tree.session.actions import Gives
-from varbrul_tree.session.book import relative_path
-from varbrul_tree.session.session import Entry
+from varbrul_tree.base import printable
+from varbrul_tree.data import Variables
+from varbrul_tree.session.commands import Gives
+from varbrul_tree.session.session import Applied
 from varbrul_tree.session.state import State
-from varbrul_tree.table import printable
+from varbrul_tree.storage import relative_path
 
 OPENING = '''"""An analysis exported from a varbrul_tree lab book."""
 
@@ -32,9 +32,10 @@ _HOLDERS = {
 }
 
 
-def python_script(entries: Sequence[Entry], folder: Path) -> str:
+def python_script(entries: Sequence[Applied], folder: Path) -> str:
     """Users' text stands only in string literals and one-line comments."""
-    parts, before = [OPENING], State()
+    parts = [OPENING]
+    before = State()
     for number, entry in enumerate(entries, 1):
         lines = [f"# {number}. {entry.step.time}, {entry.step.action}", *_lines(entry, folder)]
         for name, dataset in entry.state.tables.items():
@@ -48,8 +49,10 @@ def python_script(entries: Sequence[Entry], folder: Path) -> str:
     return "\n".join(parts)
 
 
-def _lines(entry: Entry, folder: Path) -> Iterator[str]:
-    step, gives, name = entry.step, entry.action.gives, repr(entry.step.output)
+def _lines(entry: Applied, folder: Path) -> Iterator[str]:
+    step = entry.step
+    gives = entry.command.gives
+    name = repr(entry.step.output)
     if gives is Gives.NOTE:
         yield f"# Note: {printable(step.arguments['text'])}"
     elif step.action == "restore":
@@ -63,13 +66,13 @@ def _lines(entry: Entry, folder: Path) -> Iterator[str]:
             f"HERE / {relative_path(value, folder)!r}" if parameter == "path" else repr(value)
         )
     call = (
-        given["model"] if step.action == "show_model" else _call(f"vt.{entry.action.name}", given)
+        given["model"] if step.action == "show_model" else _call(f"vt.{entry.command.name}", given)
     )
     if gives is Gives.FILE:
         # As a comment, so that running the script overwrites nothing.
         yield from (f"# {line}" for line in call.split("\n"))
         return
-    held = "result" if entry.action.has_findings else "figure" if gives is Gives.FIGURE else "step"
+    held = "result" if entry.command.has_findings else "figure" if gives is Gives.FIGURE else "step"
     yield f"{held} = {call}"
     if gives in (Gives.TABLE, Gives.OTHER_TABLE):
         yield f"loaded[{name}] = tables[{name}] = {held}.data"

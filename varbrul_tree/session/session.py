@@ -2,29 +2,25 @@
 
 import hashlib
 import inspect
-import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 from typing import Any
 
-from varbrul_tree.atomic import FilePath, write_file
-from varbrul_tree.data.files.read import contents
-from varbrul_tree.errors import UserError, require
-from varbrul_tree.progress import Progress, silent
-from varbrul_tree.result import Result, listing
+from varbrul_tree.base import FilePath, Progress, UserError, require, sentences, silent, write_file
+from varbrul_tree.data import contents
+from varbrul_tree.results import Result, listing
 from varbrul_tree.session import changes
-from varbrul_tree.session.actions import Action, Gives, action_of
-from varbrul_tree.session.book import Book
-from varbrul_tree.session.project import Project, write_project
+from varbrul_tree.session.commands import Command, Gives, command_of
 from varbrul_tree.session.state import Dataset, Fitted, State
-from varbrul_tree.step import Reference, Step
-from varbrul_tree.table import sentences
+from varbrul_tree.storage import Book, Project, Reference, Step, write_project
 
 
 @dataclass(eq=False)
-class Entry:
+class Applied:
+    """A step, with what came of it."""
+
     step: Step
     state: State
     """As the step left it."""
@@ -32,8 +28,8 @@ class Entry:
     """The result or, for one that nothing has needed since the work was reopened, its making."""
 
     @property
-    def action(self) -> Action:
-        return action_of(self.step.action)
+    def command(self) -> Command:
+        return command_of(self.step.action)
 
     def result(self, progress: Progress = silent) -> Result:
         if not isinstance(self.outcome, Result):
@@ -42,10 +38,21 @@ class Entry:
 
 
 class Session:
+    """A piece of work, as the steps that made it.
+
+    Example:
+        >>> session = vt.Session()
+        >>> session.apply(session.step("load_example", name="letters"))
+        >>> session.save_project("study.vtproject")
+        >>> vt.write_report(vt.Session.from_project("study.vtproject"), "report.html")
+    """
+
     def __init__(self) -> None:
-        self.entries: list[Entry] = []
+        self.entries: list[Applied] = []
         self.project: str | None = None
         """The project file that holds its data, if it was opened from one."""
+        self.caveats: list[str] = []
+        """Those of the lab book that it was opened from."""
 
     @property
     def state(self) -> State:
@@ -54,58 +61,62 @@ class Session:
     def book(self) -> Book:
         return Book(tuple(entry.step for entry in self.entries), self.project)
 
-    def since_reset(self) -> list[Entry]:
+    def since_reset(self) -> list[Applied]:
         """What came before a reset is no part of the analysis."""
         resets = (i + 1 for i, entry in enumerate(self.entries) if entry.step.action == "reset")
         return self.entries[max(resets, default=0) :]
 
-    def last(self) -> Entry | None:
+    def last(self) -> Applied | None:
         """The latest step with findings."""
-        return next((e for e in self.since_reset()[::-1] if e.action.has_findings), None)
+        return next((e for e in self.since_reset()[::-1] if e.command.has_findings), None)
 
-    def last_figure(self) -> Entry | None:
-        return next((e for e in self.since_reset()[::-1] if e.action.gives is Gives.FIGURE), None)
+    def last_figure(self) -> Applied | None:
+        return next((e for e in self.since_reset()[::-1] if e.command.gives is Gives.FIGURE), None)
 
     def step(
         self, action: str, inputs: Mapping[str, Reference | None] | None = None, /, **arguments: Any
     ) -> Step:
         """A step on the current table and model, unless `inputs` say otherwise."""
-        state, known = self.state, action_of(action)
+        state = self.state
+        command = command_of(action)
         wired: dict[str, Reference | None] = dict(inputs or {})
-        for parameter, kind in known.takes.items():
+        for parameter, kind in command.takes.items():
             if parameter not in wired:
                 name = state.model if kind.startswith("model") else state.table
                 wired[parameter] = kind, None if kind in ("last", "figure", "display") else name
         given = {parameter: reference for parameter, reference in wired.items() if reference}
         output = None
-        if known.gives is Gives.ADJUSTMENT:
+        if command.gives is Gives.ADJUSTMENT:
             output = given["data"][1]
-        elif known.gives is Gives.MODEL:
+        elif command.gives is Gives.MODEL:
             taken = {entry.step.output for entry in self.entries}
             output = next(name for i in count(1) if (name := f"model{i}") not in taken)
-        elif known.gives in (Gives.TABLE, Gives.OTHER_TABLE):
+        elif command.gives in (Gives.TABLE, Gives.OTHER_TABLE):
             stem = arguments.get("name") or Path(arguments["path"]).stem
             names = (stem if i == 1 else f"{stem}_{i}" for i in count(1))
             output = next(name for name in names if name not in state.tables)
-        # Through JSON, so that a step runs now exactly as it will when it is read back.
-        return Step(action, json.loads(json.dumps(arguments)), given, output)
+
+        return Step(action, command.completed(arguments), given, output)
 
     def apply(self, step: Step, progress: Progress = silent, known: Result | None = None) -> Result:
         """Run a step, unless its result is `known`. If it fails, nothing has changed."""
-        action, state = action_of(step.action), self.state
-        if action.gives is Gives.STATE:
-            state, said = action.function(state, **step.arguments)
+        command = command_of(step.action)
+        state = self.state
+        step = replace(step, arguments=command.completed(step.arguments))
+        if command.gives is Gives.STATE:
+            state, said = command.function(state, **step.arguments)
             result: Result = listing(sentences(said))
         else:
             result = self._making(step)(progress) if known is None else known
-            state = _after(state, step, action.gives, result)
-        if known is None and "path" in step.arguments and action.gives is not Gives.FILE:
+            state = _after(state, step, command.gives, result)
+        if known is None and "path" in step.arguments and command.gives is not Gives.FILE:
             step = replace(step, checksum=checksum(step.arguments["path"]))
-        self.entries.append(Entry(step, state, result))
+        self.entries.append(Applied(step, state, result))
         return result
 
     def _making(self, step: Step) -> Callable[[Progress], Result]:
-        function, state = action_of(step.action).function, self.state
+        function = command_of(step.action).function
+        state = self.state
         latest = {"last": self.last(), "figure": self.last_figure()}
 
         def supplied(reference: Reference) -> Any:
@@ -126,11 +137,14 @@ class Session:
 
     def undo(self) -> Step:
         """Take back the last change, and what was shown after it. Notes stay."""
-        changing = [place for place, entry in enumerate(self.entries) if entry.action.changes_state]
+        changing = [
+            place for place, entry in enumerate(self.entries) if entry.command.changes_state
+        ]
         require(changing, "There is nothing to undo.")
-        self.entries, (undone, *later) = self.entries[: changing[-1]], self.entries[changing[-1] :]
+        undone, *later = self.entries[changing[-1] :]
+        self.entries = self.entries[: changing[-1]]
         self.entries += [
-            replace(e, state=self.state) for e in later if e.action.gives is Gives.NOTE
+            replace(e, state=self.state) for e in later if e.command.gives is Gives.NOTE
         ]
         return undone.step
 
@@ -141,16 +155,16 @@ class Session:
         *,
         lazily: bool = False,
         progress: Progress = silent,
-    ) -> Iterator[Entry]:
+    ) -> Iterator[Applied]:
         """Apply recorded steps in turn. `lazily`, only those that change something are run."""
         for place, step in enumerate(steps):
             try:
-                action = action_of(step.action)
-                if action.gives is Gives.FILE:
+                command = command_of(step.action)
+                if command.gives is Gives.FILE:
                     said = f"Not repeated: saving {Path(step.arguments['path']).name}."
-                    self.entries.append(Entry(step, self.state, listing(sentences(said))))
-                elif lazily and not action.changes_state:
-                    self.entries.append(Entry(step, self.state, self._making(step)))
+                    self.entries.append(Applied(step, self.state, listing(sentences(said))))
+                elif lazily and not command.changes_state:
+                    self.entries.append(Applied(step, self.state, self._making(step)))
                 else:
                     self.apply(step, progress, (kept or {}).get(place))
             except UserError as error:
@@ -176,11 +190,13 @@ class Session:
         }
         session = cls()
         session.project = book.project
+        session.caveats = book.caveats()
         list(session.follow(book.steps, kept, lazily=True, progress=progress))
         return session
 
     @classmethod
     def from_project(cls, path: FilePath, progress: Progress = silent) -> "Session":
+        """Open a project file. Its models are not fitted again."""
         project = Project.read(path)
         book = replace(project.book, project=str(Path(path).expanduser().absolute()))
         return cls.reopened(book, project, progress)
@@ -189,7 +205,7 @@ class Session:
         require(self.entries, "There is nothing to save yet.")
         keeping = (Gives.TABLE, Gives.OTHER_TABLE, Gives.MODEL)
         kept = {
-            place: e.result() for place, e in enumerate(self.entries) if e.action.gives in keeping
+            place: e.result() for place, e in enumerate(self.entries) if e.command.gives in keeping
         }
         write_project(path, self.book().steps, kept, overwrite)
 

@@ -6,12 +6,10 @@ from typing import Any
 
 import pandas as pd
 
-from varbrul_tree.data.adjust.adjusted import Adjusted
-from varbrul_tree.data.variables import Variables
-from varbrul_tree.errors import UserError, require
-from varbrul_tree.model import Model, Predicting
-from varbrul_tree.session.settings import Settings
-from varbrul_tree.step import Reference
+from varbrul_tree.base import UserError, require
+from varbrul_tree.data import Adjusted, Variables
+from varbrul_tree.models import Model, Predicting
+from varbrul_tree.storage import Reference, Settings
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +87,8 @@ class State:
         fitted = self.models[name]
         if fitted.source is None or fitted.table not in self.tables:
             return False
-        then, now = fitted.source.data, self.dataset(fitted.table).data
+        then = fitted.source.data
+        now = self.dataset(fitted.table).data
         if then is now:
             return False
         used = list(then.columns)

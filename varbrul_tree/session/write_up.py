@@ -4,40 +4,40 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from varbrul_tree.atomic import FilePath
-from varbrul_tree.data.adjust.adjusted import Adjusted
-from varbrul_tree.errors import UserError, require
-from varbrul_tree.plots.figure import Figure
-from varbrul_tree.plots.results import figure_names, plot
-from varbrul_tree.progress import Progress, part, silent
-from varbrul_tree.report.blocks import PICTURE_DPI, Block, Heading, Picture, Rounded
-from varbrul_tree.report.documents import write_document
-from varbrul_tree.report.methods import methods_paragraphs
-from varbrul_tree.result import Result
-from varbrul_tree.session.actions import Gives
-from varbrul_tree.session.session import Entry, Session
-from varbrul_tree.table import Cell, Table, sentences
+from varbrul_tree.base import (
+    Cell,
+    FilePath,
+    Progress,
+    Supplied,
+    Switch,
+    Table,
+    UserError,
+    part,
+    public,
+    require,
+    sentences,
+    silent,
+)
+from varbrul_tree.data import Adjusted
+from varbrul_tree.render import PICTURE_DPI, Block, Heading, Picture, Rounded, write_document
+from varbrul_tree.report import methods_paragraphs
+from varbrul_tree.results import Figure, Result, figure_names, plot
+from varbrul_tree.session.commands import Gives
+from varbrul_tree.session.session import Applied, Session
 
-FORMATS = (".html", ".docx", ".md")
-HEADINGS = {
-    "load": "Data",
-    "load_example": "Data",
-    "load_other": "Further data",
-    "one_level": "One-level regression",
-    "stepwise": "Stepwise regression",
-    "ctree": "Conditional inference tree",
-    "optimise": "Optimised trees",
-    "compare": "Models side by side",
-    "check_model": "Before fitting",
-    "mupdar": "MuPDAR",
-    "t_test": "t-test",
-}
+REPORT_FORMATS = (".html", ".docx", ".md")
+
+
+WITH_TOKENS = Switch(
+    "Lists of single tokens may quote confidential interviews.",
+    "Include the lists of single tokens?",
+)
 
 
 def check_report_path(path: FilePath, overwrite: bool) -> None:
     require(
-        Path(path).suffix.lower() in FORMATS,
-        f"A report's name must end in one of {', '.join(FORMATS)}.",
+        Path(path).suffix.lower() in REPORT_FORMATS,
+        f"A report's name must end in one of {', '.join(REPORT_FORMATS)}.",
     )
     require(
         overwrite or not Path(path).exists(),
@@ -45,6 +45,9 @@ def check_report_path(path: FilePath, overwrite: bool) -> None:
     )
 
 
+@public(
+    session=Supplied("What `replay` or `Session.from_project` returned."), with_tokens=WITH_TOKENS
+)
 def write_report(
     session: Session,
     path: FilePath,
@@ -53,12 +56,17 @@ def write_report(
     overwrite: bool = False,
     progress: Progress = silent,
 ) -> None:
-    """Of the steps since any reset. Tables that quote single tokens need `with_tokens`."""
+    """The methods, notes, tables and figures of the steps since any reset, as HTML, Word or
+    Markdown.
+
+    Example:
+        >>> vt.write_report(vt.replay("study.labbook"), "report.docx")  # doctest: +SKIP
+    """
     check_report_path(path, overwrite)
     entries = [
         entry
         for entry in session.since_reset()
-        if entry.action.gives is not Gives.FILE and entry.step.action != "show_model"
+        if entry.command.gives is not Gives.FILE and entry.step.action != "show_model"
     ]
     require(
         entries and entries[-1].state.table, "There is nothing to report yet; load some data first."
@@ -73,7 +81,8 @@ def write_report(
         Rounded(sentences(*methods)),
         *_token_counts(entries, results),
     ]
-    drawn, heading = {result.title for result in results if isinstance(result, Figure)}, ""
+    drawn = {result.title for result in results if isinstance(result, Figure)}
+    heading = ""
     for i, (entry, result) in enumerate(zip(entries, results, strict=True)):
         if (title := _heading(entry)) and title != heading:
             blocks.append(Heading(heading := title))
@@ -82,23 +91,19 @@ def write_report(
     write_document(blocks, path, overwrite)
 
 
-def _heading(entry: Entry) -> str:
-    gives, action = entry.action.gives, entry.step.action
-    if gives in (Gives.STATE, Gives.NOTE, Gives.VIEW):
-        return ""
-    usual = {Gives.ADJUSTMENT: "Adjustments", Gives.FIGURE: "Figures"}.get(
-        gives, action.replace("_", " ").capitalize()
-    )
-    return HEADINGS.get(action, usual) + (f" ({entry.step.output})" if gives is Gives.MODEL else "")
+def _heading(entry: Applied) -> str:
+    if entry.command.gives is Gives.MODEL:
+        return f"{entry.command.heading} ({entry.step.output})"
+    return entry.command.heading
 
 
-def _token_counts(entries: Sequence[Entry], results: Sequence[Result]) -> Iterator[Block]:
+def _token_counts(entries: Sequence[Applied], results: Sequence[Result]) -> Iterator[Block]:
     rows: list[list[Cell]] = []
     for entry, result in zip(entries, results, strict=True):
         name = (
             entry.step.arguments["table"] if entry.step.action == "restore" else entry.step.output
         )
-        if entry.action.gives is Gives.TABLE or entry.step.action == "restore":
+        if entry.command.gives is Gives.TABLE or entry.step.action == "restore":
             rows.append([name, "As loaded", None, len(entry.state.dataset(name).data)])
         elif isinstance(result, Adjusted) and len(result.data) != len(result.before):
             rows.append(
@@ -107,7 +112,7 @@ def _token_counts(entries: Sequence[Entry], results: Sequence[Result]) -> Iterat
     yield Rounded(Table("Tokens", ["table", "step", "change", "tokens"], rows, labels=2))
 
 
-def _blocks(entry: Entry, result: Result, drawn: set[str], with_tokens: bool) -> Iterator[Block]:
+def _blocks(entry: Applied, result: Result, drawn: set[str], with_tokens: bool) -> Iterator[Block]:
     display = replace(entry.state.settings, intermediate=False, silent=False)
     if isinstance(result, Figure):
         yield _picture(result)
@@ -115,7 +120,7 @@ def _blocks(entry: Entry, result: Result, drawn: set[str], with_tokens: bool) ->
     tables = result.tables(display)
     shown = [table for table in tables if with_tokens or not table.private]
     yield from (Rounded(table, display.decimals) for table in shown)
-    if len(shown) < len(tables) and entry.action.gives is Gives.RESULT:
+    if len(shown) < len(tables) and entry.command.gives is Gives.RESULT:
         yield Rounded(sentences("What quotes single tokens is left out here."))
     if figure_names(result):
         try:

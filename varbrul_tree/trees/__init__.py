@@ -1,1 +1,5 @@
 """Conditional inference trees: the tree, the batch grower and forests."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -6,7 +6,7 @@ from itertools import compress
 import numpy as np
 import scipy
 
-from varbrul_tree.arrays import Bools, Floats, Ints, ratio, sum_by
+from varbrul_tree.base import Bools, Floats, Ints, ratio, sum_by
 from varbrul_tree.trees.encoding import Codes, Patterns, Predictor
 from varbrul_tree.trees.entries import Entries, sizes_of, spread, tally
 
@@ -31,7 +31,8 @@ class Association:
     def __init__(
         self, predictors: tuple[Predictor, ...], patterns: Patterns, numeric_response: bool
     ) -> None:
-        self.predictors, self.codes = predictors, patterns.codes
+        self.predictors = predictors
+        self.codes = patterns.codes
         self.numeric = [i for i, p in enumerate(predictors) if not p.nominal]
         self.few = [i for i, p in enumerate(predictors) if p.nominal and 0 < p.size <= FEW_LEVELS]
         self.many = [i for i, p in enumerate(predictors) if p.nominal and p.size > FEW_LEVELS]
@@ -68,9 +69,11 @@ class Association:
         else:
             sums = self.packed.sums(entries)
             counts = sums.sum(0)
-        n, totals = counts[self.presence], sums[:, self.presence]
+        n = counts[self.presence]
+        totals = sums[:, self.presence]
         means = totals / np.maximum(n, 1)
-        explained, df = np.zeros_like(totals), np.zeros_like(n)
+        explained = np.zeros_like(totals)
+        df = np.zeros_like(n)
 
         if at := self.numeric:
             x = counts[self.first]
@@ -78,7 +81,8 @@ class Association:
             explained[:, at] = ratio((sums[:, self.first] - means[:, at] * x) ** 2, x_spread)
             df[at] = x_spread > 0
         if at := self.few:
-            size, owner = counts[self.first_level :], self.level_owner.astype(np.intp)
+            size = counts[self.first_level :]
+            owner = self.level_owner.astype(np.intp)
             excess = sums[:, self.first_level :] - means[:, owner] * size
             last = n[at] - self.by_factor @ size
             explained[:, at] = self.by_factor @ (excess**2 / np.maximum(size, 1))
@@ -98,7 +102,8 @@ class Association:
         levels = self.predictors[i].size
         widths = np.full(entries.nodes, levels + 1)
         found = tally(entries, self.codes[i].take(entries.pattern), widths)
-        node, totals = found.node[found.code < levels], found.totals[:, found.code < levels]
+        node = found.node[found.code < levels]
+        totals = found.totals[:, found.code < levels]
         size = sizes_of(totals, entries.numeric)
         excess = (totals[1:2] if entries.numeric else totals) - means[:, node] * size
         between = [sum_by(node, squared, entries.nodes) for squared in excess**2 / size]
@@ -113,7 +118,8 @@ class _Packed:
         self.is_count = np.array([feature.dtype == bool for feature in features])
         self.bits = tokens.bit_length()
         self.word, field = np.divmod(np.arange(self.is_count.sum()), 53 // self.bits)
-        self.shift, self.words = field * self.bits, self.word[-1] + 1
+        self.shift = field * self.bits
+        self.words = self.word[-1] + 1
         counted = np.zeros((self.words, len(features[0])))
         indicators = compress(features, self.is_count)
         for indicator, word, shift in zip(indicators, self.word, self.shift, strict=True):
@@ -129,7 +135,8 @@ class _Packed:
         fields >>= self.shift[:, None]
         fields &= 2**self.bits - 1
         sums = np.empty((entries.classes, len(self.is_count), entries.nodes))
-        sums[:, self.is_count], sums[:, ~self.is_count] = fields, packed[:, self.words :]
+        sums[:, self.is_count] = fields
+        sums[:, ~self.is_count] = packed[:, self.words :]
         return sums
 
 
@@ -151,7 +158,8 @@ def _centred(predictor: Predictor, codes: Codes) -> Floats:
 def criteria(tests: Tests, tested: Bools, alpha: float, adjusted: bool) -> tuple[Floats, Floats]:
     """The criterion (1 - p)^m of each candidate, and -1 for the rest; and each node's m."""
     m = np.maximum(tested.sum(0), 1.0) if adjusted else np.ones(tested.shape[1])
-    df, lenient = tests.df.astype(np.intp), 1 - (1 - alpha) ** (1 / m.min())
+    df = tests.df.astype(np.intp)
+    lenient = 1 - (1 - alpha) ** (1 / m.min())
     # The tail is dear to compute, and is needed only where it can be low enough.
     critical = np.zeros(df.max(initial=0) + 1)
     seen = np.flatnonzero(np.bincount(df.ravel())[1:]) + 1
@@ -164,15 +172,17 @@ def criteria(tests: Tests, tested: Bools, alpha: float, adjusted: bool) -> tuple
     return criterion, m
 
 
-def adjusted_p(statistic: Floats, df: Floats, m: Floats) -> Floats:
-    """1 minus the criterion, without losing a small p-value to rounding."""
+def sidak_p(statistic: Floats, df: Floats, m: Floats) -> Floats:
+    """The p-value adjusted for m tests by Šidák's formula, 1 - (1 - p)^m. That is 1 minus the
+    criterion, without losing a small p-value to rounding."""
     return np.asarray(-np.expm1(m * np.log1p(-np.minimum(_tail(statistic, df), 1 - 1e-16))))
 
 
 def _tail(statistic: Floats, df: Floats) -> Floats:
     """Of chi-squared. The commonest df have closed forms, which are far quicker."""
     tail = np.exp(-statistic / 2)
-    one, more = np.flatnonzero(df == 1), np.flatnonzero(df > 2)
+    one = np.flatnonzero(df == 1)
+    more = np.flatnonzero(df > 2)
     tail[one] = scipy.special.erfc(np.sqrt(statistic[one] / 2))
     tail[more] = scipy.special.chdtrc(df[more], statistic[more])
     return np.asarray(tail)

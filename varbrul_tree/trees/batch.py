@@ -6,8 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from varbrul_tree.arrays import Bools, Floats, Ints
-from varbrul_tree.stored import Stored
+from varbrul_tree.base import Bools, Floats, Ints, Stored
 from varbrul_tree.trees.encoding import Predictor
 from varbrul_tree.trees.entries import sizes_of
 from varbrul_tree.trees.tree import Node, Split, Tree
@@ -30,7 +29,7 @@ def list_lengths(predictors: tuple[Predictor, ...]) -> Ints:
 
 
 @dataclass(frozen=True, eq=False)
-class Batch(Stored):
+class Batch(Stored, tag="tree_batch"):
     """Nodes are numbered depth by depth across all trees, so tree i has its root at node i."""
 
     predictors: tuple[Predictor, ...]
@@ -76,14 +75,17 @@ class Batch(Stored):
 
     def tree(self, index: int) -> Tree:
         """One of the trees as a plain value, numbered in preorder."""
-        order, waiting = [], [(index, 0)]
+        order = []
+        waiting = [(index, 0)]
         while waiting:
             node, depth = waiting.pop()
             order.append((node, depth))
             if (left := int(self.left[node])) != node:
                 waiting += [(left + 1, depth + 1), (left, depth + 1)]
         number = {node: place for place, (node, _) in enumerate(order, 1)}
-        starts, sizes, expected = self.list_starts, self.sizes, self.expected
+        starts = self.list_starts
+        sizes = self.sizes
+        expected = self.expected
 
         def built(node: int, depth: int) -> Node:
             left = int(self.left[node])
@@ -100,7 +102,8 @@ class Batch(Stored):
         return Tree(tuple(built(*place) for place in order))
 
     def _split(self, node: int, start: int) -> Split:
-        predictor, cut = self.predictors[self.variable[node]], int(self.cut[node])
+        predictor = self.predictors[self.variable[node]]
+        cut = int(self.cut[node])
         test = predictor.name, float(self.statistic[node]), float(self.p[node])
         missing = start + (2 if is_wide(predictor) else predictor.size)
         missing_left = not self.goes_right[missing]
@@ -111,7 +114,8 @@ class Batch(Stored):
             point, above = predictor.values[cut : cut + 2].tolist()
             return Split(*test, missing_left, point, short_cutpoint=_shortened(point, above))
         levels = np.array(predictor.levels, object)
-        right, occurs = self.goes_right[start:missing], self.occurs[start:missing]
+        right = self.goes_right[start:missing]
+        occurs = self.occurs[start:missing]
         sides = tuple(levels[occurs & ~right]), tuple(levels[occurs & right])
         return Split(*test, missing_left, None, *sides, not self.goes_right[missing + 1])
 

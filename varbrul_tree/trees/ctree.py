@@ -1,27 +1,25 @@
 """One conditional inference tree on all the tokens."""
 
 from dataclasses import dataclass, replace
-from typing import Any, cast
+from functools import partial
+from typing import cast
 
 import numpy as np
 import pandas as pd
 
-from varbrul_tree.arrays import Floats
-from varbrul_tree.data.tokens import Sample, Tokens
-from varbrul_tree.data.variables import Variables
-from varbrul_tree.model import Agreement, Model
-from varbrul_tree.progress import Progress
-from varbrul_tree.result import STANDARD, Display
-from varbrul_tree.table import Table, sentences
+from varbrul_tree.base import Floats, Progress, Table, counted, public, sentences
+from varbrul_tree.data import Agreement, Ordinal, Sample, Tokens, Variables
+from varbrul_tree.models import Model
+from varbrul_tree.results import STANDARD, Display, Figures
 from varbrul_tree.trees.display import ShownTree
+from varbrul_tree.trees.figure import TreeFigure
 from varbrul_tree.trees.grower import Controls, Grower
 from varbrul_tree.trees.recipe import TreeRecipe
 from varbrul_tree.trees.tree import Tree
-from varbrul_tree.words import counted
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class TreeModel(Model):
+@dataclass(frozen=True, eq=False)
+class TreeModel(Model, tag="tree_model"):
     """A model that is one tree."""
 
     shown: ShownTree
@@ -49,15 +47,20 @@ class TreeModel(Model):
         return [
             sentences(*self.sample.account()),
             self.shown.diagram(display.decimals),
-            self.fitted.table(f"On the tokens it was grown on{how}", self.sample, display.decimals),
+            self.fitted.table(
+                f"On the tokens it was grown on{how}", self.sample.classes, display.decimals
+            ),
         ]
 
     def details(self, display: Display = STANDARD) -> list[Table]:
         return [self.shown.rules(display.decimals)]
 
+    def figures(self, display: Display = STANDARD) -> Figures:
+        return {"tree": partial(TreeFigure, self.shown)}
+
 
 @dataclass(frozen=True, kw_only=True)
-class Ctree(TreeRecipe):
+class Ctree(TreeRecipe, tag="ctree"):
     def name(self, sample: Sample) -> str:
         return "ctree"
 
@@ -68,24 +71,49 @@ class Ctree(TreeRecipe):
         tree = whole_tree(tokens, self.controls)
         placed = tree.place(tokens.frame)
         expected = tree.expected_at(placed.leaf)
-        fitted = Agreement.of(tokens, expected.argmax(1) if tokens.sample.classes else expected)
-        title = f"Conditional inference tree for {tokens.variables.counting()}"
-        return TreeModel(self, tokens.sample, ShownTree.of(title, tree, tokens, placed), fitted)
+        fitted = tokens.agreement(expected.argmax(1) if tokens.sample.classes else expected)
+
+        return TreeModel(self, tokens.sample, ShownTree.of("plain", tree, tokens, placed), fitted)
 
 
-def ctree(data: pd.DataFrame, variables: Variables, **parameters: Any) -> TreeModel:
-    """The tree that R's party::ctree grows. The parameters are those of `Ctree`."""
-    return cast(TreeModel, Ctree(**parameters).run(data, variables))
+@public(Ctree)
+def ctree(
+    data: pd.DataFrame,
+    variables: Variables,
+    *,
+    alpha: float = Ctree.alpha,
+    min_split: float | None = Ctree.min_split,
+    min_leaf: float | None = Ctree.min_leaf,
+    max_depth: int = Ctree.max_depth,
+    split_groups: bool = Ctree.split_groups,
+) -> TreeModel:
+    """A conditional inference tree, as R's party::ctree grows it.
+
+    Example:
+        >>> vt.ctree(vt.example("department_store"), vt.Variables("r", ["1"], ["store", "word"]))
+    """
+    recipe = Ctree(
+        alpha=alpha,
+        min_split=min_split,
+        min_leaf=min_leaf,
+        max_depth=max_depth,
+        split_groups=split_groups,
+    )
+    return cast(TreeModel, recipe.run(data, variables))
+
+
+def is_grown_by_position(sample: Sample) -> bool:
+    """An ordered response is grown as a regression on its position, but predicts a class."""
+    return isinstance(sample.outcome, Ordinal) and len(sample.classes) > 2
 
 
 def whole_tree(tokens: Tokens, controls: Controls) -> Tree:
-    classes = len(tokens.sample.classes)
-    if classes <= 2 or not tokens.factor(tokens.variables.response).ordered:
+    if not is_grown_by_position(tokens.sample):
         return Grower(tokens, controls).whole().tree(0)
-    # An ordered response is grown as a regression on its position, but predicts a class.
-    tree = Grower(tokens, controls, tokens.codes.astype(float)).whole().tree(0)
+
+    tree = Grower(tokens, controls, tokens.values).whole().tree(0)
     nodes = []
     for node, rows, _ in tree.walk(tokens.frame):
-        counts = np.bincount(tokens.codes[rows], minlength=classes).tolist()
+        counts = np.bincount(tokens.codes[rows], minlength=len(tokens.sample.classes)).tolist()
         nodes.append(replace(node, mean=None, counts=tuple(counts)))
     return Tree(tuple(nodes))

@@ -5,49 +5,94 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from varbrul_tree.data.columns import codes_of
-from varbrul_tree.data.tokens import Sample, Tokens
-from varbrul_tree.stored import Stored
-from varbrul_tree.table import Cell, Table, cell_text, p_phrase, p_value
+from varbrul_tree.base import Cell, Stored, Table, cell_text, counted, p_phrase, p_value
+from varbrul_tree.data import Sample, Tokens, codes_of
 from varbrul_tree.trees.tree import Node, Placed, Split, Tree
-from varbrul_tree.words import counted
+
+TITLES = {
+    "plain": "Conditional inference tree for {of}",
+    "whole": "Tree on all tokens for {of}",
+    "best": "Best tree for {of}",
+    "second": "Second-best tree for {of}",
+    "subsample": "Best on its subsample for {of}",
+    "tied": "As good on all tokens for {of}",
+    "tied_shares": "As good, with shares {0:.3g} and {1:.3g}",
+    "held_out": "Best tree on its own held-out tokens",
+}
 
 
 @dataclass(frozen=True)
-class ShownTree(Stored):
+class SplitBetweenGroups(Stored, tag="split_between_groups"):
+    """A split on a property of speakers (or words), with the number of those on each side."""
+
+    node: int
+    group: str
+    left: int
+    right: int
+
+
+@dataclass(frozen=True)
+class ShownTree(Stored, tag="shown_tree"):
     """A tree, with what its reader should know about the tokens behind it."""
 
-    title: str
+    role: str
+    """One of `TITLES`."""
     tree: Tree
     sample: Sample
-    overstated: tuple[tuple[int, str], ...] = ()
-    """Splits on a property of speakers (or words), with the number of those on each side."""
-    cautions: tuple[str, ...] = ()
+    overstated: tuple[SplitBetweenGroups, ...] = ()
+    absent: int = 0
+    """As in `Placed`; so too the next."""
+    missing: int = 0
+    forbidden: bool = False
+    shares: tuple[float, ...] = ()
+    """Those of the classes that it was drawn with, if its title gives them."""
+    stage: str = ""
     quartiles: tuple[tuple[float, ...], ...] = ()
     """For each leaf of a regression tree, the five-number summary of all tokens that reach it."""
 
     @classmethod
-    def of(
-        cls, title: str, tree: Tree, tokens: Tokens, placed: Placed | None = None
-    ) -> "ShownTree":
+    def of(cls, role: str, tree: Tree, tokens: Tokens, placed: Placed | None = None) -> "ShownTree":
         """`placed` saves sending the tokens down the tree again."""
-        placed, cautions, quartiles = placed or tree.place(tokens.frame), [], []
-        if placed.absent:
-            cautions.append(
-                f"{counted(placed.absent, 'token')} had a level that a split never saw, and went "
-                "to one side without evidence, as in R."
-            )
-        if placed.missing:
-            missing = counted(placed.missing, "token")
-            cautions.append(f"{missing} had no value at a split, and went with the majority.")
+        placed = placed or tree.place(tokens.frame)
+        quartiles = []
         if not tokens.sample.classes:
             for _, values in pd.Series(tokens.values).groupby(placed.leaf):
                 quartiles.append(tuple(np.percentile(values, [0, 25, 50, 75, 100]).tolist()))
-        marks = _overstated(tree, tokens)
-        return cls(title, tree, tokens.sample, marks, tuple(cautions), tuple(quartiles))
+        return cls(
+            role,
+            tree,
+            tokens.sample,
+            overstated=_overstated(tree, tokens),
+            absent=placed.absent,
+            missing=placed.missing,
+            quartiles=tuple(quartiles),
+        )
+
+    @property
+    def title(self) -> str:
+        title = TITLES[self.role].format(*self.shares, of=self.sample.variables.counting())
+        return f"{self.stage.capitalize()}: {title}" if self.stage else title
+
+    def marks(self) -> dict[int, str]:
+        return {s.node: f"({s.group}: {s.left} against {s.right})" for s in self.overstated}
+
+    def cautions(self) -> list[str]:
+        said = ["It has a forbidden split."] if self.forbidden else []
+        if (drawn := self.tree.nodes[0].n) < self.sample.tally.used:
+            said.append(f"Leaves describe the {drawn:,} tokens drawn for this tree.")
+        if self.absent:
+            said.append(
+                f"{counted(self.absent, 'token')} had a level that a split never saw, and went to "
+                "one side without evidence, as in R."
+            )
+        if self.missing:
+            missing = counted(self.missing, "token")
+            said.append(f"{missing} had no value at a split, and went with the majority.")
+        return said
 
     def diagram(self, decimals: int) -> Table:
-        marks, paths = dict(self.overstated), self.tree.paths()
+        marks = self.marks()
+        paths = self.tree.paths()
         lines = []
         for node in self.tree.nodes:
             path = paths[node.id]
@@ -68,19 +113,15 @@ class ShownTree(Stored):
                 "* This p-value is overstated: it counts tokens, but the predictor varies only "
                 "between the groups counted beside it."
             )
-        return Table(self.title, diagram=lines, notes=[*notes, *self.cautions])
+        return Table(self.title, diagram=lines, notes=[*notes, *self.cautions()])
 
     def outcome(self, leaf: Node, decimals: int) -> str:
         if leaf.mean is not None:
             return f"mean {cell_text(leaf.mean, decimals)}"
         return "share of " + ", ".join(
             f"{self.sample.classes[i]} = {leaf.counts[i] / leaf.n:.{decimals}f}"
-            for i in self._classes_shown()
+            for i in self.sample.outcome.shown()
         )
-
-    def _classes_shown(self) -> list[int]:
-        application = self.sample.application
-        return list(range(len(self.sample.classes))) if application is None else [application]
 
     def rules(self, decimals: int) -> Table:
         paths = self.tree.paths()
@@ -92,7 +133,8 @@ class ShownTree(Stored):
         return Table(f"{self.title}, as rules", diagram=lines)
 
     def nodes(self) -> Table:
-        shown, paths = self._classes_shown(), self.tree.paths()
+        shown = self.sample.outcome.shown()
+        paths = self.tree.paths()
         rows: list[list[Cell]] = [
             [
                 node.id,
@@ -119,7 +161,7 @@ def _conditions(path: list[tuple[Split, bool]]) -> list[str]:
     return list(latest.values())
 
 
-def _overstated(tree: Tree, tokens: Tokens) -> tuple[tuple[int, str], ...]:
+def _overstated(tree: Tree, tokens: Tokens) -> tuple[SplitBetweenGroups, ...]:
     groups = {
         variable: group
         for group in reversed(tokens.variables.random)
@@ -128,10 +170,12 @@ def _overstated(tree: Tree, tokens: Tokens) -> tuple[tuple[int, str], ...]:
     }
     if not groups:
         return ()
-    units, marks = {group: codes_of(tokens.factor(group)) + 1 for group in groups.values()}, []
+    units = {group: codes_of(tokens.factor(group)) + 1 for group in groups.values()}
+    marks = []
     for node, rows, sides in tree.walk(tokens.frame):
         if node.split and (group := groups.get(node.split.variable)):
-            unit, goes = units[group].take(rows), node.split.goes_left(sides)
+            unit = units[group].take(rows)
+            goes = node.split.goes_left(sides)
             left, right = (np.count_nonzero(np.bincount(unit[s])[1:]) for s in (goes, ~goes))
-            marks.append((node.id, f"({group}: {left} against {right})"))
+            marks.append(SplitBetweenGroups(node.id, group, int(left), int(right)))
     return tuple(marks)

@@ -7,11 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from varbrul_tree.arrays import Floats, Ints, sorted_rows
-from varbrul_tree.data import columns
-from varbrul_tree.data.tokens import Tokens
-from varbrul_tree.errors import require
-from varbrul_tree.stored import Stored
+from varbrul_tree.base import Floats, Ints, Stored, require, sorted_rows
+from varbrul_tree.data import Tokens, columns
 
 MOST_LEVELS = 5_000
 
@@ -19,7 +16,7 @@ Codes = NDArray[np.integer[Any]]
 
 
 @dataclass(frozen=True, eq=False)
-class Predictor(Stored):
+class Predictor(Stored, tag="tree_predictor"):
     """Codes 0 to size - 1 are its levels or sorted values; `size` is missing, and the code
     after that is a level that the training tokens did not declare."""
 
@@ -94,7 +91,8 @@ class Patterns:
         for row, predictor in zip(by_row, predictors, strict=False):
             row[:] = predictor.encode(data)
         of_row, example = sorted_rows([*np.delete(by_row, fastest, 0), by_row[fastest]], len(data))
-        codes, missing = by_row.take(example, 1), [*sizes, 1][fastest]
+        codes = by_row.take(example, 1)
+        missing = [*sizes, 1][fastest]
         # A missing value has no place in the order, so it is a run of its own.
         starts_run = codes[fastest] == missing
         starts_run[:1] = True

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from varbrul_tree.arrays import Bools, Floats, Ints, sum_by
+from varbrul_tree.base import Bools, Floats, Ints, sum_by
 from varbrul_tree.trees.encoding import Codes
 
 
@@ -42,7 +42,7 @@ class Entries:
 
 
 @dataclass(frozen=True)
-class Tally:
+class CodeTotals:
     """The totals of every code that occurs in every node, sorted by node and code."""
 
     node: Ints
@@ -54,7 +54,7 @@ class Tally:
     slots: int
 
 
-def tally(entries: Entries, codes: Codes, widths: Ints) -> Tally:
+def tally(entries: Entries, codes: Codes, widths: Ints) -> CodeTotals:
     """Total the entries by node and code. A node's codes are below its width."""
     starts = np.cumsum(widths) - widths
     slots = int(widths.sum())
@@ -69,13 +69,14 @@ def tally(entries: Entries, codes: Codes, widths: Ints) -> Tally:
         place, rank = np.unique(
             entries.per_key(starts).take(entries.key) + codes, return_inverse=True
         )
-        slots, slot = len(place), np.arange(len(place))
+        slots = len(place)
+        slot = np.arange(len(place))
         slot_of_entry = entries.key // entries.nodes * slots + rank
         totals = entries.totals(slot_of_entry, slots)
     node = np.repeat(
         np.arange(entries.nodes), np.diff(np.searchsorted(place, starts), append=len(place))
     )
-    return Tally(node, place - starts[node], totals, slot_of_entry, slot, slots)
+    return CodeTotals(node, place - starts[node], totals, slot_of_entry, slot, slots)
 
 
 def sizes_of(totals: Floats, numeric: bool) -> Floats:

@@ -1,36 +1,58 @@
 """A random forest of conditional inference trees, as party's cforest_unbiased grows it."""
 
 import math
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any, cast
+from typing import TypeVar, cast
 
 import numpy as np
 import pandas as pd
+from numpy.random import Generator
 
-from varbrul_tree.arrays import Bools, Floats, ratio, sum_by
-from varbrul_tree.data.tokens import Sample, Tokens
-from varbrul_tree.data.variables import Variables
-from varbrul_tree.errors import require, require_seed
-from varbrul_tree.model import Agreement, Model
-from varbrul_tree.parallel import run_jobs
-from varbrul_tree.progress import Progress, silent
-from varbrul_tree.result import STANDARD, Display
-from varbrul_tree.table import Cell, Table, precise, sentences
+from varbrul_tree.base import (
+    SEED,
+    Bools,
+    Cell,
+    Choice,
+    Count,
+    Floats,
+    Progress,
+    Switch,
+    Table,
+    counted,
+    listed,
+    parameter,
+    precise,
+    public,
+    ratio,
+    require,
+    run_jobs,
+    sentences,
+    shared,
+    silent,
+    sum_by,
+)
+from varbrul_tree.data import Agreement, Sample, Tokens, Variables
+from varbrul_tree.models import Model
+from varbrul_tree.results import STANDARD, Display, Figures, bar_chart
 from varbrul_tree.trees import importance
 from varbrul_tree.trees.batch import Batch
 from varbrul_tree.trees.encoding import Patterns, Predictor
 from varbrul_tree.trees.grower import Grower
-from varbrul_tree.trees.recipe import TreeRecipe
+from varbrul_tree.trees.recipe import ALPHA, TreeRecipe
 from varbrul_tree.trees.routes import Routes
-from varbrul_tree.words import counted, listed
 
 SHARE_DRAWN = 0.632
 MOST_TOKENS_TIMES_TREES = 60_000_000
 
+Job = tuple[int, np.random.SeedSequence]
+"""The number of trees in a batch, and its seed."""
+Grown = TypeVar("Grown")
 
-@dataclass(frozen=True, eq=False, repr=False)
-class ForestModel(Model):
+
+@dataclass(frozen=True, eq=False)
+class ForestModel(Model, tag="forest_model"):
     predictors: tuple[Predictor, ...]
     batches: tuple[Batch, ...]
     """Without their predictors, which they share."""
@@ -58,11 +80,13 @@ class ForestModel(Model):
         return pd.DataFrame({"importance": self.importance})
 
     def tables(self, display: Display = STANDARD) -> list[Table]:
-        tables, notes, decimals = [self.opening()], [], display.decimals
+        tables = [self.opening()]
+        notes = []
+        decimals = display.decimals
         if self.out_of_bag:
             how = ", predicting a variant above its base rate" if self.sample.classes else ""
             title = f"Out of bag, for {self.sample.variables.counting()}{how}"
-            tables.append(self.out_of_bag.table(title, self.sample, decimals))
+            tables.append(self.out_of_bag.table(title, self.sample.classes, decimals))
         if self.out_of_bag_accuracy is not None:
             accuracy = f"{self.out_of_bag_accuracy:.{decimals}f}"
             notes.append(f"Predicting the likeliest variant, out-of-bag accuracy is {accuracy}.")
@@ -76,8 +100,12 @@ class ForestModel(Model):
         ranking = Table(self.importance_title(), ["predictor", "importance"], rows)
         return [*tables, sentences(*notes), ranking]
 
+    def figures(self, display: Display = STANDARD) -> Figures:
+        return {"importance": partial(bar_chart, self.importance_title(), self.importance)}
+
     def importance_title(self) -> str:
-        recipe, change = cast(Forest, self.recipe), "rise" if self.measure == "error" else "loss"
+        recipe = cast(Forest, self.recipe)
+        change = "rise" if self.measure == "error" else "loss"
         kind = "Conditional permutation" if recipe.conditional else "Permutation"
         return (
             f"{kind} importance: {change} in out-of-bag {importance.MEASURES[self.measure]} (seed "
@@ -92,16 +120,39 @@ def _expected(pooled: Floats, centre: float | None) -> Floats:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Forest(TreeRecipe):
-    trees: int = 500
-    per_node: int | None = None
-    """The predictors tried at each node; by default, the square root of their number."""
-    measure: str | None = None
-    """Of importance: "auc", the default for two classes, or "accuracy"; for numbers, "error"."""
-    conditional: bool = False
-    alpha: float = 1.0
-    seed: int = 1
-    report: bool = True
+class Forest(TreeRecipe, tag="forest"):
+    trees: int = parameter(
+        500, Count("More trees give steadier importances.", "How many trees?", r="ntree")
+    )
+    per_node: int | None = parameter(
+        None,
+        Count(
+            "The predictors that each node tries; party tries 5.",
+            "How many predictors are tried at each node?",
+            enter="the square root of their number",
+            r="mtry",
+        ),
+    )
+    measure: str | None = parameter(
+        None,
+        Choice(
+            "What importance is measured by. AUC also sees a rare variant. Accuracy is what R's "
+            "party uses. A measurement has its squared error.",
+            "Measure importance by what?",
+            enter="AUC for two classes",
+            options=importance.MEASURES,
+        ),
+    )
+    conditional: bool = parameter(
+        False,
+        Switch(
+            "With conditional importance, a predictor gets no credit for what those that go with "
+            "it explain.",
+            "Conditional importance?",
+        ),
+    )
+    alpha: float = parameter(1.0, ALPHA)
+    seed: int = shared(SEED)
 
     def name(self, sample: Sample) -> str:
         return "forest"
@@ -115,78 +166,127 @@ class Forest(TreeRecipe):
         )
 
     def for_prediction(self) -> "Forest":
-        return replace(self, report=False, measure=None, conditional=False)
+        return replace(self, measure=None, conditional=False)
 
     def tree_count(self, tokens: Tokens) -> int:
         return self.trees
 
+    def predictor(self, tokens: Tokens) -> ForestModel:
+        tokens = self.offered(tokens)
+        grower = self._grower(tokens)
+        batches = self._in_batches(partial(_grow, grower), grower, silent)
+        return self._model(tokens, grower, [batch for batch, _, _ in batches])
+
     def grow(self, tokens: Tokens, progress: Progress) -> ForestModel:
-        most = MOST_TOKENS_TIMES_TREES // max(len(tokens), 1000)
         classes = len(tokens.sample.classes)
-        require(
-            1 <= self.trees <= most, f"With these tokens, a forest has from 1 to {most:,} trees."
-        )
-        require_seed(self.seed)
         suited = ["error"] if not classes else ["auc", "accuracy"] if classes == 2 else ["accuracy"]
         measure = self.measure or suited[0]
         require(
             measure in suited, f"For this response, importance is measured by {listed(suited)}."
         )
-        per_node = self.per_node or math.ceil(math.sqrt(len(tokens.variables.predictors)))
-        grower = Grower(tokens, replace(self.controls, adjusted=False, per_node=per_node))
+        grower = self._grower(tokens)
         observed = tokens.codes * 1.0 if classes else tokens.values
         given = importance.associated(grower) if self.conditional else None
-
-        size = min(grower.batch_size(), max(1, 400_000 // len(tokens)))
-        counts = [min(size, self.trees - start) for start in range(0, self.trees, size)]
-        jobs = zip(counts, np.random.SeedSequence(self.seed).spawn(len(counts)), strict=True)
-        work = partial(_grow, grower, observed, measure if self.report else None, given)
-        batches, losses, pooled = [], [], np.zeros(1)
-        for batch, unseen, lost in run_jobs(work, jobs, len(counts), progress):
-            batches.append(replace(batch, predictors=()))
+        work = partial(_grow_and_score, grower, observed, measure, given)
+        batches = []
+        losses = []
+        pooled = np.zeros(1)
+        for batch, out_of_bag, lost in self._in_batches(work, grower, progress):
+            batches.append(batch)
             losses.append(lost)
-            pooled = pooled + unseen
-        model = ForestModel(self, tokens.sample, grower.predictors, tuple(batches), measure=measure)
-        if not self.report:
-            return model
+            pooled = pooled + out_of_bag
 
+        model = self._model(tokens, grower, batches)
         scored = (pooled.sum(0) if classes else pooled[0]) > 0
-        expected, left = _expected(pooled[:, scored], grower.centre), tokens.subset(scored)
+        expected = _expected(pooled[:, scored], grower.centre)
+        left = tokens.subset(scored)
         lost = np.concatenate(losses)
         mean = ratio(np.nansum(lost, 0), (~np.isnan(lost)).sum(0) * 1.0)
-        accuracy = float(np.mean(expected.argmax(1) == left.codes)) if classes else None
         order = np.argsort(-mean, kind="stable")
         return replace(
             model,
-            out_of_bag=Agreement.of(left, model.decide(expected) if classes else expected),
-            out_of_bag_accuracy=accuracy,
+            out_of_bag=left.agreement(model.decide(expected)),
+            out_of_bag_accuracy=float(np.mean(expected.argmax(1) == left.codes))
+            if classes
+            else None,
+            measure=measure,
             importance={grower.predictors[i].name: float(mean[i]) for i in order},
         )
 
+    def _grower(self, tokens: Tokens) -> Grower:
+        most = MOST_TOKENS_TIMES_TREES // max(len(tokens), 1000)
+        require(self.trees <= most, f"With these tokens, a forest has from 1 to {most:,} trees.")
+        per_node = self.per_node or math.ceil(math.sqrt(len(tokens.variables.predictors)))
+        return Grower(tokens, replace(self.controls, adjusted=False, per_node=per_node))
 
-def _grow(
-    grower: Grower,
-    observed: Floats,
-    measure: str | None,
-    given: Bools | None,
-    job: tuple[int, np.random.SeedSequence],
+    def _in_batches(
+        self, work: Callable[[Job], Grown], grower: Grower, progress: Progress
+    ) -> Iterator[Grown]:
+        size = min(grower.batch_size(), max(1, 400_000 // len(grower.cell_of_row)))
+        counts = [min(size, self.trees - start) for start in range(0, self.trees, size)]
+        jobs = zip(counts, np.random.SeedSequence(self.seed).spawn(len(counts)), strict=True)
+        return run_jobs(work, jobs, len(counts), progress)
+
+    def _model(self, tokens: Tokens, grower: Grower, batches: Sequence[Batch]) -> ForestModel:
+        shared = tuple(replace(batch, predictors=()) for batch in batches)
+        return ForestModel(self, tokens.sample, grower.predictors, shared)
+
+
+def _grow(grower: Grower, job: Job) -> tuple[Batch, Bools, Generator]:
+    """A batch; each tree's tokens; and the random stream as it then stands."""
+    trees, seed = job
+    rng = np.random.default_rng(seed)
+    tokens = len(grower.cell_of_row)
+    drawn = np.arange(tokens) < min(math.ceil(SHARE_DRAWN * tokens), tokens - 1)
+    rows = rng.permuted(np.tile(drawn, (trees, 1)), axis=1)
+    return grower.grow(rows, None, rng), rows, rng
+
+
+def _grow_and_score(
+    grower: Grower, observed: Floats, measure: str, given: Bools | None, job: Job
 ) -> tuple[Batch, Floats, Floats]:
     """A batch; per token, the totals of its out-of-bag leaves; and the losses."""
-    rng, tokens = np.random.default_rng(job[1]), len(observed)
-    drawn = np.arange(tokens) < min(math.ceil(SHARE_DRAWN * tokens), tokens - 1)
-    rows = rng.permuted(np.tile(drawn, (job[0], 1)), axis=1)
-    batch = grower.grow(rows, None, rng)
-    if measure is None:
-        return batch, np.zeros(1), np.zeros(1)
+    batch, rows, rng = _grow(grower, job)
     tree, row = np.nonzero(~rows)
     codes = grower.patterns.codes.take(grower.patterns.of_row[row], 1)
     leaf = Routes(batch).descend(tree, np.arange(len(tree)), codes)
-    pooled = np.array([sum_by(row, totals[leaf], tokens) for totals in batch.totals])
+    pooled = np.array([sum_by(row, totals[leaf], len(observed)) for totals in batch.totals])
     return batch, pooled, importance.losses(batch, tree, codes, observed[row], measure, given, rng)
 
 
+@public(Forest)
 def forest(
-    data: pd.DataFrame, variables: Variables, *, progress: Progress = silent, **parameters: Any
+    data: pd.DataFrame,
+    variables: Variables,
+    *,
+    trees: int = Forest.trees,
+    per_node: int | None = Forest.per_node,
+    measure: str | None = Forest.measure,
+    conditional: bool = Forest.conditional,
+    alpha: float = Forest.alpha,
+    min_split: float | None = Forest.min_split,
+    min_leaf: float | None = Forest.min_leaf,
+    max_depth: int = Forest.max_depth,
+    split_groups: bool = Forest.split_groups,
+    seed: int = Forest.seed,
+    progress: Progress = silent,
 ) -> ForestModel:
-    """A forest, with out-of-bag scores and importances. The parameters are those of `Forest`."""
-    return cast(ForestModel, Forest(**parameters).run(data, variables, progress))
+    """A random forest, with out-of-bag scores and each predictor's importance.
+
+    Example:
+        >>> variables = vt.Variables("deletion", ["deleted"], ["following", "style", "sex"])
+        >>> vt.forest(vt.example("interviews"), variables, trees=100).importance
+    """
+    recipe = Forest(
+        trees=trees,
+        per_node=per_node,
+        measure=measure,
+        conditional=conditional,
+        alpha=alpha,
+        min_split=min_split,
+        min_leaf=min_leaf,
+        max_depth=max_depth,
+        split_groups=split_groups,
+        seed=seed,
+    )
+    return cast(ForestModel, recipe.run(data, variables, progress))

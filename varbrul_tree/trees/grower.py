@@ -6,13 +6,12 @@ from itertools import count
 import numpy as np
 import scipy
 
-from varbrul_tree.arrays import Bools, Floats, Ints, sum_by
-from varbrul_tree.data.tokens import Tokens
-from varbrul_tree.errors import require
-from varbrul_tree.trees.association import Association, adjusted_p, best_candidate, criteria
+from varbrul_tree.base import Bools, Floats, Ints, sum_by
+from varbrul_tree.data import Tokens
+from varbrul_tree.trees.association import Association, best_candidate, criteria, sidak_p
 from varbrul_tree.trees.batch import Batch, is_wide, list_lengths
 from varbrul_tree.trees.encoding import Patterns, predictors_of
-from varbrul_tree.trees.entries import Entries, Tally, sizes_of, spread, tally
+from varbrul_tree.trees.entries import CodeTotals, Entries, sizes_of, spread, tally
 from varbrul_tree.trees.splits import Splits, best_splits
 
 ENTRIES_PER_BATCH = 500_000
@@ -22,23 +21,16 @@ FEWEST_PER_BATCH = 4
 
 @dataclass(frozen=True)
 class Controls:
-    alpha: float = 0.05
+    alpha: float
     """A split needs a p-value below this: 1 - party's mincriterion."""
-    min_split: float = 20
-    min_leaf: float = 7
-    max_depth: int = 0
+    min_split: float
+    min_leaf: float
+    max_depth: int
     """The most splits on a path; 0 is no limit."""
     adjusted: bool = True
     """Whether p-values allow for the number of predictors tested."""
     per_node: int = 0
     """How many predictors each node draws at random; 0 is all."""
-
-    def __post_init__(self) -> None:
-        require(0 <= self.alpha <= 1, "The significance level must lie between 0 and 1.")
-        require(
-            min(self.min_split, self.min_leaf, self.max_depth, self.per_node) >= 0,
-            "A tree's sizes and depth cannot be negative.",
-        )
 
     def describe(self) -> str:
         depth = f", at most {self.max_depth} splits deep" if self.max_depth else ""
@@ -62,10 +54,12 @@ class Grower:
         self.wide = np.array([*map(is_wide, self.predictors), False])
         self.centre: float | None = None
         if values is None and tokens.sample.classes:
-            self.classes, class_of_row = len(tokens.sample.classes), tokens.codes
+            self.classes = len(tokens.sample.classes)
+            class_of_row = tokens.codes
         else:
             values = tokens.values if values is None else values
-            self.classes, class_of_row = 1, np.zeros(len(tokens), np.intp)
+            self.classes = 1
+            class_of_row = np.zeros(len(tokens), np.intp)
             self.centre = float(np.median(values))
             self.centred = values - self.centre
         self.association = Association(self.predictors, self.patterns, self.centre is not None)
@@ -95,7 +89,8 @@ class Grower:
         layer = _Layer(
             0, np.arange(trees), entries.totals(entries.key, trees), len(self.predictors)
         )
-        layers, live = [layer], np.arange(trees)
+        layers = [layer]
+        live = np.arange(trees)
         for depth in count(1):
             tested = offered[layer.owner[live]].T
             if self.controls.per_node and rng:
@@ -108,7 +103,8 @@ class Grower:
             if not goes_on.any():
                 break
             entries = _moved(tried, child_of_code, goes_on)
-            layer, live = children, np.flatnonzero(goes_on)
+            layer = children
+            live = np.flatnonzero(goes_on)
         return Batch(
             self.predictors,
             trees,
@@ -152,7 +148,8 @@ class Grower:
         self, entries: Entries, tested: Bools, layer: "_Layer", live: Ints
     ) -> list["_Attempt"]:
         """Split each node on its best predictor or, failing that, on its second best."""
-        controls, none = self.controls, len(self.predictors)
+        controls = self.controls
+        none = len(self.predictors)
         tests = self.association.test(entries)
         tested = tested & (tests.present >= controls.min_split)
         criterion, m = criteria(tests, tested, controls.alpha, controls.adjusted)
@@ -173,7 +170,7 @@ class Grower:
             variable = layer.variable[live[node]] = attempt.variable[node]
             layer.cut[live[node]] = attempt.splits.cut[node]
             statistic = layer.statistic[live[node]] = tests.statistic[variable, node]
-            layer.p[live[node]] = adjusted_p(statistic, tests.df[variable, node], m[node])
+            layer.p[live[node]] = sidak_p(statistic, tests.df[variable, node], m[node])
         return attempts
 
     def _attempt(self, entries: Entries, variable: Ints) -> "_Attempt":
@@ -191,9 +188,11 @@ class Grower:
     ) -> tuple["_Layer", list[Ints]]:
         """The next layer, and the child that each tallied code went to (or one past the last)."""
         parents = np.flatnonzero(layer.variable < len(self.predictors))
-        first, born = layer.first + len(layer.owner), 2 * len(parents)
+        first = layer.first + len(layer.owner)
+        born = 2 * len(parents)
         layer.left[parents] = first + np.arange(0, born, 2)
-        totals, child_of_code = np.zeros((len(layer.totals), born + 1)), []
+        totals = np.zeros((len(layer.totals), born + 1))
+        child_of_code = []
         for attempt in attempts:
             node = attempt.tally.node
             child = layer.left[live[node]] - first + attempt.splits.right
@@ -205,7 +204,8 @@ class Grower:
     def _list_sides(self, attempts: list["_Attempt"], layer: "_Layer", live: Ints) -> None:
         """Write down where each split sends every code, also those that did not occur."""
         lengths = list_lengths(self.predictors)[layer.variable]
-        starts, wide = np.cumsum(lengths) - lengths, self.wide[layer.variable]
+        starts = np.cumsum(lengths) - lengths
+        wide = self.wide[layer.variable]
         position = np.arange(lengths.sum()) - np.repeat(starts, lengths)
         last_left = np.where(wide, 0, layer.cut)
         for attempt in attempts:
@@ -217,10 +217,12 @@ class Grower:
         layer.occurs = np.zeros(len(position), bool)
         missing = starts + np.where(wide, 2, self.sizes[layer.variable])
         for attempt in attempts:
-            splits, node = attempt.splits, attempt.tally.node
+            splits = attempt.splits
+            node = attempt.tally.node
             listed = (splits.found & ~self.wide[attempt.variable])[node]
             at = starts[live[node[listed]]] + attempt.tally.code[listed]
-            layer.goes_right[at], layer.occurs[at] = splits.right[listed], True
+            layer.goes_right[at] = splits.right[listed]
+            layer.occurs[at] = True
             layer.goes_right[missing[live[splits.found]]] = splits.missing_right[splits.found]
 
 
@@ -228,7 +230,7 @@ class Grower:
 class _Attempt:
     entries: Entries
     variable: Ints
-    tally: Tally
+    tally: CodeTotals
     splits: Splits
 
 
@@ -249,20 +251,28 @@ class _Layer:
 
     def __init__(self, first: int, owner: Ints, totals: Floats, predictors: int) -> None:
         nodes = len(owner)
-        self.first, self.owner, self.totals = first, owner, totals
-        self.variable, self.left = np.full(nodes, predictors), first + np.arange(nodes)
-        self.cut, self.statistic, self.p = np.zeros(nodes, np.intp), np.zeros(nodes), np.ones(nodes)
+        self.first = first
+        self.owner = owner
+        self.totals = totals
+        self.variable = np.full(nodes, predictors)
+        self.left = first + np.arange(nodes)
+        self.cut = np.zeros(nodes, np.intp)
+        self.statistic = np.zeros(nodes)
+        self.p = np.ones(nodes)
         self.goes_right: Bools = np.zeros(nodes, bool)
         self.occurs: Bools = np.zeros(nodes, bool)
 
 
 def _moved(attempts: list[_Attempt], child_of_code: list[Ints], goes_on: Bools) -> Entries:
     """The entries of the children that may split again, with those children renumbered."""
-    nodes, classes = int(goes_on.sum()), attempts[0].entries.classes
+    nodes = int(goes_on.sum())
+    classes = attempts[0].entries.classes
     number = np.append(np.where(goes_on, np.cumsum(goes_on) - 1, -1), -1)
     parts = []
     for attempt, child in zip(attempts, child_of_code, strict=True):
-        found, entries, node = attempt.tally, attempt.entries, number[child]
+        found = attempt.tally
+        entries = attempt.entries
+        node = number[child]
         new_key = np.empty((classes, found.slots), np.intp)
         new_key[:, found.slot] = np.where(node < 0, -1, np.arange(classes)[:, None] * nodes + node)
         key = new_key.ravel().take(found.slot_of_entry)

@@ -9,8 +9,8 @@ import pandas as pd
 import scipy
 from numpy.random import Generator
 
-from varbrul_tree.arrays import Bools, Floats, Ints, ratio, sum_by
-from varbrul_tree.data.describe.simple_tests import dependence
+from varbrul_tree.base import Bools, Floats, Ints, ratio, sum_by
+from varbrul_tree.data import dependence
 from varbrul_tree.trees.batch import Batch
 from varbrul_tree.trees.encoding import Codes
 from varbrul_tree.trees.grower import Grower
@@ -25,7 +25,8 @@ def associated(grower: Grower) -> Bools:
     values = {}
     for predictor, codes in zip(grower.predictors, grower.patterns.codes, strict=False):
         values[predictor.name] = np.append(predictor.values, np.nan)[codes[grower.patterns.of_row]]
-    frame, linked = pd.DataFrame(values), np.zeros((len(values), len(values)), bool)
+    frame = pd.DataFrame(values)
+    linked = np.zeros((len(values), len(values)), bool)
     for (i, a), (j, b) in combinations(enumerate(grower.predictors), 2):
         pair = frame[[a.name, b.name]].dropna()
         share, df = dependence(pair, [p.name for p in (a, b) if not p.nominal])
@@ -50,7 +51,8 @@ def losses(
     sent its training tokens. With `given`, the predictor's values are shuffled instead, within
     the cells that the tree's own splits make on the predictors associated with it.
     """
-    score, every = _scoring(batch, tree, observed, measure), np.arange(len(tree))
+    score = _scoring(batch, tree, observed, measure)
+    every = np.arange(len(tree))
     routes = Routes(batch)
     left_share = batch.sizes[batch.left] / np.maximum(batch.sizes, 1)
 
@@ -59,7 +61,8 @@ def losses(
         child[at] = batch.left[parent[at]] + (rng.random(len(at)) >= left_share[parent[at]])
 
     def shuffled(variable: int, cells: Ints) -> Codes:
-        cell, mixed = tree + batch.trees * pd.factorize(cells.sum(0))[0], rng.permutation(len(tree))
+        cell = tree + batch.trees * pd.factorize(cells.sum(0))[0]
+        mixed = rng.permutation(len(tree))
         changed = codes.copy()
         changed[variable, np.argsort(cell, kind="stable")] = codes[
             variable, mixed[np.argsort(cell[mixed], kind="stable")]
@@ -82,7 +85,8 @@ def losses(
 
 def _scoring(batch: Batch, tree: Ints, observed: Floats, measure: str) -> Callable[[Ints], Floats]:
     """From the leaf of each token to the score of each tree, higher being better."""
-    expected, sizes = batch.expected, sum_by(tree, None, batch.trees)
+    expected = batch.expected
+    sizes = sum_by(tree, None, batch.trees)
 
     def mean(values: Floats) -> Floats:
         return ratio(sum_by(tree, values, batch.trees), sizes, np.nan)
@@ -106,7 +110,9 @@ def _scoring(batch: Batch, tree: Ints, observed: Floats, measure: str) -> Callab
 
 def _cells(batch: Batch, tree: Ints, codes: Codes, rng: Generator) -> Ints:
     """Predictors by tokens: a number that is equal where all of a tree's splits treat two alike."""
-    marks, starts, found = rng.integers(2**40, size=len(batch.owner)), batch.list_starts, []
+    marks = rng.integers(2**40, size=len(batch.owner))
+    starts = batch.list_starts
+    found = []
     for i, predictor in enumerate(batch.predictors):
         nodes = np.flatnonzero(batch.variable == i)
         by_code = np.zeros((batch.trees, predictor.size + 1), np.intp)

@@ -5,26 +5,38 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from varbrul_tree.data import columns
-from varbrul_tree.data.describe.overview import with_missing
-from varbrul_tree.errors import UserError, require
-from varbrul_tree.result import Listing, listing
-from varbrul_tree.table import Cell, Table
+from varbrul_tree.base import MANY, Cell, Column, Table, UserError, public, require
+from varbrul_tree.data import columns, with_missing
+from varbrul_tree.results import Listing, listing
 from varbrul_tree.trees.ctree import TreeModel
 
 MOST_LEVELS = 500
 
 
+@public(
+    names=Column(
+        "Any column will do, whether or not the tree used it.", "Which columns?", most=MANY
+    )
+)
 def leaf_profile(model: object, data: pd.DataFrame, names: Sequence[str]) -> Listing:
-    """Send all rows down a tree; per leaf, count each factor's levels and summarise each number."""
+    """Send all rows down a tree; per leaf, count each factor's levels and summarise each number.
+
+    Example:
+        >>> data = vt.example("department_store")
+        >>> model = vt.ctree(data, vt.Variables("r", ["1"], ["store", "word"]))
+        >>> vt.leaf_profile(model, data, ["emphasis"])
+    """
     if not isinstance(model, TreeModel):
         raise UserError("This needs a model that is one tree; grow one first.")
-    leaf, leaves, variables = model.tree.leaf_of(data), model.tree.leaves, model.sample.variables
+    leaf = model.tree.leaf_of(data)
+    leaves = model.tree.leaves
+    variables = model.sample.variables
     if not model.sample.classes and variables.response in data:
         names = [*names, variables.response]
     tables = []
     for name in dict.fromkeys(names):
-        values, title = columns.column(data, name), f"{name} in each leaf"
+        values = columns.column(data, name)
+        title = f"{name} in each leaf"
         rows: list[list[Cell]]
         if variables.is_continuous(name) or columns.looks_continuous(values):
             parts = [pd.Series(columns.as_numbers(values)[leaf == node.id]) for node in leaves]

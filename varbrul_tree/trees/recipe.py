@@ -4,28 +4,61 @@ from abc import abstractmethod
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
-from varbrul_tree.data.tokens import Tokens
-from varbrul_tree.model import Model, Recipe
-from varbrul_tree.progress import Progress, silent
+from varbrul_tree.base import Count, Number, Progress, parameter, shared, silent
+from varbrul_tree.data import Tokens
+from varbrul_tree.models import SPLIT_GROUPS, Model, Recipe
 from varbrul_tree.trees.grower import Controls
+
+ALPHA = Number(
+    "The p-value that a split must be below. A lower level gives smaller trees.",
+    "How significant must a split be?",
+    r="1 - conf.level, or 1 - mincriterion",
+    low=0,
+    high=1,
+)
 
 
 @dataclass(frozen=True, kw_only=True)
 class TreeRecipe(Recipe):
-    alpha: float = 0.05
-    min_split: float | None = None
-    """The fewest tokens in a node that is split: 20, or three times `min_leaf`."""
-    min_leaf: float | None = None
-    """The fewest tokens in a leaf: 7, or a third of `min_split`."""
-    max_depth: int = 0
-    split_groups: bool = False
-    """Offer the grouping factors as predictors too."""
+    alpha: float = parameter(0.05, ALPHA)
+    min_split: float | None = parameter(
+        None,
+        Number(
+            "The fewest tokens in a node that is split.",
+            "Fewest tokens in a node that is split?",
+            enter="20, or three times the fewest in a leaf",
+            r="minsplit",
+            low=0,
+        ),
+    )
+    min_leaf: float | None = parameter(
+        None,
+        Number(
+            "The fewest tokens in a leaf.",
+            "Fewest tokens in a leaf?",
+            enter="7, or a third of the fewest to split",
+            r="minbucket",
+            low=0,
+        ),
+    )
+    max_depth: int = parameter(
+        0,
+        Count(
+            "The most splits on a path. A shallow tree is easier to read.",
+            "At most how many splits deep?",
+            enter="no limit",
+            r="maxdepth",
+            low=0,
+        ),
+    )
+    split_groups: bool = shared(SPLIT_GROUPS)
 
     is_tree: ClassVar[bool] = True
 
     @property
     def controls(self) -> Controls:
-        split, leaf = self.min_split, self.min_leaf
+        split = self.min_split
+        leaf = self.min_leaf
         if split is None:
             split = 20 if leaf is None else 3 * leaf
         elif leaf is None:

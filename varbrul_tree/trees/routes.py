@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from varbrul_tree.arrays import Floats, Ints
+from varbrul_tree.base import Floats, Ints
 from varbrul_tree.trees.batch import Batch, is_wide, list_lengths
 from varbrul_tree.trees.encoding import Codes, Patterns
 
@@ -21,15 +21,19 @@ class Routes:
     """A batch's splits as tables, so that a step down is a few look-ups."""
 
     def __init__(self, batch: Batch) -> None:
-        predictors, variable = batch.predictors, batch.variable
-        self.batch, self.starts, self.splits = batch, batch.list_starts, ~batch.is_leaf
+        predictors = batch.predictors
+        variable = batch.variable
+        self.batch = batch
+        self.starts = batch.list_starts
+        self.splits = ~batch.is_leaf
         self.child = np.repeat(batch.left, list_lengths(predictors)[variable]) + batch.goes_right
         self.wide = np.array([*map(is_wide, predictors), False])[variable]
         self.missing = np.array([*(p.size for p in predictors), 0])[variable]
 
     def lookup(self, per_node: Array, patterns: Patterns) -> Array:
         """Trees by patterns: the value of the leaf that the pattern reaches."""
-        count, runs = len(patterns), len(patterns.run_starts)
+        count = len(patterns)
+        runs = len(patterns.run_starts)
         found = np.empty((self.batch.trees, count), per_node.dtype)
         bounds = self._bounds(patterns.fastest) if count > SHORTEST_RUNS * runs else None
         step = max(1, LOOKUPS_AT_ONCE // max(1, count if bounds is None else runs))
@@ -37,7 +41,8 @@ class Routes:
             lines = found[first : first + step].reshape(-1)
             trees = np.arange(first, min(first + step, len(found)))
             if bounds is None:
-                tree, pattern = np.repeat(trees, count), np.tile(np.arange(count), len(trees))
+                tree = np.repeat(trees, count)
+                pattern = np.tile(np.arange(count), len(trees))
                 lines[:] = per_node.take(self._leaves(tree, pattern, patterns))
             else:
                 leaves, lengths = self._stretches(trees, patterns, bounds)
@@ -46,10 +51,12 @@ class Routes:
 
     def _bounds(self, variable: int) -> Ints:
         """Per node, the highest code of a numeric predictor that can reach it."""
-        batch, parents = self.batch, np.arange(self.batch.trees)
+        batch = self.batch
+        parents = np.arange(self.batch.trees)
         bounds = np.full(len(batch.owner), batch.predictors[variable].size)
         while len(parents := parents[self.splits[parents]]):
-            left, bound = batch.left[parents], bounds[parents]
+            left = batch.left[parents]
+            bound = bounds[parents]
             bounds[left] = np.where(batch.variable[parents] == variable, batch.cut[parents], bound)
             bounds[left + 1] = bound
             parents = np.append(left, left + 1)
@@ -60,7 +67,9 @@ class Routes:
 
         A run goes with its first pattern as far as that leaf's bound, and the rest starts again.
         """
-        count, rank, first = len(patterns), patterns.rank, patterns.run_starts
+        count = len(patterns)
+        rank = patterns.rank
+        first = patterns.run_starts
         start, end = np.tile([first, np.append(first[1:], count)], len(trees))
         line = np.repeat(np.arange(len(trees)), len(first))
         leaf_at = np.full(len(trees) * count, -1, np.int32)
@@ -69,7 +78,8 @@ class Routes:
             room = bounds.take(leaf) - patterns.codes[patterns.fastest].take(start)
             last = rank.take(start) + room.clip(0)  # a missing value lies beyond any bound
             cut = np.flatnonzero(last < rank.take(end - 1))
-            line, end = line.take(cut), end.take(cut)
+            line = line.take(cut)
+            end = end.take(cut)
             start = np.searchsorted(rank, last.take(cut), "right")
         starts = np.flatnonzero(leaf_at >= 0)
         return leaf_at.take(starts).astype(np.intp), np.diff(starts, append=len(leaf_at))
@@ -90,8 +100,11 @@ class Routes:
 
         At each depth, `detour` is given the nodes and their children, and may change the latter.
         """
-        row_start, flat_codes = self.batch.variable * codes.shape[1], codes.ravel()
-        found, travelling, any_wide = node.copy(), np.arange(len(node)), self.wide.any()
+        row_start = self.batch.variable * codes.shape[1]
+        flat_codes = codes.ravel()
+        found = node.copy()
+        travelling = np.arange(len(node))
+        any_wide = self.wide.any()
         while True:
             moving = self.splits.take(node)
             # Those at a leaf stay put, so it pays to set them aside only when they are many.
@@ -104,9 +117,11 @@ class Routes:
             code = flat_codes.take(row_start.take(node) + pattern)
             if any_wide:
                 at = np.flatnonzero(self.wide.take(node))
-                here, value = node.take(at), code.take(at)
+                here = node.take(at)
+                value = code.take(at)
                 is_missing = value == self.missing.take(here)
                 code[at] = (value > self.batch.cut.take(here)) * 1 + is_missing
-            parent, node = node, self.child.take(self.starts.take(node) + code)
+            parent = node
+            node = self.child.take(self.starts.take(node) + code)
             if detour:
                 detour(parent, node)

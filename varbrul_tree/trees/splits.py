@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from varbrul_tree.arrays import Bools, Floats, Ints, ratio, sum_by
+from varbrul_tree.base import Bools, Floats, Ints, ratio, sum_by
 from varbrul_tree.trees.association import EQUAL
-from varbrul_tree.trees.entries import Tally, sizes_of, spread
+from varbrul_tree.trees.entries import CodeTotals, sizes_of, spread
 
 
 @dataclass
@@ -22,7 +22,7 @@ class Splits:
 
 
 def best_splits(
-    tally: Tally, sizes: Ints, nominal: Bools, numeric_response: bool, min_leaf: float
+    tally: CodeTotals, sizes: Ints, nominal: Bools, numeric_response: bool, min_leaf: float
 ) -> Splits:
     """`sizes` and `nominal` describe each node's predictor."""
     count = len(sizes)
@@ -56,7 +56,8 @@ class _Codes:
 
     def __init__(self, node: Ints, totals: Floats, numeric: bool, min_leaf: float) -> None:
         first = np.append(True, node[1:] != node[:-1])
-        self.starts, self.owner = np.flatnonzero(first), np.cumsum(first) - 1
+        self.starts = np.flatnonzero(first)
+        self.owner = np.cumsum(first) - 1
         self.nodes = node[self.starts]
         self.size = sizes_of(totals, numeric)
         whole = np.add.reduceat(totals, self.starts, axis=1)
@@ -97,7 +98,8 @@ def _group_levels(codes: _Codes) -> tuple[Floats, Bools, Bools]:
 
     Returns each node's score, each level's side, and the side of the levels that are absent.
     """
-    best, absent_right = np.zeros(len(codes.nodes)), np.zeros(len(codes.nodes), bool)
+    best = np.zeros(len(codes.nodes))
+    absent_right = np.zeros(len(codes.nodes), bool)
     right = np.zeros(len(codes.owner), bool)
     for value in codes.z(codes.excess, codes.size):
         order = np.lexsort((value, codes.owner))

@@ -6,15 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from varbrul_tree.arrays import Bools, Floats, Ints
+from varbrul_tree.base import Bools, Floats, Ints, Stored, label
 from varbrul_tree.data import columns
-from varbrul_tree.stored import Stored
 
-_LEFT, _RIGHT, _ABSENT, _MISSING = 0, 1, 2, 3
+_LEFT = 0
+_RIGHT = 1
+_ABSENT = 2
+_MISSING = 3
 
 
 @dataclass(frozen=True)
-class Split(Stored):
+class Split(Stored, tag="split"):
     variable: str
     statistic: float
     p: float
@@ -52,7 +54,7 @@ class Split(Stored):
         if self.nominal:
             return ", ".join(self.levels(left))
         number = self.cutpoint if self.short_cutpoint is None else self.short_cutpoint
-        cut = self.left_levels[-1] if self.ordered else columns.label(number)
+        cut = self.left_levels[-1] if self.ordered else label(number)
         return f"{'<=' if left else '>'} {cut}"
 
     def condition(self, left: bool) -> str:
@@ -60,7 +62,7 @@ class Split(Stored):
 
 
 @dataclass(frozen=True)
-class Node(Stored):
+class Node(Stored, tag="node"):
     id: int
     depth: int
     n: int
@@ -83,7 +85,7 @@ class Placed:
 
 
 @dataclass(frozen=True)
-class Tree(Stored):
+class Tree(Stored, tag="tree"):
     nodes: tuple[Node, ...]
     """In preorder, numbered from 1."""
 
@@ -111,7 +113,8 @@ class Tree(Stored):
             yield node, rows, sides
 
     def place(self, data: pd.DataFrame) -> Placed:
-        leaf, met = np.empty(len(data), np.intp), np.zeros((4, len(data)), bool)
+        leaf = np.empty(len(data), np.intp)
+        met = np.zeros((4, len(data)), bool)
         for node, rows, sides in self.walk(data):
             if not node.split:
                 leaf[rows] = node.id

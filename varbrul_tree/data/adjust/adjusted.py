@@ -6,15 +6,27 @@ from typing import Any
 
 import pandas as pd
 
+from varbrul_tree.base import Column, NewColumn, Table, require, sentences
 from varbrul_tree.data import columns
 from varbrul_tree.data.variables import Variables
-from varbrul_tree.errors import require
-from varbrul_tree.result import STANDARD, Display, Result
-from varbrul_tree.table import Table, sentences
+from varbrul_tree.results import STANDARD, Display, Result
+
+COLUMN: Column = Column("The column to work on.", "Which column?")
+NUMBERS = Column("A column of numbers.", "Which column?", numeric=True)
+NAME = NewColumn(
+    "The new column's name. It is added after the others.", "What is the new column called?"
+)
+INTO: NewColumn = NewColumn(
+    "Name a new column to keep the old codes too.",
+    "Put the result in a new column called?",
+    enter="change this column",
+)
 
 
 @dataclass(frozen=True, eq=False)
 class Adjusted(Result):
+    """It prints as an account of the change. The new table is its `data`."""
+
     before: pd.DataFrame
     data: pd.DataFrame
     what: str
@@ -38,7 +50,8 @@ class Adjusted(Result):
         if (response := variables.response) not in self.data:
             return None
         if variables.application:
-            new, levels = self.recoded.get(response, {}), columns.levels_of(self.data, response)
+            new = self.recoded.get(response, {})
+            levels = columns.levels_of(self.data, response)
             counted = [new.get(level, level) for level in variables.application]
             if not (left := [level for level in counted if level in levels]):
                 return None
@@ -51,7 +64,8 @@ class Adjusted(Result):
     def _is_continuous(self, name: str, variables: Variables) -> bool:
         """A variable stays as it was chosen, unless its column has changed its kind."""
         if name in (variables.response, *variables.predictors) and name in self.before:
-            was_numeric, now = columns.is_numeric(self.before[name]), self.data[name]
+            was_numeric = columns.is_numeric(self.before[name])
+            now = self.data[name]
             if was_numeric and not columns.is_numeric(now):
                 return False
             if name in self.made_continuous or (not was_numeric and columns.looks_continuous(now)):

@@ -1,20 +1,29 @@
 """New columns from numbers: bins, transformations and sums."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
-from varbrul_tree.arrays import Floats
+from varbrul_tree.base import (
+    Choice,
+    Floats,
+    Number,
+    Parameter,
+    counted,
+    label,
+    listed,
+    public,
+    require,
+)
 from varbrul_tree.data import columns
-from varbrul_tree.data.adjust.adjusted import Adjusted, new_name, with_column
-from varbrul_tree.data.columns import as_numbers, label, rows_named
-from varbrul_tree.errors import require
-from varbrul_tree.words import counted, listed
+from varbrul_tree.data.adjust.adjusted import NAME, NUMBERS, Adjusted, new_name, with_column
+from varbrul_tree.data.columns import as_numbers, rows_named
 
 MOST_BINS = 1_000
-TRANSFORMATIONS = ("centre", "scale", "log")
+SIDES = "Each side is a column or a number: 2010 minus year of birth gives an age."
 OPERATIONS: dict[str, Callable[[Floats, Floats], Floats]] = {
     "+": np.add,
     "-": np.subtract,
@@ -29,6 +38,16 @@ def _numbers(data: pd.DataFrame, column: str) -> Floats:
     return numbers
 
 
+@public(
+    column=NUMBERS,
+    width=Number("A width of 10 turns years into decades.", "How wide?", above=0),
+    cuts=Number(
+        "A value that equals a cut point goes into the bin below it.",
+        "Which cut points, on one line?",
+        most=MOST_BINS,
+    ),
+    name=replace(NAME, enter="{column}_bin"),
+)
 def bin_numbers(
     data: pd.DataFrame,
     column: str,
@@ -36,10 +55,15 @@ def bin_numbers(
     cuts: Sequence[float] = (),
     name: str | None = None,
 ) -> Adjusted:
-    """Ordered bins of one `width`, each from a multiple of it; or between `cuts`, where a value
-    at a cut goes below it, as in a tree."""
+    """Put numbers into ordered bins: of one width, each from a multiple of it; or between cut
+    points.
+
+    Example:
+        >>> vt.bin_numbers(vt.example("interviews"), "birth_year", width=10).data
+    """
     require((width is None) == bool(len(cuts)), "Give either a width or cut points.")
-    numbers, name = _numbers(data, column), new_name(data, name or f"{column}_bin")
+    numbers = _numbers(data, column)
+    name = new_name(data, name or f"{column}_bin")
     known = ~np.isnan(numbers)
     codes = np.full(len(numbers), -1)
     if width is None:
@@ -48,7 +72,6 @@ def bin_numbers(
         between = (f"over {label(low)} to {label(high)}" for low, high in pairwise(points))
         names = [f"up to {label(points[0])}", *between, f"over {label(points[-1])}"]
     else:
-        require(width > 0, "The width must be above 0.")
         require(
             np.ptp(numbers[known]) < width * MOST_BINS, f"That would make over {MOST_BINS:,} bins."
         )
@@ -67,19 +90,36 @@ def bin_numbers(
     return Adjusted(data, with_column(data, name, values), what)
 
 
+@public(
+    column=NUMBERS,
+    how=Choice(
+        "Centring subtracts the mean. Scaling also divides by the SD. The log is the natural one.",
+        "Do what?",
+        options=["centre", "scale", "log"],
+    ),
+    name=replace(NAME, enter="{column}_{how}"),
+)
 def transform(data: pd.DataFrame, column: str, how: str, name: str | None = None) -> Adjusted:
-    """Centre (subtract the mean), scale (and divide by the SD), or take the natural log."""
-    require(how in TRANSFORMATIONS, f"The transformations are {listed(TRANSFORMATIONS)}.")
-    numbers, name = _numbers(data, column), new_name(data, name or f"{column}_{how}")
-    mean, sd = np.nanmean(numbers), pd.Series(numbers).std()
+    """Centre or scale a number, or take its logarithm, as a new column.
+
+    Example:
+        >>> vt.transform(vt.example("interviews"), "duration", "log").data
+    """
+
+    numbers = _numbers(data, column)
+    name = new_name(data, name or f"{column}_{how}")
+    mean = np.nanmean(numbers)
+    sd = pd.Series(numbers).std()
     if how == "log":
         where = rows_named(data.index[numbers <= 0])
         require(
             not (numbers <= 0).any(), f"{column} is 0 or less in {where}; add a number to it first."
         )
-        values, what = np.log(numbers), f"the natural log of {column}"
+        values = np.log(numbers)
+        what = f"the natural log of {column}"
     elif how == "centre":
-        values, what = numbers - mean, f"{column} minus its mean, {mean:.6g}"
+        values = numbers - mean
+        what = f"{column} minus its mean, {mean:.6g}"
     else:
         require(sd > 0, f"{column} does not vary, so it cannot be scaled.")
         values = (numbers - mean) / sd
@@ -88,11 +128,21 @@ def transform(data: pd.DataFrame, column: str, how: str, name: str | None = None
     return Adjusted(data, changed, f"{name} is {what}")
 
 
+@public(
+    left=Parameter(SIDES, "Left side?"),
+    operation=Choice(SIDES, "Which operation?", options=list(OPERATIONS)),
+    right=Parameter(SIDES, "Right side?"),
+    name=NAME,
+)
 def calculate(
     data: pd.DataFrame, left: str | float, operation: str, right: str | float, name: str
 ) -> Adjusted:
-    """Add, subtract, multiply or divide. Each side is a column's name or a number."""
-    require(operation in OPERATIONS, f"The operations are {listed(OPERATIONS)}.")
+    """Add, subtract, multiply or divide, as a new column.
+
+    Example:
+        >>> vt.calculate(vt.example("interviews"), 2020, "-", "birth_year", "age").data
+    """
+
     a, b = (
         _numbers(data, s) if isinstance(s, str) else np.full(len(data), float(s))
         for s in (left, right)

@@ -3,23 +3,52 @@
 import numpy as np
 import pandas as pd
 
+from varbrul_tree.base import (
+    Column,
+    NewColumn,
+    Supplied,
+    Text,
+    UserError,
+    counted,
+    fresh_names,
+    listed,
+    public,
+    require,
+)
 from varbrul_tree.data import columns
 from varbrul_tree.data.adjust.adjusted import Adjusted, new_name, with_column
 from varbrul_tree.data.columns import as_codes, as_numbers, codes_of, levels_in
 from varbrul_tree.data.files import limits
-from varbrul_tree.errors import UserError, require
-from varbrul_tree.words import counted, fresh_names, listed
 
 
+@public(
+    other=Supplied(
+        "The sheet, such as one with each speaker's age and class.", "Which is the speaker sheet?"
+    ),
+    column=Column("The tokens' column of keys.", "Which column here names the speaker (or word)?"),
+    other_column=Column(
+        "The sheet's column of keys. It needs one row for each.",
+        "Which of its columns has the same labels?",
+        enter="{column}",
+    ),
+)
 def join(
     data: pd.DataFrame, other: pd.DataFrame, column: str, other_column: str | None = None
 ) -> Adjusted:
-    """Add the columns of a sheet with one row per key. No token is lost or repeated."""
+    """Add the columns of a sheet with one row per key. No token is lost or repeated.
+
+    Example:
+        >>> import pandas as pd
+        >>> sheet = pd.DataFrame({"store": ["Saks", "Macy's", "Klein's"], "rank": [1, 2, 3]})
+        >>> vt.join(vt.example("department_store"), sheet, "store").data
+    """
     key = other_column or column
-    keys, wanted = as_codes(columns.column(other, key)), as_codes(columns.column(data, column))
+    keys = as_codes(columns.column(other, key))
+    wanted = as_codes(columns.column(data, column))
     require(other.shape[1] > 1, f"The sheet has no column beside {key}.")
     limits.require_shape(len(data), data.shape[1] + other.shape[1] - 1)
-    codes, notes = codes_of(keys), []
+    codes = codes_of(keys)
+    notes = []
     row_of_key = np.full(len(keys.categories) + 1, -1)
     row_of_key[codes[codes >= 0]] = np.flatnonzero(codes >= 0)
     if (repeated := pd.Series(codes).duplicated(keep=False).to_numpy() & (codes >= 0)).any():
@@ -47,13 +76,23 @@ def join(
     if unused := columns.sorted_levels(set(levels_in(keys)) - set(levels_in(wanted))):
         notes.append(f"In the sheet, but without tokens: {listed(unused, 20)}.")
     added = [str(name) for name in other.columns if name != key]
-    names, changed = fresh_names(added, data.columns, notes), data
+    names = fresh_names(added, data.columns, notes)
+    changed = data
     for name, source in zip(names, added, strict=True):
         values = pd.api.extensions.take(other[source].values, row, allow_fill=True)
         changed = with_column(changed, name, values)
     return Adjusted(data, changed, f"Joined {listed(names, 20)} by {column}", notes)
 
 
+@public(
+    other=Supplied("The table whose tokens go underneath.", "Which tokens are to be added?"),
+    first=Text("The source of the tokens that were there."),
+    second=Text("The source of those that are added."),
+    name=NewColumn(
+        "The column of sources. It is added, if it is new.",
+        "Which column is to say where each token came from?",
+    ),
+)
 def append(
     data: pd.DataFrame,
     other: pd.DataFrame,
@@ -61,8 +100,13 @@ def append(
     second: str = "second",
     name: str = "source",
 ) -> Adjusted:
-    """Add another table's tokens. The column `name` gives each token's source, `first` or
-    `second`; its row number is the one in that source."""
+    """Add another table's tokens, with a column that says where each came from. A token's row
+    number is the one in its source.
+
+    Example:
+        >>> data = vt.example("department_store")
+        >>> vt.append(data[:400], data[400:], "pilot", "main").data
+    """
     require(set(data.columns) & set(other.columns), "The two tables have no column name in common.")
     require(
         name not in other.columns, f"The second table has a column {name}; choose another name."
@@ -72,7 +116,8 @@ def append(
         second not in columns.levels_of(marked, name),
         f"Some tokens have {name} = {second} already.",
     )
-    tables, notes = (marked, with_column(other, name, second)), []
+    tables = (marked, with_column(other, name, second))
+    notes = []
     names = list(dict.fromkeys([*marked.columns, *other.columns]))
     limits.require_shape(len(data) + len(other), len(names))
     if lone := [each for each in names if not all(each in table for table in tables)]:

@@ -7,12 +7,23 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from varbrul_tree.base import (
+    Count,
+    Levels,
+    Parameter,
+    Text,
+    counted,
+    decimal_mark,
+    label,
+    listed,
+    number_in,
+    number_with,
+    public,
+    require,
+)
 from varbrul_tree.data import columns
-from varbrul_tree.data.adjust.adjusted import Adjusted, replaced, with_column
+from varbrul_tree.data.adjust.adjusted import COLUMN, INTO, Adjusted, replaced, with_column
 from varbrul_tree.data.columns import DOES_NOT_APPLY, as_codes, coded, codes_of
-from varbrul_tree.data.numbers import decimal_mark, number_in, number_with
-from varbrul_tree.errors import require
-from varbrul_tree.words import counted, listed
 
 
 def _renamed(values: pd.Series, names: Mapping[str, str | None]) -> pd.Categorical:
@@ -22,11 +33,24 @@ def _renamed(values: pd.Series, names: Mapping[str, str | None]) -> pd.Categoric
     )
 
 
+@public(
+    column=COLUMN,
+    levels=Parameter(
+        "The new name of each level that gets one. Levels that get the same name merge, so name an "
+        "existing level to merge into it.",
+        "Recode which levels together?",
+    ),
+    into=INTO,
+)
 def recode(
     data: pd.DataFrame, column: str, levels: Mapping[str, str], into: str | None = None
 ) -> Adjusted:
-    """Give levels new names. Levels that get the same name merge."""
-    names = {columns.label(old): columns.clean(columns.label(new)) for old, new in levels.items()}
+    """Give levels new names. Levels that get the same name merge.
+
+    Example:
+        >>> vt.recode(vt.example("interviews"), "following", {"pause": "vowel"}).data
+    """
+    names = {label(old): columns.clean(label(new)) for old, new in levels.items()}
     require(names and all(names.values()), "Each level to recode needs a new name.")
     columns.require_levels(data, column, names)
     values: Any = _renamed(data[column], names)
@@ -45,10 +69,23 @@ def recode(
     return Adjusted(data, changed, what, notes, recoded={} if where else {column: names})
 
 
+@public(
+    column=COLUMN,
+    keep=Count(
+        "The commonest levels stay as they are, and all the others become one.",
+        "Keep how many levels?",
+    ),
+    other=Text("The name of the merged level.", "What is the rest called?"),
+    into=INTO,
+)
 def lump(
     data: pd.DataFrame, column: str, keep: int, other: str = "other", into: str | None = None
 ) -> Adjusted:
-    """Keep the commonest levels, and any that tie with the last of them; merge the rest."""
+    """Keep the commonest levels, and any that tie with the last of them; merge the rest.
+
+    Example:
+        >>> vt.lump(vt.example("interviews"), "word", keep=10).data
+    """
     counts = pd.Series(as_codes(columns.column(data, column))).value_counts()
     counts = counts[(counts > 0) & (counts.index != DOES_NOT_APPLY)]
     require(
@@ -67,8 +104,17 @@ def lump(
     return Adjusted(data, done.data, done.what, notes, recoded=done.recoded)
 
 
+@public(
+    column=replace(COLUMN, help="Take care: in some codings, t and T are different codes."),
+    into=INTO,
+)
 def merge_case(data: pd.DataFrame, column: str, into: str | None = None) -> Adjusted:
-    """Codes that differ only by case take their commonest spelling; in a tie, the first level's."""
+    """Codes that differ only by case take their commonest spelling; in a tie, the first level's.
+
+    Example:
+        >>> import pandas as pd
+        >>> vt.merge_case(pd.DataFrame({"word": ["mar", "Mar", "mar"]}), "word").data
+    """
     held = as_codes(columns.column(data, column))
     counts = pd.Series(held).value_counts(sort=False).to_dict()
     names = {
@@ -81,8 +127,20 @@ def merge_case(data: pd.DataFrame, column: str, into: str | None = None) -> Adju
     return replace(done, notes=())
 
 
+@public(
+    column=COLUMN,
+    first=Levels(
+        "Those that you leave out follow in their present order. The first is the baseline of "
+        "treatment contrasts.",
+        "Which levels come first, in order?",
+    ),
+)
 def reorder(data: pd.DataFrame, column: str, first: Sequence[str]) -> Adjusted:
-    """Put these levels first. The very first is the baseline of treatment contrasts."""
+    """Put some levels first.
+
+    Example:
+        >>> vt.reorder(vt.example("department_store"), "store", ["Saks"]).data
+    """
     first = [*filter(None, columns.as_levels(first))]
     columns.require_levels(data, column, first)
     held = as_codes(data[column])
@@ -92,10 +150,22 @@ def reorder(data: pd.DataFrame, column: str, first: Sequence[str]) -> Adjusted:
     return Adjusted(data, with_column(data, column, values), what)
 
 
+@public(
+    column=COLUMN,
+    levels=Levels(
+        "A regression that uses this column leaves such tokens out, and says so.",
+        "Which codes mean missing?",
+    ),
+)
 def mark_missing(data: pd.DataFrame, column: str, levels: Sequence[str]) -> Adjusted:
-    """Empty the cells with these codes. If only numbers remain, the column becomes numbers."""
+    """Empty the cells with these codes. If only numbers remain, the column becomes numbers.
+
+    Example:
+        >>> vt.mark_missing(vt.example("interviews"), "following", ["pause"]).data
+    """
     levels = [*filter(None, columns.as_levels(levels))]
-    marked, values = columns.has_level(data, column, levels), data[column]
+    marked = columns.has_level(data, column, levels)
+    values = data[column]
     if columns.is_numeric(values):
         changed = with_column(data, column, values.mask(marked).array)
     else:
@@ -110,9 +180,22 @@ def mark_missing(data: pd.DataFrame, column: str, levels: Sequence[str]) -> Adju
     return Adjusted(data, changed, what)
 
 
+@public(
+    column=COLUMN,
+    code=Text(
+        "Cells that were empty or NA become a level, and their tokens stay in a model.",
+        "Which code do they get?",
+    ),
+)
 def fill_missing(data: pd.DataFrame, column: str, code: str = "NA") -> Adjusted:
-    """Give a code to the cells that have no value, as when NA is a real level."""
-    values, code = columns.column(data, column), columns.clean(code)
+    """Give a code to the cells that have no value, as when NA is a real level.
+
+    Example:
+        >>> gaps = vt.mark_missing(vt.example("interviews"), "following", ["pause"]).data
+        >>> vt.fill_missing(gaps, "following", "unknown").data
+    """
+    values = columns.column(data, column)
+    code = columns.clean(code)
     require(code and values.isna().any(), f"{column} has no missing cells, or the code is empty.")
     require(
         not columns.looks_continuous(values), f"{column} is continuous, so it cannot take a code."
@@ -126,14 +209,27 @@ def fill_missing(data: pd.DataFrame, column: str, code: str = "NA") -> Adjusted:
     return Adjusted(data, with_column(data, column, filled), what)
 
 
+@public(
+    column=COLUMN,
+    levels=Levels(
+        "Such tokens stay in a model, and this factor group adds nothing to them.",
+        "Which codes mean 'does not apply'?",
+        missing=True,
+    ),
+)
 def mark_not_applicable(data: pd.DataFrame, column: str, levels: Sequence[str | None]) -> Adjusted:
-    """Recode as Goldvarb's slash: the token stays, and this group adds nothing to it."""
+    """Recode some levels as Goldvarb's slash. None stands for the missing cells.
+
+    Example:
+        >>> vt.mark_not_applicable(vt.example("interviews"), "morphology", ["past"]).data
+    """
     require(
         not columns.looks_continuous(columns.column(data, column)),
         f"{column} is continuous, and only a factor group can fail to apply; bin it first.",
     )
     levels = columns.as_levels(levels)
-    marked, held = columns.has_level(data, column, levels), as_codes(data[column])
+    marked = columns.has_level(data, column, levels)
+    held = as_codes(data[column])
     names = [None if level in levels else level for level in held.categories]
     values = coded(
         np.where(marked, len(names), codes_of(held)), [*names, DOES_NOT_APPLY], bool(held.ordered)

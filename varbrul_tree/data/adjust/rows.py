@@ -5,16 +5,27 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from varbrul_tree.arrays import Bools
+from varbrul_tree.base import (
+    MANY,
+    Bools,
+    Column,
+    Levels,
+    Number,
+    Parameter,
+    Supplied,
+    counted,
+    label,
+    listed,
+    public,
+    require,
+    sentences,
+)
 from varbrul_tree.data import columns
-from varbrul_tree.data.adjust.adjusted import Adjusted, new_name, with_column
-from varbrul_tree.data.columns import label, rows_named
-from varbrul_tree.data.describe.overview import token_table
+from varbrul_tree.data.adjust.adjusted import NAME, Adjusted, new_name, with_column
+from varbrul_tree.data.columns import rows_named
+from varbrul_tree.data.describe.overview import SHOW, token_table
 from varbrul_tree.data.files import limits
-from varbrul_tree.errors import require
-from varbrul_tree.result import Listing, listing
-from varbrul_tree.table import sentences
-from varbrul_tree.words import counted, listed
+from varbrul_tree.results import Listing, listing
 
 
 def _matching(
@@ -29,11 +40,14 @@ def _matching(
         named = listed((level or "missing" for level in columns.as_levels(levels)), 20)
         return columns.has_level(data, column, levels), f"{column} = {named}"
     numbers = columns.as_numbers(columns.column(data, column))
-    inside, condition = ~np.isnan(numbers), column
+    inside = ~np.isnan(numbers)
+    condition = column
     if low is not None:
-        inside, condition = inside & (numbers >= low), f"{condition} from {label(low)}"
+        inside = inside & (numbers >= low)
+        condition = f"{condition} from {label(low)}"
     if high is not None:
-        inside, condition = inside & (numbers <= high), f"{condition} up to {label(high)}"
+        inside = inside & (numbers <= high)
+        condition = f"{condition} up to {label(high)}"
     return inside, condition
 
 
@@ -42,6 +56,24 @@ def _keeping(data: pd.DataFrame, kept: Bools, what: str, notes: Sequence[str] = 
     return Adjusted(data, data[kept], what, notes, removed=data[~kept])
 
 
+def _condition(verb: str) -> dict[str, Parameter]:
+    return {
+        "column": Column("The column that decides.", f"{verb} tokens by which column?"),
+        "levels": Levels(
+            "Excluded tokens can be listed under 'describe data', and brought back with undo.",
+            f"{verb} which levels?",
+            missing=True,
+        ),
+        "low": Number(
+            "The range includes its ends.", f"{verb} from which value?", enter="no limit"
+        ),
+        "high": Number(
+            "The range includes its ends.", f"{verb} up to which value?", enter="no limit"
+        ),
+    }
+
+
+@public(**_condition("Exclude"))
 def exclude(
     data: pd.DataFrame,
     column: str,
@@ -49,12 +81,17 @@ def exclude(
     low: float | None = None,
     high: float | None = None,
 ) -> Adjusted:
-    """Leave out the tokens with these levels (None is missing), or in a range with its ends."""
+    """Leave out the tokens with these levels (None is missing), or in a range with its ends.
+
+    Example:
+        >>> vt.exclude(vt.example("department_store"), "store", ["Saks"]).data
+    """
     matching, condition = _matching(data, column, levels, low, high)
     what = f"Excluded {counted(int(matching.sum()), 'token')} with {condition}"
     return _keeping(data, ~matching, what)
 
 
+@public(**_condition("Retain"))
 def retain(
     data: pd.DataFrame,
     column: str,
@@ -62,7 +99,11 @@ def retain(
     low: float | None = None,
     high: float | None = None,
 ) -> Adjusted:
-    """Keep only the tokens with these levels (None is missing), or in a range with its ends."""
+    """Keep only the tokens with these levels (None is missing), or in a range with its ends.
+
+    Example:
+        >>> vt.retain(vt.example("interviews"), "birth_year", low=1960).data
+    """
     matching, condition = _matching(data, column, levels, low, high)
     empty = int((data[column].isna().to_numpy() & ~matching).sum())
     notes = [f"Among those excluded, {empty:,} had no value of {column}."] if empty else []
@@ -70,9 +111,25 @@ def retain(
     return _keeping(data, matching, what, notes)
 
 
+@public(
+    counts=Column(
+        "One column of counts, or one for each variant. Each row is repeated as often as it "
+        "counts.",
+        "Which columns hold counts?",
+        numeric=True,
+        most=MANY,
+    ),
+    name=NAME,
+)
 def counts_to_tokens(data: pd.DataFrame, counts: Sequence[str], name: str = "variant") -> Adjusted:
-    """A row per token, from one column of counts or from one per variant. With several, a new
-    last column says which each token came from. Tokens keep the row number of their count."""
+    """A row per token, from one column of counts or from one per variant. With several, a new last
+    column says which each token came from. Tokens keep the row number of their count.
+
+    Example:
+        >>> import pandas as pd
+        >>> counts = pd.DataFrame({"year": [1500, 1550], "do": [3, 8], "other": [9, 4]})
+        >>> vt.counts_to_tokens(counts, ["do", "other"]).data
+    """
     require(counts, "Choose at least one column of counts.")
     amounts = np.column_stack([columns.as_numbers(columns.column(data, each)) for each in counts])
     for each, values in zip(counts, amounts.T, strict=True):
@@ -97,8 +154,14 @@ def counts_to_tokens(data: pd.DataFrame, counts: Sequence[str], name: str = "var
     return Adjusted(data, tokens, f"Turned the counts in {listed(counts)} into tokens")
 
 
+@public(adjustments=Supplied("What `exclude` and `retain` returned, as a list."), show=SHOW)
 def excluded_tokens(adjustments: Sequence[Adjusted], show: Sequence[str] = ()) -> Listing:
-    """The tokens that these adjustments took out, with their row numbers."""
+    """The tokens that these adjustments took out, with their row numbers.
+
+    Example:
+        >>> fewer = vt.exclude(vt.example("interviews"), "speaker", ["sim01"])
+        >>> vt.excluded_tokens([fewer], show=["word"])
+    """
     tables = [
         token_table(change.what, change.removed, [name for name in show if name in change.removed])
         for change in adjustments

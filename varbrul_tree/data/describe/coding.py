@@ -6,13 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from varbrul_tree.arrays import Ints
+from varbrul_tree.base import Ints, Table, label, listed, public
 from varbrul_tree.data import columns
-from varbrul_tree.data.columns import as_codes, codes_of, label, rows_named
+from varbrul_tree.data.columns import as_codes, codes_of, rows_named
 from varbrul_tree.data.speakers import likely_speaker
-from varbrul_tree.result import STANDARD, Display, Result
-from varbrul_tree.table import Table
-from varbrul_tree.words import listed
+from varbrul_tree.results import STANDARD, Display, Result
 
 MOST_PER_FINDING = 20
 MOST_LEVELS_OF_A_CODING = 60
@@ -57,8 +55,16 @@ class CodingCheck(Result):
         return tables or [self.in_brief()]
 
 
+@public()
 def coding_check(data: pd.DataFrame) -> CodingCheck:
-    findings, own_names, speaker = [], np.zeros(len(data), np.intp), likely_speaker(data)
+    """List likely slips with their row numbers, such as codes that differ only by case.
+
+    Example:
+        >>> vt.coding_check(vt.example("interviews"))
+    """
+    findings = []
+    own_names = np.zeros(len(data), np.intp)
+    speaker = likely_speaker(data)
     speakers = None if speaker is None else as_codes(data[speaker])
     for name in map(str, data.columns):
         values = data[name]
@@ -104,7 +110,8 @@ def _odd_levels(values: pd.Series, held: pd.Categorical) -> Iterator[tuple[str, 
 def _two_values(values: pd.Series, speakers: pd.Categorical) -> Iterator[tuple[str, str]]:
     """Speakers who break the rule, in a column that is otherwise a property of the speaker."""
     value, distinct = pd.factorize(values)
-    speaker, people = codes_of(speakers), len(speakers.categories)
+    speaker = codes_of(speakers)
+    people = len(speakers.categories)
     if not 1 < len(distinct) <= 2 * people:
         return
     known = (value >= 0) & (speaker >= 0)

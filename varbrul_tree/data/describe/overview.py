@@ -5,15 +5,31 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
+from varbrul_tree.base import (
+    MANY,
+    Cell,
+    Column,
+    Parameter,
+    Table,
+    counted,
+    label,
+    listed,
+    precise,
+    public,
+    require,
+)
 from varbrul_tree.data import columns
-from varbrul_tree.data.columns import as_codes, as_numbers, codes_of, label, looks_continuous
-from varbrul_tree.errors import require
-from varbrul_tree.result import Listing, listing
-from varbrul_tree.table import Cell, Table, precise
-from varbrul_tree.words import counted, listed
+from varbrul_tree.data.columns import as_codes, as_numbers, codes_of, looks_continuous
+from varbrul_tree.results import Listing, listing
 
 MISSING = "(missing)"
 MOST_LISTED = 2_000
+SHOW = Column(
+    "The columns to list. Each token's row in the file is always shown.",
+    "Show which columns?",
+    enter="all",
+    most=MANY,
+)
 
 
 def with_missing(values: pd.Series) -> pd.Categorical:
@@ -26,7 +42,8 @@ def with_missing(values: pd.Series) -> pd.Categorical:
 def column_table(data: pd.DataFrame, most: int | None = None) -> Table:
     rows: list[list[Cell]] = []
     for number, name in enumerate(data.columns[:most], 1):
-        values, kind = data[name], columns.kind_of(data[name])
+        values = data[name]
+        kind = columns.kind_of(data[name])
         if kind == "continuous" and values.notna().any():
             numbers = as_numbers(values)
             content = f"{np.nanmin(numbers):.6g} to {np.nanmax(numbers):.6g}"
@@ -40,14 +57,29 @@ def column_table(data: pd.DataFrame, most: int | None = None) -> Table:
     return Table("", ["", "column", "kind", "values", "missing"], rows, more, labels=2)
 
 
+@public()
 def describe(data: pd.DataFrame) -> Listing:
-    """Every column's kind, values and missing cells."""
+    """Every column's kind, values and missing cells.
+
+    Example:
+        >>> vt.describe(vt.example("interviews"))
+    """
     return listing(Table(f"{counted(len(data), 'token')}"), column_table(data))
 
 
+@public(
+    column=Column(
+        "Levels are listed from the commonest down; numbers are summarised.", "Which column?"
+    )
+)
 def distribution(data: pd.DataFrame, column: str) -> Listing:
-    """A column's levels from the commonest down, or the summary of its numbers."""
-    values, title = columns.column(data, column), f"Distribution of {column}"
+    """A column's levels from the commonest down, or the summary of its numbers.
+
+    Example:
+        >>> vt.distribution(vt.example("interviews"), "variant")
+    """
+    values = columns.column(data, column)
+    title = f"Distribution of {column}"
     require(values.notna().any(), f"{column} has no values.")
     if looks_continuous(values):
         numbers = as_numbers(values)
@@ -75,12 +107,23 @@ def distribution(data: pd.DataFrame, column: str) -> Listing:
     )
 
 
+@public(
+    where=Parameter(
+        "A cell, named by some columns, each with the levels that its tokens have.",
+        "Narrow down by which column?",
+    ),
+    show=SHOW,
+)
 def list_tokens(
     data: pd.DataFrame,
     where: Mapping[str, Sequence[str | None]] | None = None,
     show: Sequence[str] = (),
 ) -> Listing:
-    """The tokens that have one of the given levels in each given column. None is missing."""
+    """The tokens that have one of the given levels in each given column. None is missing.
+
+    Example:
+        >>> vt.list_tokens(vt.example("interviews"), {"speaker": ["sim01"]}, show=["word"])
+    """
     chosen = np.ones(len(data), bool)
     for name, levels in (where or {}).items():
         chosen &= columns.has_level(data, name, levels)
@@ -92,7 +135,8 @@ def list_tokens(
 
 
 def token_table(title: str, data: pd.DataFrame, show: Sequence[str] = ()) -> Table:
-    names, first = list(show or map(str, data.columns)), data.iloc[:MOST_LISTED]
+    names = list(show or map(str, data.columns))
+    first = data.iloc[:MOST_LISTED]
     cells = [
         ["" if pd.isna(v) else label(v) for v in columns.column(first, name)] for name in names
     ]

@@ -7,16 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from varbrul_tree.arrays import Floats, ratio, sum_by
+from varbrul_tree.base import Cell, Column, Floats, Table, left_out, public, ratio, require, sum_by
 from varbrul_tree.data import columns
 from varbrul_tree.data.columns import codes_of
 from varbrul_tree.data.describe.overview import with_missing
-from varbrul_tree.data.tokens import MOST_VARIANTS, model_frame
+from varbrul_tree.data.outcome import MOST_VARIANTS
+from varbrul_tree.data.tokens import model_frame
 from varbrul_tree.data.variables import Variables
-from varbrul_tree.errors import require
-from varbrul_tree.result import Listing, listing
-from varbrul_tree.table import Cell, Table
-from varbrul_tree.words import left_out
+from varbrul_tree.results import Listing, listing
 
 MOST_CELLS = 50_000
 MOST_COLUMNS = 200
@@ -39,7 +37,8 @@ class Measures:
         response = model_frame(data, alone)[name]
         known = response.notna().to_numpy()
         require(known.any(), f"No token has a value of {name}.")
-        data, response = data[known], response[known]
+        data = data[known]
+        response = response[known]
         if alone.is_continuous(name):
             values = {name: response.to_numpy()}
         elif alone.application:
@@ -57,7 +56,8 @@ class Measures:
     def by(self, name: str, variables: Variables) -> tuple[list[str], list[list[Cell]]]:
         """A column's levels, and per level the tokens and each measure's figures."""
         held = with_missing(pd.Series(variables.factor(self.data, name)))
-        codes, size = codes_of(held), len(held.categories)
+        codes = codes_of(held)
+        size = len(held.categories)
         require(size <= MOST_CELLS, f"{name} has too many levels to list.")
         tokens = np.append(sum_by(codes, None, size), len(codes))
         figures: list[Sequence[Cell]] = [tokens.astype(int).tolist()]
@@ -72,6 +72,20 @@ class Measures:
         return ["tokens", *(heading for pair in pairs for heading in pair)]
 
 
+@public(
+    column=Column(
+        "The crosstab has a column for each of this variable's levels.",
+        "Which variable goes in the columns?",
+    ),
+    row=Column(
+        "It has a row for each of this one's.", "Which goes in the rows?", other_than=["column"]
+    ),
+    page=Column(
+        "It has a page for each of this one's.",
+        "Which goes on the pages?",
+        other_than=["column", "row"],
+    ),
+)
 def crosstab(
     data: pd.DataFrame,
     column: str,
@@ -79,13 +93,18 @@ def crosstab(
     page: str | None = None,
     variables: Variables | None = None,
 ) -> Listing:
-    """Counts of tokens; or, with `variables`, the response's proportions or means."""
+    """Counts of tokens; or, with `variables`, the response's proportions or means.
+
+    Example:
+        >>> vt.crosstab(vt.example("department_store"), "word", "store")
+    """
     named = [name for name in (column, row, page) if name is not None]
     require(len(set(named)) == len(named), "A crosstab's variables must all be different.")
     require(len(data), "There are no tokens.")
     measures = None if variables is None else Measures.of(data, variables)
     data = data if measures is None else measures.data
-    levels, place = [], np.zeros(len(data), np.intp)
+    levels = []
+    place = np.zeros(len(data), np.intp)
     for name in (page, row, column):
         held = with_missing(columns.column(data, name) if name else pd.Series(np.zeros(len(data))))
         levels.append(held.categories.tolist() if name else [])
@@ -114,7 +133,8 @@ def crosstab(
         }
     pages = [f", where {page} = {level}" for level in levels[0]]
     pages.append(f", over all of {page}" if page else "")
-    by, tables = f"{row} and {column}" if row else column, []
+    by = f"{row} and {column}" if row else column
+    tables = []
     for i, where in enumerate(pages):
         for what, cells in layers.items():
             lines = zip([*levels[1], "total"], cells[i].tolist(), strict=True)
@@ -123,9 +143,15 @@ def crosstab(
     return listing(*tables, Table(notes=measures.notes if measures else ()))
 
 
+@public()
 def marginals(data: pd.DataFrame, variables: Variables) -> Listing:
-    """Goldvarb's first table: the response by each level of every categorical predictor."""
-    measures, resolved = Measures.of(data, variables), variables.resolved(data)
+    """Goldvarb's first table: the response by each level of every categorical predictor.
+
+    Example:
+        >>> vt.marginals(vt.example("department_store"), vt.Variables("r", ["1"], ["store"]))
+    """
+    measures = Measures.of(data, variables)
+    resolved = variables.resolved(data)
     factors = [name for name in resolved.predictors if not resolved.is_continuous(name)]
     require(factors, "Marginals need at least one categorical predictor; choose some.")
     rows: list[list[Cell]] = []
@@ -141,8 +167,19 @@ def marginals(data: pd.DataFrame, variables: Variables) -> Listing:
     )
 
 
+@public(
+    speaker=Column(
+        "The column of speakers. Words can be listed in the same way.",
+        "Which column names the speaker?",
+    )
+)
 def speaker_rates(data: pd.DataFrame, variables: Variables, speaker: str) -> Listing:
-    """The response for each speaker, from the highest rate down."""
+    """The response for each speaker, from the highest rate down.
+
+    Example:
+        >>> variables = vt.Variables("deletion", ["deleted"])
+        >>> vt.speaker_rates(vt.example("interviews"), variables, "speaker")
+    """
     measures = Measures.of(data, variables)
     levels, figures = measures.by(speaker, variables)
     rows: list[list[Cell]] = [[level, *cells] for level, cells in zip(levels, figures, strict=True)]

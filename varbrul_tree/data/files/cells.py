@@ -8,14 +8,23 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from varbrul_tree.arrays import Floats, Ints
+from varbrul_tree.base import (
+    Floats,
+    Ints,
+    UserError,
+    could_be_thousands,
+    counted,
+    decimal_mark,
+    listed,
+    loose_number,
+    number_with,
+    require,
+    unique_names,
+)
 from varbrul_tree.data import columns
 from varbrul_tree.data.columns import DOES_NOT_APPLY, MOST_VALUES_OF_A_CODE
 from varbrul_tree.data.files import limits
 from varbrul_tree.data.files.grid import Grid
-from varbrul_tree.data.numbers import could_be_thousands, decimal_mark, loose_number, number_with
-from varbrul_tree.errors import UserError, require
-from varbrul_tree.words import counted, listed, unique_names
 
 _DECIMAL_COMMA = re.compile("-?[0-9]+,[0-9]+")
 _TOTAL = re.compile("(grand )?totals?:?|sum:?", re.IGNORECASE)
@@ -45,7 +54,8 @@ class Sheet:
 
 
 def sheet_of(grid: Grid, rules: Rules) -> Sheet:
-    header, notes = _header_index(grid, rules.header), []
+    header = _header_index(grid, rules.header)
+    notes = []
     if header > 0:
         notes.append(
             f"Skipped {counted(header, 'title line')} above the header in row "
@@ -61,7 +71,8 @@ def sheet_of(grid: Grid, rules: Rules) -> Sheet:
         grid = replace(
             grid, cells=grid.cells[:-1], numbers=grid.numbers[:-1], lengths=grid.lengths[:-1]
         )
-    body, index = grid.cells[header + 1 :], pd.Index(grid.numbers[header + 1 :], name="row")
+    body = grid.cells[header + 1 :]
+    index = pd.Index(grid.numbers[header + 1 :], name="row")
     require(len(body), "The file has a header, but no tokens under it.")
     names = [""] * body.shape[1] if header < 0 else _names(grid, header, rules)
 
@@ -81,7 +92,8 @@ def sheet_of(grid: Grid, rules: Rules) -> Sheet:
 
     if rules.separator == ";":
         rules = replace(rules, decimal_commas=any(map(_DECIMAL_COMMA.fullmatch, grid.texts)))
-    typed, marked = {}, []
+    typed = {}
+    marked = []
     for name, i in zip(unique, used, strict=True):
         codes, places = pd.factorize(body[:, i])
         texts = [grid.texts[place] for place in places.tolist()]
@@ -118,7 +130,8 @@ def _header_index(grid: Grid, number: int | None) -> int:
 
 def _names(grid: Grid, header: int, rules: Rules) -> list[str]:
     names = [" ".join(rules.unguard(name).splitlines()) for name in grid.row(header)]
-    body, length = grid.cells[header + 1 :], int(grid.lengths[header])
+    body = grid.cells[header + 1 :]
+    length = int(grid.lengths[header])
     too_long = np.flatnonzero(body[:, length:].any(1))
     one_more = (grid.lengths[header + 1 :] == length + 1).all()
     if one_more and len(too_long) and len(pd.unique(body[:, 0])) == len(body):
@@ -164,7 +177,8 @@ def _numbers(
     few = len(texts) <= MOST_VALUES_OF_A_CODE
     if few and rules.separator not in (";", "\t") and any("," in text for text in texts):
         return None  # such as the double coding "1,2"
-    mark, numbers = _decimal_mark(texts, rules), {}
+    mark = _decimal_mark(texts, rules)
+    numbers = {}
     for text in texts:
         if (number := number_with(mark, text) if mark else loose_number(text)) is None:
             return None
@@ -191,7 +205,8 @@ def _numbers(
 
 def _decimal_mark(texts: list[str], rules: Rules) -> str | None:
     """As the column's own numbers tell; failing that, as the file's separator does."""
-    mark, marked = decimal_mark(texts), [text for text in texts if "," in text or "." in text]
+    mark = decimal_mark(texts)
+    marked = [text for text in texts if "," in text or "." in text]
     if not marked or not all(map(could_be_thousands, marked)):
         return mark
     hundreds = any(text.isdecimal() and len(text) == 3 for text in texts)

@@ -11,11 +11,10 @@ from typing import Any
 
 import numpy as np
 
+from varbrul_tree.base import UserError, listed, require
 from varbrul_tree.data.files.cells import Rules, Sheet, sheet_of
 from varbrul_tree.data.files.grid import Grid, NoHeader
-from varbrul_tree.data.files.guard import unguard
-from varbrul_tree.errors import UserError, require
-from varbrul_tree.words import listed
+from varbrul_tree.render import unguard
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", " ": "spaces"}
 
@@ -99,7 +98,8 @@ def _rows(
     """Rows with a line break in a cell are listed in `broken`, unless that is None."""
     source = io.StringIO(text, newline="")
     reader = csv.reader(source, delimiter=separator, skipinitialspace=True, strict=True, **dialect)
-    number, line = 0, 0
+    number = 0
+    line = 0
     try:
         for number, row in enumerate(reader, 1):
             if reader.line_num > line + 1 and broken is not None:

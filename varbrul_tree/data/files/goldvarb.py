@@ -5,18 +5,17 @@ from collections import Counter
 
 import pandas as pd
 
+from varbrul_tree.base import UserError, listed, require
 from varbrul_tree.data import columns
 from varbrul_tree.data.files import limits
 from varbrul_tree.data.files.cells import Sheet
-from varbrul_tree.errors import UserError, require
-from varbrul_tree.words import listed
 
-SUFFIXES = (".tkn", ".tok")
+GOLDVARB_SUFFIXES = (".tkn", ".tok")
 
 
 def is_goldvarb(lines: list[str], suffix: str) -> bool:
     strings = [line.split()[0] for line in lines if line.startswith("(")]
-    if suffix in SUFFIXES:
+    if suffix in GOLDVARB_SUFFIXES:
         return bool(strings)
     return 2 * len(strings) > len(lines) and not any(
         re.search(r"[,;]|\)$", s) for s in strings[:20]

@@ -8,11 +8,9 @@ from itertools import chain, count, islice
 import numpy as np
 from numpy.typing import NDArray
 
-from varbrul_tree.arrays import Ints
+from varbrul_tree.base import Ints, UserError, loose_number, require
 from varbrul_tree.data.columns import clean
 from varbrul_tree.data.files import limits
-from varbrul_tree.data.numbers import loose_number
-from varbrul_tree.errors import UserError, require
 
 MOST_TITLE_LINES = 100
 ROWS_COMPARED = 1_000
@@ -39,7 +37,9 @@ class Grid:
         seen: defaultdict[str, int] = defaultdict(count().__next__)
         seen[""]
         lengths: list[int] = []
-        parts, rows, widest = [np.zeros(0, np.int32)], iter(rows), 0
+        parts = [np.zeros(0, np.int32)]
+        rows = iter(rows)
+        widest = 0
         while chunk := list(islice(rows, 500)):
             lengths += map(len, chunk)
             longest = max(chunk, key=len)
@@ -49,7 +49,8 @@ class Grid:
             parts.append(np.fromiter(map(seen.__getitem__, chain.from_iterable(chunk)), np.int32))
         tidy: defaultdict[str, int] = defaultdict(count().__next__)
         merged = np.fromiter((tidy[clean(text)] for text in seen), np.int32)
-        sizes, cells = np.array(lengths, np.intp), np.zeros((len(lengths), widest), np.int32)
+        sizes = np.array(lengths, np.intp)
+        cells = np.zeros((len(lengths), widest), np.int32)
         cells[np.arange(widest) < sizes[:, None]] = merged[np.concatenate(parts)]
         filled = np.flatnonzero(cells.any(1))
         require(len(filled), "The file is empty.")

@@ -8,10 +8,9 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from varbrul_tree.arrays import Floats, Ints
+from varbrul_tree.base import Floats, Ints, require
 from varbrul_tree.data import columns
 from varbrul_tree.data.files.grid import Grid
-from varbrul_tree.errors import require
 
 DATA_SHEET = "tokens"
 SHEET = "varbrul_tree"

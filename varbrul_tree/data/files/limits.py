@@ -1,6 +1,6 @@
 """The largest input that is read. Anything larger is refused before it can fill the memory."""
 
-from varbrul_tree.errors import require
+from varbrul_tree.base import require
 
 MOST_BYTES = 1_000_000_000
 """Of a file, and of what it unpacks to."""

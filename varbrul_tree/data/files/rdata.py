@@ -11,13 +11,12 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_bool_dtype
 
+from varbrul_tree.base import UserError, require, unique_names
 from varbrul_tree.data import columns
 from varbrul_tree.data.files import limits
 from varbrul_tree.data.files.cells import Rules, Sheet
-from varbrul_tree.errors import UserError, require
-from varbrul_tree.words import unique_names
 
-SUFFIXES = (".rds", ".rda", ".rdata")
+R_SUFFIXES = (".rds", ".rda", ".rdata")
 _PACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZ": bz2.open, b"\xfd7": lzma.open}
 
 
@@ -44,7 +43,8 @@ class RData:
 
     def read(self, name: str, rules: Rules) -> Sheet:
         """R has said what is missing and what is a number, so the cell rules do not apply."""
-        frame, notes = self.frames[name], list[str]()
+        frame = self.frames[name]
+        notes = list[str]()
         require(frame.size, f"The data frame {name} is empty.")
         limits.require_shape(*frame.shape)
         names = unique_names(

@@ -4,27 +4,72 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib import resources
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
-from varbrul_tree.atomic import FilePath
+from varbrul_tree.base import (
+    MANY,
+    Choice,
+    Count,
+    FilePath,
+    Parameter,
+    Table,
+    Text,
+    UserError,
+    counted,
+    listed,
+    public,
+    require,
+    sentences,
+)
 from varbrul_tree.data import columns
 from varbrul_tree.data.describe.coding import coding_check
 from varbrul_tree.data.describe.overview import column_table
 from varbrul_tree.data.files import limits, rdata, workbook
 from varbrul_tree.data.files.cells import Rules, Sheet
 from varbrul_tree.data.files.text import read_text
-from varbrul_tree.errors import UserError, require
-from varbrul_tree.result import STANDARD, Display, Result
-from varbrul_tree.table import Table, sentences
-from varbrul_tree.words import counted, listed
+from varbrul_tree.results import STANDARD, Display, Result
 
 EXAMPLES = {
     "department_store": "Labov's (1966) /r/ in three New York department stores",
     "interviews": "simulated interviews: a rare variant, speakers, words and an interaction",
     "letters": "simulated letters: a change over time, sampled from a few dozen authors",
 }
+
+
+EXAMPLE = Choice(
+    " ".join(f"{name}: {about}." for name, about in EXAMPLES.items()),
+    "Which example?",
+    options=list(EXAMPLES),
+)
+READING: dict[str, Parameter] = {
+    "missing": Parameter(
+        "The codes that mean no value, beside the empty cell. As in R, a cell with exactly NA is "
+        "missing unless you say so.",
+        "Keep NA as a code?",
+    ),
+    "encoding": Text(
+        "UTF-8, UTF-16 and Windows-1252 are recognised. Others include mac_roman, cp1250 and "
+        "shift_jis.",
+        "Which encoding?",
+        enter="recognise it",
+    ),
+    "sheet": Text(
+        "The sheet or the R data frame, if the file has several.", "Which one holds the tokens?"
+    ),
+    "header": Count(
+        "The spreadsheet row that names the columns; 0 if there is none.",
+        "Which row is the header?",
+        enter="find it",
+        low=0,
+    ),
+    "codes": Text(
+        "Columns whose digits are labels, such as speakers 1.1 and 1.10, and are kept as typed.",
+        "Keep which column as codes?",
+        most=MANY,
+    ),
+}
+MISSING_CODES = ("NA",)
 
 
 class SeveralTables(UserError):
@@ -70,26 +115,29 @@ def contents(path: FilePath) -> bytes:
         raise UserError(f"{path} cannot be read: {error.strerror}.") from error
 
 
+@public(**READING)
 def load(
     path: FilePath,
     *,
-    missing: Sequence[str] = ("NA",),
+    missing: Sequence[str] = MISSING_CODES,
     encoding: str | None = None,
     sheet: str | None = None,
     header: int | None = None,
     codes: Sequence[str] = (),
 ) -> Loaded:
-    """A token file's table, with the summary of how it was read.
+    """Read delimited text, a workbook, R data or Goldvarb tokens. The result prints as a summary of
+    how it was read, and has the table as its `data`.
 
-    `missing` lists the codes that mean no value, beside the empty cell. `sheet` names a sheet or
-    an R data frame. `header` is the header's row number, or 0 if there is none. `codes` lists
-    columns to keep as typed although they hold numbers.
+    Example:
+        >>> vt.save_data(vt.example("department_store"), "tokens.csv")
+        >>> vt.load("tokens.csv").data
     """
-    raw, file = contents(path), Path(path)
+    raw = contents(path)
+    file = Path(path)
     require(raw.strip(), f"{file.name} is empty.")
     rules = Rules([level or "" for level in columns.as_levels(missing)], header, codes)
     found: Sheet
-    if raw.startswith(workbook.SIGNATURES) or file.suffix.lower() in rdata.SUFFIXES:
+    if raw.startswith(workbook.SIGNATURES) or file.suffix.lower() in rdata.R_SUFFIXES:
         book = workbook.Workbook(raw) if raw.startswith(workbook.SIGNATURES) else rdata.RData(raw)
         require(names := book.tables(), f"{file.name} holds no table.")
         if sheet is None and len(names) > 1:
@@ -104,19 +152,45 @@ def load(
     return Loaded(found.data, file.name, found.how, tuple(found.notes))
 
 
-def read(path: FilePath, **options: Any) -> pd.DataFrame:
-    """A token file's table, indexed by row number. The options are those of `load`."""
-    return load(path, **options).data
+@public(**READING)
+def read(
+    path: FilePath,
+    *,
+    missing: Sequence[str] = MISSING_CODES,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    header: int | None = None,
+    codes: Sequence[str] = (),
+) -> pd.DataFrame:
+    """A token file's table, indexed by row number. `load` also says how it was read.
+
+    Example:
+        >>> vt.save_data(vt.example("department_store"), "tokens.csv")
+        >>> vt.read("tokens.csv")
+    """
+    return load(
+        path, missing=missing, encoding=encoding, sheet=sheet, header=header, codes=codes
+    ).data
 
 
+@public(name=EXAMPLE)
 def load_example(name: str) -> Loaded:
-    require(name in EXAMPLES, f"There is no example {name}; there are {listed(EXAMPLES)}.")
+    """A bundled table, with its summary.
+
+    Example:
+        >>> vt.load_example("letters")
+    """
     with resources.as_file(
         resources.files("varbrul_tree.data") / "examples" / f"{name}.csv"
     ) as path:
         return Loaded(read(path), f"the example {name}", EXAMPLES[name])
 
 
+@public(name=EXAMPLE)
 def example(name: str) -> pd.DataFrame:
-    """A bundled table: department_store, interviews or letters."""
+    """A bundled table.
+
+    Example:
+        >>> vt.example("letters")
+    """
     return load_example(name).data

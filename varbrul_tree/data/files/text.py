@@ -3,12 +3,12 @@
 import re
 from dataclasses import replace
 
+from varbrul_tree.base import UserError, require
 from varbrul_tree.data.files import limits
 from varbrul_tree.data.files.cells import Rules, Sheet
 from varbrul_tree.data.files.delimited import read_delimited
 from varbrul_tree.data.files.goldvarb import is_goldvarb, read_goldvarb
 from varbrul_tree.data.files.grid import MOST_TITLE_LINES
-from varbrul_tree.errors import UserError, require
 
 ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "Windows-1252"}
 OUR_START = b'\xef\xbb\xbf"'

@@ -10,11 +10,10 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
-from varbrul_tree.data.columns import label
+from varbrul_tree.base import UserError, label
 from varbrul_tree.data.files import kinds, limits
 from varbrul_tree.data.files.cells import Rules, Sheet, sheet_of
 from varbrul_tree.data.files.grid import Grid
-from varbrul_tree.errors import UserError
 
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _FILLED_CELL = re.compile(rb'<c [^>]*?r="([A-Z]{1,3})([0-9]+)"[^>]*(?<!/)>')
@@ -54,7 +53,8 @@ class Workbook:
 
     def read(self, name: str, rules: Rules) -> Sheet:
         limits.require_cells(self.sheets[name].height * self.sheets[name].width)
-        grid, how = Grid.of(self._rows(name)), f"workbook, sheet {name}"
+        grid = Grid.of(self._rows(name))
+        how = f"workbook, sheet {name}"
         if kinds.SHEET in self.sheets and name == kinds.DATA_SHEET:
             saved = kinds.restored(grid, self._rows(kinds.SHEET))
             if saved is not None:
@@ -87,7 +87,8 @@ def _require_modest(archive: zipfile.ZipFile) -> None:
         if not declared or _column_number(declared[1]) * int(declared[2]) > limits.MOST_CELLS:
             width = height = 0
             for cell in _FILLED_CELL.finditer(archive.read(name)):
-                width, height = max(width, _column_number(cell[1])), max(height, int(cell[2]))
+                width = max(width, _column_number(cell[1]))
+                height = max(height, int(cell[2]))
             limits.require_cells(width * height)
 
 

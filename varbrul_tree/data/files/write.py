@@ -1,36 +1,35 @@
-"""Save tokens, or any rows of cells, so that a spreadsheet leaves every code as it is."""
+"""Save tokens so that a spreadsheet leaves every code as it is."""
 
-import csv
-import io
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from varbrul_tree.atomic import FilePath, write_file
+from varbrul_tree.base import FilePath, Switch, counted, public, require, sentences, write_file
 from varbrul_tree.data import columns
 from varbrul_tree.data.files import kinds
-from varbrul_tree.data.files.guard import guard
-from varbrul_tree.errors import require
-from varbrul_tree.result import Listing, listing
-from varbrul_tree.table import sentences
-from varbrul_tree.words import counted
-
-Row = Sequence[str | float | None]
-SEPARATORS = {".csv": ",", ".tsv": "\t", ".txt": "\t"}
+from varbrul_tree.render import SEPARATORS, Row, delimited_bytes, workbook_bytes
+from varbrul_tree.results import Listing, listing
 
 
+@public(
+    verbatim=Switch(
+        "Write every code exactly as it is, for R. A spreadsheet would take -ing for a formula."
+    )
+)
 def save_data(
     data: pd.DataFrame, path: FilePath, *, verbatim: bool = False, overwrite: bool = False
 ) -> Listing:
-    """Save as xlsx, CSV or TSV, by the file's ending.
+    """Save as xlsx, CSV or TSV, by the file's ending. Codes such as -ing stay text when a
+    spreadsheet opens it.
 
-    A `verbatim` text file is for R: no code is guarded against spreadsheets.
+    Example:
+        >>> vt.save_data(vt.example("department_store"), "tokens.xlsx")
     """
-    suffix, header = Path(path).suffix.lower(), [str(name) for name in data.columns]
+    suffix = Path(path).suffix.lower()
+    header = [str(name) for name in data.columns]
     require(suffix in (".xlsx", *SEPARATORS), "The file's name must end in .xlsx, .csv or .tsv.")
     if suffix == ".xlsx":
         require(not verbatim, "A verbatim file's name must end in .csv or .tsv.")
@@ -39,7 +38,7 @@ def save_data(
             kinds.DATA_SHEET: [header, *_rows(data, kinds.NO_VALUES)],
             kinds.SHEET: kinds.description(data),
         }
-        content = workbook_bytes(sheets)
+        content = workbook_bytes(sheets, hidden=kinds.SHEET)
     elif verbatim:
         content = delimited_bytes([header, *_rows(data, None)], SEPARATORS[suffix], verbatim=True)
     else:
@@ -60,52 +59,3 @@ def _rows(data: pd.DataFrame, placeholder: str | float | None) -> Iterator[Row]:
             cells.append(np.array([*held.categories, None], object)[held.codes])
     cells[0][data.isna().all(axis=1).to_numpy()] = placeholder
     return zip(*(values.tolist() for values in cells), strict=True)
-
-
-def delimited_bytes(rows: Iterable[Row], separator: str, verbatim: bool = False) -> bytes:
-    """Guarded text starts with a byte-order mark and a quoted row, by which the reader knows it."""
-    known: dict[str, str] = {}
-
-    def text(cell: str | float | None) -> str:
-        if isinstance(cell, str):
-            return cell if verbatim else known.get(cell) or known.setdefault(cell, guard(cell))
-        return "" if cell is None else "NA" if math.isnan(cell) else columns.label(cell)
-
-    out, lines = io.StringIO(newline=""), (map(text, row) for row in rows)
-    csv.writer(out, delimiter=separator, quoting=csv.QUOTE_ALL).writerow(next(lines))
-    csv.writer(out, delimiter=separator).writerows(lines)
-    return out.getvalue().encode("utf-8" if verbatim else "utf-8-sig")
-
-
-class _Exact(float):
-    """XlsxWriter formats a number with 16 digits, which is one too few to give it back."""
-
-    def __format__(self, specification: str) -> str:
-        return columns.label(float(self))
-
-
-def workbook_bytes(sheets: Mapping[str, Iterable[Row]]) -> bytes:
-    from xlsxwriter import Workbook
-
-    out = io.BytesIO()
-    with Workbook(out, {"in_memory": True}) as book:
-        as_text = book.add_format({"num_format": "@"})  # also once the cell is edited
-        for name, rows in sheets.items():
-            sheet = book.add_worksheet(name)
-            if name == kinds.SHEET:
-                sheet.hide()
-            for r, row in enumerate(rows):
-                for c, cell in enumerate(row):
-                    if isinstance(cell, str) and cell:
-                        _write_text(sheet, r, c, cell, as_text)
-                    elif isinstance(cell, int | float) and math.isfinite(cell):
-                        sheet.write_number(r, c, _Exact(cell))
-    return out.getvalue()
-
-
-def _write_text(sheet: Any, row: int, column: int, text: str, style: Any) -> None:
-    require(len(text) < 2**15, "A workbook's cell holds at most 32,767 characters; save as CSV.")
-    if text.startswith("<r>") and text.endswith("</r>"):  # write_string would take it for markup
-        sheet.write_rich_string(row, column, text[0], text[1], text[2:], style)
-    else:
-        sheet.write_string(row, column, text, style)

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterable, Mapping
 
-from varbrul_tree.data.columns import clean
-from varbrul_tree.errors import UserError
-from varbrul_tree.words import listed
+from varbrul_tree.base import UserError, listed
+from varbrul_tree.data import clean
 
 Choices = Mapping[int, str]
 
@@ -50,7 +49,8 @@ def pick_several(line: str, choices: Choices) -> list[int]:
     picked = []
     for word in _WORD.findall(line):
         if ends := re.fullmatch("([0-9]{1,9})-([0-9]{1,9})", word):
-            low, high = int(ends[1]), int(ends[2])
+            low = int(ends[1])
+            high = int(ends[2])
             if not (inside := [k for k in choices if low <= k <= high]):
                 raise UserError(f"No choice has a number from {low} to {high}.")
             picked += inside

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Protocol, TextIO
 
-from varbrul_tree.table import printable
+from varbrul_tree.base import printable
 
 PROMPT = "> "
 

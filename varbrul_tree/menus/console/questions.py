@@ -7,13 +7,11 @@ from pathlib import Path
 from typing import TypeVar
 from urllib.parse import unquote
 
-from varbrul_tree.data.columns import clean, label
-from varbrul_tree.data.numbers import decimal_mark, loose_number
-from varbrul_tree.errors import UserError, require
+from varbrul_tree.base import Number, UserError, decimal_mark, label, listed, loose_number, require
+from varbrul_tree.data import clean
 from varbrul_tree.menus.console import screen
 from varbrul_tree.menus.console.choices import Choices, numbered, pick_one, pick_several
 from varbrul_tree.menus.console.keyboard import Keyboard
-from varbrul_tree.words import listed
 
 Answer = TypeVar("Answer")
 
@@ -131,7 +129,10 @@ class Questions:
             require(picked or not line, "That names no choice.")
             return picked
 
-        how = f"{question} One or more, then an empty line." if limit > 1 else question
+        how = question
+        if limit > 1:
+            how += " One or more, then an empty line."
+            help += " Give numbers or names: one to a line, or several as in 2 3 4 or 2-4."
         while picked := self.ask(
             how, help, parse, choices=choices, enter="done" if chosen else enter, again=bool(chosen)
         ):
@@ -169,66 +170,42 @@ class Questions:
 
         return self.ask(question, help, parse, enter=enter or default)
 
-    def numbers(
-        self,
-        question: str,
-        help: str,
-        enter: str | None = None,
-        *,
-        low: float = -1e300,
-        high: float = 1e300,
-        whole: bool = False,
-        most: int = 100,
-    ) -> list[float]:
+    def numbers(self, declared: Number, enter: str | None) -> list[float]:
+        """Within the parameter's range. An empty line gives none."""
+        is_share = declared.high == 1
+
+        def number(word: str) -> float:
+            is_percent = is_share and word.endswith("%")
+            text = word.removesuffix("%") if is_percent else word
+            mark = "." if declared.whole else decimal_mark([text])
+            require(
+                mark, f"'{word}' could be a fraction or thousands; use a decimal point, or no mark."
+            )
+            value = loose_number(text, mark)
+            if value is None:
+                raise UserError(f"'{word[:30]}' is not a number.")
+            value /= 100 if is_percent else 1
+            require(not (fault := declared.fault(value)), f"{word} {fault}.")
+            return int(value) if declared.whole else value
+
         def parse(line: str) -> list[float]:
-            found = []
-            for word in filter(None, re.split(r",?\s+|;", line)):
-                percent = word.endswith("%") and high == 1
-                text = word.removesuffix("%") if percent else word
-                mark = "." if whole else decimal_mark([text])
-                require(
-                    mark,
-                    f"'{word}' could be a fraction or thousands; use a decimal point, or no mark.",
-                )
-                number = loose_number(text, mark)
-                if number is None:
-                    raise UserError(f"'{word[:30]}' is not a number.")
-                number /= 100 if percent else 1
-                require(not (whole and number % 1), f"{word} is not a whole number.")
-                require(number >= low, f"{word} is too small: the least is {label(low)}.")
-                require(number <= high, f"{word} is too large: the most is {label(high)}.")
-                found.append(int(number) if whole else number)
+            found = [number(word) for word in re.split(r",?\s+|;", line) if word]
+            most = declared.most
             require(len(found) <= most, f"Give at most {most}." if most > 1 else "Give one number.")
             require(found or not line, "Give a number.")
             return found
 
-        return self.ask(question, help, parse, enter=enter)
+        help = declared.explanation()
+        if is_share:
+            help += " Give it as 0.25 or as 25%."
+        if declared.most > 1:
+            help += " Several may stand on one line."
+        return self.ask(declared.question, help, parse, enter=enter)
 
-    def number(
-        self,
-        question: str,
-        help: str,
-        default: float | None = None,
-        *,
-        low: float = -1e300,
-        high: float = 1e300,
-    ) -> float:
-        enter = None if default is None else label(default)
-        found = self.numbers(question, help, enter, low=low, high=high, most=1)
+    def number(self, declared: Number, default: float | None = None) -> float:
+        """One number, which is needed unless there is a default."""
+        found = self.numbers(declared, None if default is None else label(default))
         return found[0] if found else default or 0
-
-    def whole(
-        self,
-        question: str,
-        help: str,
-        default: int | None = None,
-        *,
-        low: int = 0,
-        high: int = 10**15,
-    ) -> int:
-        enter = None if default is None else str(default)
-        found = self.numbers(question, help, enter, low=low, high=high, whole=True, most=1)
-        return int(found[0]) if found else default or 0
 
     def file_to_open(self, question: str, help: str, suffixes: Sequence[str]) -> str:
         """A path that is typed or dragged in, or the number of a file in this folder."""

@@ -7,9 +7,9 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from varbrul_tree.progress import Progress
-from varbrul_tree.result import Display, Result
-from varbrul_tree.table import printable, wrapped
+from varbrul_tree.base import Progress, printable
+from varbrul_tree.render import wrapped
+from varbrul_tree.results import Display, Result
 
 PATIENCE_SECONDS = 0.4
 
@@ -51,7 +51,9 @@ def progress_bar() -> Iterator[Progress]:
 
     A thread draws it, so that its clock runs also while nothing reports any progress.
     """
-    share, finished, started = 0.0, threading.Event(), time.monotonic()
+    share = 0.0
+    finished = threading.Event()
+    started = time.monotonic()
 
     def report(done: float) -> None:
         nonlocal share

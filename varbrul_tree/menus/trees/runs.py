@@ -1,121 +1,84 @@
 """Running a tree, a forest, a PrInDT method or MuPDAR from the answers to its questions."""
 
 from collections.abc import Sequence
+from typing import cast
 
-from varbrul_tree.data.columns import applying_levels
-from varbrul_tree.errors import require
-from varbrul_tree.evaluation.mupdar import MODELS
+from varbrul_tree.base import Choice, counted, require
 from varbrul_tree.menus.console import screen
 from varbrul_tree.menus.console.choices import as_named
 from varbrul_tree.menus.desk import Desk
+from varbrul_tree.menus.form import Form, Question
 from varbrul_tree.menus.menu import Entry
 from varbrul_tree.menus.trees import questions as q
-from varbrul_tree.menus.trees.questions import Answers, Question
 from varbrul_tree.menus.variables import with_predictors
-from varbrul_tree.optimizers.methods import tree_count
-from varbrul_tree.session.state import Dataset
-from varbrul_tree.trees.ctree import TreeModel
-from varbrul_tree.words import counted
-
-TWO, SEVERAL, NUMERIC = "needs two classes", "needs 3+ variants", "needs a number"
+from varbrul_tree.session import Dataset
+from varbrul_tree.storage import Reference
+from varbrul_tree.tree_search import METHODS, NUMERIC, TABLES, TWO, response_kind, tree_count
+from varbrul_tree.trees import TreeModel
 
 
-def variants(dataset: Dataset) -> list[str]:
-    assert dataset.variables
-    return applying_levels(dataset.data[dataset.variables.response])
-
-
-def response_kind(dataset: Dataset) -> str | None:
+def kind_of_response(dataset: Dataset) -> str | None:
     """None until the variables are chosen."""
-    if (variables := dataset.variables) is None:
-        return None
-    if variables.is_continuous(variables.response):
-        return NUMERIC
-    return TWO if variables.application or len(variants(dataset)) == 2 else SEVERAL
+    return response_kind(dataset.data, dataset.variables) if dataset.variables else None
 
 
-def _answers(desk: Desk, main: Sequence[Question], further: Sequence[Question] = ()) -> Answers:
-    answers: Answers = {"split_groups": True} if desk.settings.split_groups else {}
-    q.in_turn(*main)(desk, answers)
+def _ask(form: Form, main: Sequence[Question], further: Sequence[Question] = ()) -> Form:
+    form.with_settings("split_groups").ask(*main)
     help = "The sizes of nodes and leaves, the depth, and whatever else the method has."
-    if desk.ask.yes("Set further options?", help):
-        q.in_turn(*further, *q.SIZES)(desk, answers)
-    return answers
+    if form.desk.ask.yes("Set further options?", help):
+        form.ask(*further, *q.SIZES)
+    return form
 
 
 def method_entry(
-    key: int,
-    label: str,
-    name: str,
-    needs: str | None,
-    help: str,
-    main: Sequence[Question],
-    further: Sequence[Question] = (),
+    key: int, label: str, name: str, main: Sequence[Question] = (), further: Sequence[Question] = ()
 ) -> Entry:
+    needs = METHODS[name].needs
+    if needs == TWO:
+        further = [*further, "threshold"]
+
     def obstacle(desk: Desk) -> str | None:
-        if needs is None:
-            ready = sum(dataset.variables is not None for dataset in desk.state.tables.values())
-            return None if ready > 1 else "needs 2 tables with variables"
-        kind = response_kind(desk.dataset) if desk.state.table else None
-        return None if kind in (None, needs) else needs
+        if needs == TABLES:
+            is_met = (
+                sum(dataset.variables is not None for dataset in desk.state.tables.values()) > 1
+            )
+        else:
+            is_met = not desk.state.table or kind_of_response(desk.dataset) in (None, needs)
+        return None if is_met else f"needs {needs}"
 
     def run(desk: Desk) -> None:
         with_predictors(desk)
         require(not obstacle(desk), f"{name} {obstacle(desk)}.")
-        answers = _answers(
-            desk, [*main, q.ALPHA, q.forbidden], [*further, *[q.THRESHOLD] * (needs == TWO)]
+        form = Form(desk, "optimise", method=name).with_settings("seed")
+        form.inputs = {
+            "data": ("table", desk.state.table),
+            "variables": ("variables", desk.state.table),
+        }
+        _ask(form, [*main, "alpha", q.forbidden], further)
+        given = (
+            desk.state.supply(cast(Reference, form.inputs[each])) for each in ("data", "variables")
         )
-        tables = answers.pop("tables", desk.state.table)
-        validation = answers.pop("validation", None)
-        data, variables = ("table", tables), ("variables", tables)
-        grown = tree_count(desk.state.supply(data), desk.state.supply(variables), name, **answers)
-        screen.say("", f"Growing {counted(grown, 'tree')}.")
-        scoring = ("table", validation) if validation else None
-        inputs = {"data": data, "variables": variables, "validation": scoring}
-        desk.run("optimise", inputs, method=name, **answers, seed=desk.settings.seed)
+        screen.say("", f"Growing {counted(tree_count(*given, **form.answers), 'tree')}.")
+        form.run()
 
-    return Entry(key, f"{label} ({name})", help, run, obstacle=obstacle)
+    return Entry(key, f"{label} ({name})", METHODS[name].about, run, obstacle=obstacle)
 
 
 def grow_ctree(desk: Desk) -> None:
     with_predictors(desk)
-    desk.run("ctree", **_answers(desk, [q.ALPHA]))
+    _ask(Form(desk, "ctree"), ["alpha"]).run()
 
 
 def grow_forest(desk: Desk) -> None:
-    def measure(desk: Desk, answers: Answers) -> None:
-        help = "AUC also sees a rare variant. Accuracy is what R's party uses."
-        if response_kind(desk.dataset) == TWO:
+    def measure(form: Form) -> None:
+        if kind_of_response(desk.dataset) == TWO:
             options = {"AUC": "auc", "accuracy": "accuracy"}
-            answers["measure"] = desk.ask.option("Measure importance by what?", help, options)
+            form.answers["measure"] = desk.ask.option(*form.words("measure"), options)
 
     with_predictors(desk)
-    main = [
-        q.count(
-            "trees", "How many trees?", "More give steadier importances. In R this is ntree.", "500"
-        ),
-        q.count(
-            "per_node",
-            "How many predictors are tried at each node?",
-            "In R this is mtry, and 5.",
-            "the square root of their number",
-        ),
-        measure,
-        q.switch(
-            "conditional",
-            "Conditional importance?",
-            "A predictor then gets no credit for what those that go with it explain.",
-            False,
-        ),
-    ]
-    answers = _answers(desk, main)
-    screen.say("", f"Growing {counted(answers.get('trees', 500), 'tree')}.")
-    desk.run("forest", **answers, seed=desk.settings.seed)
-
-
-def profile_leaves(desk: Desk) -> None:
-    help = "Any column will do, whether or not the tree used it."
-    desk.run("leaf_profile", names=desk.ask.several("Which columns?", help, desk.columns()))
+    form = _ask(Form(desk, "forest"), ["trees", "per_node", measure, "conditional"])
+    screen.say("", f"Growing {counted(form.answers.get('trees', form['trees'].default), 'tree')}.")
+    form.with_settings("seed").run()
 
 
 def no_tree(desk: Desk) -> str | None:
@@ -123,22 +86,19 @@ def no_tree(desk: Desk) -> str | None:
 
 
 def run_mupdar(desk: Desk) -> None:
-    variables, ask = with_predictors(desk), desk.ask
-    help = (
-        "The reference, such as native speakers, sets the norm. The target, such as learners, is "
-        "measured against it."
-    )
-    group = ask.one("Which column holds the groups?", help, desk.columns([variables.response]))
-    questions = "Which levels are the reference?", "Which are the target?"
-    reference, target = ask.two_sets(*questions, help, desk.levels_to_divide(group))
-    kinds = as_named(kind for kind in MODELS if kind != "mixed" or variables.random)
-    help = "It is used for both steps. 'regression' has no random effects."
-    model = ask.option("Which kind of model?", help, kinds)
-    common = {"group": group, "reference": reference, "model": model, "seed": desk.settings.seed}
-    desk.run("mupdar", **common)
-    if ask.yes("Go on to the target?", "Deviations from a weak model mean little.", default=True):
-        if response_kind(desk.dataset) != NUMERIC:
-            ways = {"match or mismatch": "match", "probability of the variant used": "probability"}
-            help = "The second keeps more information."
-            common["deviation"] = ask.option("What is a deviation?", help, ways)
-        desk.run("mupdar", **common, target=target)
+    variables = with_predictors(desk)
+    form = Form(desk, "mupdar").with_settings("seed").ask("group")
+    questions = form["reference"].question, form["target"].question
+    levels = desk.levels_to_divide(form.answers["group"])
+    form.answers["reference"], target = desk.ask.two_sets(*questions, form["group"].help, levels)
+    kinds = cast(Choice, form["model"]).options
+    suited = as_named(kind for kind in kinds if kind != "mixed" or variables.random)
+    form.answers["model"] = desk.ask.option(*form.words("model"), suited)
+    form.run()
+    if desk.ask.yes(
+        "Go on to the target?", "Deviations from a weak model mean little.", default=True
+    ):
+        if kind_of_response(desk.dataset) != NUMERIC:
+            form.ask("deviation")
+        form.answers["target"] = target
+        form.run()

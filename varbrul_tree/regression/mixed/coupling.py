@@ -1,4 +1,4 @@
-"""The block B of H that ties the largest grouping factor to the others.
+"""The block B of H that couples the leading effects to the trailing ones.
 
 Speakers by words is mostly empty, but not evenly: a few words are used by everyone. Those
 rows are multiplied as a dense matrix, and the rest through a list of their pairs of entries.
@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import scipy
 
-from varbrul_tree.arrays import Floats, Ints
+from varbrul_tree.base import Floats, Ints
 
 DENSE_ABOVE = 1 / 12
 """The share of a row that must be filled for dense arithmetic to be the cheaper."""
@@ -34,7 +34,8 @@ class Coupling:
     """Where B is not zero. Its methods take the values at those places, in row order."""
 
     def __init__(self, rows: Ints, columns: Ints, shape: tuple[int, int]) -> None:
-        self.shape, width = shape, shape[1]
+        self.shape = shape
+        width = shape[1]
         places, entry = np.unique((rows * width + columns).ravel(), return_inverse=True)
         self.entry_of = entry.reshape(np.broadcast(rows, columns).shape)
         self.row = places // width
@@ -52,7 +53,8 @@ class Coupling:
         sparse = np.flatnonzero(~is_dense[self.row])
         self.sparse = sparse[np.argsort(self.column[sparse], kind="stable")]
         first, end = (self.row_starts[self.row[self.sparse] + i] for i in (0, 1))
-        self.pairs, self.upper_pairs = self._pairs(first, end), self._pairs(self.sparse, end)
+        self.pairs = self._pairs(first, end)
+        self.upper_pairs = self._pairs(self.sparse, end)
 
     def _pairs(self, first: Ints, end: Ints) -> _Pairs:
         """Each sparse entry with those of its row from `first` up to `end`."""

@@ -1,11 +1,11 @@
-"""BFGS from a real Hessian, for a criterion whose first parameters are theta."""
+"""BFGS from a finite-difference Hessian, for a criterion whose first parameters are theta."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from varbrul_tree.arrays import Bools, Floats
+from varbrul_tree.base import Bools, Floats
 
 Criterion = Callable[[Floats], tuple[float, Floats]]
 
@@ -28,13 +28,13 @@ def minimise(
     criterion: Criterion, start: Floats, is_diagonal: Bools, beta_hessian: Callable[[], Floats]
 ) -> Minimum:
     """`beta_hessian` approximates the rest of the Hessian at the point last evaluated."""
-    found = _descend(criterion, start, len(is_diagonal), beta_hessian)
+    found = _bfgs(criterion, start, len(is_diagonal), beta_hessian)
     # Zero is always a stationary point. Leave it if the criterion curves down from there.
     for at in np.flatnonzero(is_diagonal & (np.abs(found.point[: len(is_diagonal)]) < 0.02)):
         moved = found.point.copy()
         moved[at] = 0.05
         if criterion(moved)[0] < found.value - 1e-7:
-            found = _descend(criterion, moved, len(is_diagonal), beta_hessian)
+            found = _bfgs(criterion, moved, len(is_diagonal), beta_hessian)
     for at in np.flatnonzero(is_diagonal & (np.abs(found.point[: len(is_diagonal)]) < 0.02)):
         moved = found.point.copy()
         moved[at] = 0
@@ -43,7 +43,9 @@ def minimise(
     return found
 
 
-def differenced(criterion: Criterion, point: Floats, gradient: Floats, count: int) -> Floats:
+def finite_difference_hessian(
+    criterion: Criterion, point: Floats, gradient: Floats, count: int
+) -> Floats:
     """The first `count` columns of the Hessian."""
     steps = 1e-4 * np.maximum(1, np.abs(point))
     return np.column_stack(
@@ -51,7 +53,7 @@ def differenced(criterion: Criterion, point: Floats, gradient: Floats, count: in
     )
 
 
-def _descend(
+def _bfgs(
     criterion: Criterion, point: Floats, thetas: int, beta_hessian: Callable[[], Floats]
 ) -> Minimum:
     value, gradient = criterion(point)
@@ -59,10 +61,11 @@ def _descend(
     age = RENEW_EVERY
     for _ in range(MOST_STEPS):
         if fresh := age >= RENEW_EVERY:
-            hessian, age = _real_hessian(criterion, point, gradient, thetas, beta_hessian()), 0
+            hessian = _fresh_hessian(criterion, point, gradient, thetas, beta_hessian())
+            age = 0
         step = -np.linalg.solve(hessian, gradient)
-        fall = -float(gradient @ step) / 2
-        if fall < CONVERGED:
+        decrease = -float(gradient @ step) / 2
+        if decrease < CONVERGED:
             return Minimum(point, value, True)
         cap = 0.5 * max(1, np.abs(point[:thetas]).max())
         step *= min(1, cap / max(np.abs(step[:thetas]).max(), 1e-300))
@@ -75,28 +78,31 @@ def _descend(
             step /= 3
         else:
             if fresh:
-                return Minimum(point, value, fall < 1e-5)
+                return Minimum(point, value, decrease < 1e-5)
             age = RENEW_EVERY
             continue
 
-        change, bent = new_gradient - gradient, hessian @ step
+        change = new_gradient - gradient
+        h_step = hessian @ step
         slow = np.linalg.norm(new_gradient) > np.linalg.norm(gradient) / 4
         age += int(slow)
-        if change @ step > 1e-3 * (step @ bent):
+        if change @ step > 1e-3 * (step @ h_step):
             gained = np.outer(change, change) / (change @ step)
-            hessian += gained - np.outer(bent, bent) / (step @ bent)
+            hessian += gained - np.outer(h_step, h_step) / (step @ h_step)
         else:
             age = RENEW_EVERY
-        point, value, gradient = point + step, new_value, new_gradient
+        point = point + step
+        value = new_value
+        gradient = new_gradient
     return Minimum(point, value, False)
 
 
-def _real_hessian(
+def _fresh_hessian(
     criterion: Criterion, point: Floats, gradient: Floats, thetas: int, beta_hessian: Floats
 ) -> Floats:
     """Made positive definite, so that it leads downhill also from a ridge."""
     hessian = np.empty((len(point), len(point)))
     hessian[thetas:, thetas:] = beta_hessian
-    hessian[:, :thetas] = differenced(criterion, point, gradient, thetas)
+    hessian[:, :thetas] = finite_difference_hessian(criterion, point, gradient, thetas)
     values, vectors = np.linalg.eigh(hessian, "L")
     return np.asarray((vectors * np.maximum(np.abs(values), 1e-6)) @ vectors.T)

@@ -1,0 +1,122 @@
+"""Run independent jobs in order, on several cores once they prove long enough to repay it."""
+
+import gc
+import signal
+import time
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from contextvars import ContextVar
+from functools import cache, wraps
+from itertools import islice
+from typing import Any, ParamSpec, TypeVar
+
+from varbrul_tree.base.progress import Progress, silent
+
+Arguments = ParamSpec("Arguments")
+Job = TypeVar("Job")
+Returned = TypeVar("Returned")
+
+START_UP_SECONDS = 4.0
+"""Work that will end sooner than this is not worth starting other processes for."""
+PARCEL_SECONDS = 1.0
+"""Each parcel of jobs carries the tokens with it, but the last one keeps the other cores idle."""
+SHARED_ABOVE = "200K"
+"""Larger arrays are not sent with each parcel: workers map them into memory, read-only."""
+MOST_WORKERS = 8
+"""Each holds its own working copy of the tokens."""
+
+_inside_a_job: ContextVar[bool] = ContextVar("inside_a_job", default=False)
+
+
+def run_jobs(
+    work: Callable[[Job], Returned],
+    jobs: Iterable[Job],
+    count: int,
+    progress: Progress = silent,
+    least_seconds: float = 0,
+) -> Iterator[Returned]:
+    """Yield `work(job)` for each of about `count` jobs.
+
+    A job must carry its own random numbers, so that it does not matter where it runs. If each is
+    known to take `least_seconds`, none has to be timed before the other cores start.
+    """
+    for done, outcome in enumerate(_outcomes(work, iter(jobs), count, least_seconds), 1):
+        progress(min(1.0, done / count))
+        yield outcome
+
+
+def _outcomes(
+    work: Callable[[Job], Returned], jobs: Iterator[Job], left: int, typical: float
+) -> Iterator[Returned]:
+    seconds: list[float] = []
+    while left < 2 or typical * left <= START_UP_SECONDS or _inside_a_job.get():
+        if not (taken := list(islice(jobs, 1))):
+            return
+        started = time.perf_counter()
+        outcome = _alone(work, *taken)
+        seconds.append(time.perf_counter() - started)
+        yield outcome
+        # The first job also pays for imports, so it counts only if it is long in itself.
+        left = left - 1
+        typical = min(seconds) if len(seconds) > 1 else seconds[0] - 0.5
+    yield from _on_all_cores(work, jobs, left, typical)
+
+
+def _on_all_cores(
+    work: Callable[[Job], Returned], jobs: Iterator[Job], count: int, seconds: float
+) -> Iterator[Returned]:
+    from joblib import Parallel, cpu_count, delayed
+
+    workers = min(cpu_count(), MOST_WORKERS)
+    parcel = max(1, min(round(PARCEL_SECONDS / max(seconds, 1e-3)), count // (4 * workers)))
+    options = {"batch_size": parcel, "max_nbytes": SHARED_ABOVE, "initializer": _start_worker}
+    pool = Parallel(workers, return_as="generator", **options)
+    outcomes = pool(delayed(_alone)(work, job) for job in jobs)
+    try:
+        for outcome in outcomes:  # noqa: UP028 (yield from would close it before we can)
+            yield outcome
+    finally:
+        with warnings.catch_warnings(action="ignore"):  # that unfinished jobs are cancelled
+            outcomes.close()
+
+
+def _start_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the program that started it
+    # A worker collects garbage every second; it need not look through its libraries each time.
+    gc.disable()
+    import pandas  # noqa: F401
+
+    _warmed_up()
+    gc.freeze()
+    gc.enable()
+
+
+@cache
+def _warmed_up() -> Any:
+    """Make the process ready for arithmetic, and return the controller of its thread pools."""
+    import scipy.linalg  # noqa: F401 (it brings a pool of its own, which must be found too)
+    from threadpoolctl import ThreadpoolController
+
+    # Until it has once freed a large block, glibc fetches fresh pages for every array.
+    bytes(30_000_000)
+    return ThreadpoolController()
+
+
+def on_one_thread(function: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
+    """Our matrices are small: threads for them wait on each other far longer than they work."""
+
+    @wraps(function)
+    def limited(*arguments: Arguments.args, **named: Arguments.kwargs) -> Returned:
+        with _warmed_up().limit(limits=1):
+            return function(*arguments, **named)
+
+    return limited
+
+
+@on_one_thread
+def _alone(work: Callable[[Job], Returned], job: Job) -> Returned:
+    before = _inside_a_job.set(True)
+    try:
+        return work(job)
+    finally:
+        _inside_a_job.reset(before)

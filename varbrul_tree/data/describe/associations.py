@@ -1,0 +1,97 @@
+"""How strongly columns go together."""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from varbrul_tree.base import Cell, Column, Floats, Ints, Table, public, require, sum_by
+from varbrul_tree.data import columns
+from varbrul_tree.data.columns import as_codes, as_numbers, looks_continuous
+from varbrul_tree.results import Listing, listing
+
+MOST_CELLS = 1_000_000
+
+
+def complete_tokens(data: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
+    """The tokens to which all these columns apply."""
+    require(len(set(names)) == len(names), "Choose different columns.")
+    known = np.ones(len(data), bool)
+    for name in names:
+        values = columns.column(data, name)
+        known &= (values.notna() & ~values.isin([columns.DOES_NOT_APPLY])).to_numpy(bool)
+    return data.loc[known, list(names)]
+
+
+def _codes(values: pd.Series) -> tuple[Ints, list[str]]:
+    held = as_codes(values).remove_unused_categories()
+    return columns.codes_of(held), held.categories.tolist()
+
+
+def contingency(first: pd.Series, second: pd.Series) -> tuple[Floats, Floats]:
+    """Observed and expected."""
+    a, rows = _codes(first)
+    b, across = _codes(second)
+    cells = len(rows) * len(across)
+    require(cells <= MOST_CELLS, f"{first.name} by {second.name} has too many cells.")
+    observed = sum_by(a * len(across) + b, None, cells).reshape(len(rows), len(across))
+    return observed, np.outer(observed.sum(1), observed.sum(0)) / max(len(a), 1)
+
+
+@public(
+    names=Column(
+        "Predictors that go together strongly are hard to tell apart in a model.",
+        "Which columns?",
+        most=60,
+    ),
+    continuous=Column("Those that are measurements.", enter="the columns that look it", most=60),
+)
+def associations(
+    data: pd.DataFrame, names: Sequence[str], continuous: Sequence[str] | None = None
+) -> Listing:
+    """How strongly each pair of columns goes together, from 0 to 1.
+
+    Example:
+        >>> vt.associations(vt.example("interviews"), ["sex", "style", "duration"])
+    """
+    require(1 < len(names) <= 60, "Choose from 2 to 60 columns.")
+    if continuous is None:
+        continuous = [name for name in names if looks_continuous(columns.column(data, name))]
+    matrix = np.eye(len(names))
+    for (i, a), (j, b) in combinations(enumerate(names), 2):
+        pair = complete_tokens(data, [a, b])
+        matrix[i, j] = matrix[j, i] = _association(pair, [n for n in (a, b) if n in continuous])
+    rows: list[list[Cell]] = [[f"{i} {n}", *matrix[i - 1].tolist()] for i, n in enumerate(names, 1)]
+    note = (
+        "Two factors: Cramer's V. A factor and a number: the correlation ratio. Two numbers: "
+        "Pearson's r, with its sign. Each pair uses the tokens that have both."
+    )
+    return listing(Table("Associations", ["", *map(str, range(1, len(names) + 1))], rows, [note]))
+
+
+def _association(pair: pd.DataFrame, continuous: list[str]) -> float:
+    share, df = dependence(pair, continuous)
+    if not df:
+        return np.nan
+    if len(continuous) == 2:
+        return float(np.corrcoef(as_numbers(pair.iloc[:, 0]), as_numbers(pair.iloc[:, 1]))[0, 1])
+    return float(np.sqrt(share / (1 if continuous else min(pair.nunique()) - 1)))
+
+
+def dependence(pair: pd.DataFrame, continuous: Sequence[str]) -> tuple[float, int]:
+    """Of two complete columns: chi-squared per token, or the share of variance explained; and
+    the degrees of freedom of its test."""
+    if min(pair.nunique()) < 2:
+        return 0.0, 0
+    if not continuous:
+        observed, expected = contingency(pair.iloc[:, 0], pair.iloc[:, 1])
+        chi = np.sum((observed - expected) ** 2 / expected)
+        return float(chi / len(pair)), (observed.shape[0] - 1) * (observed.shape[1] - 1)
+    x, *others = (as_numbers(pair[name]) for name in continuous)
+    if others:
+        return float(np.corrcoef(x, others[0])[0, 1] ** 2), 1
+    codes, levels = _codes(pair.drop(columns=list(continuous)).iloc[:, 0])
+    x = x - x.mean()
+    between = sum_by(codes, x, len(levels)) ** 2 / sum_by(codes, None, len(levels))
+    return float(between.sum() / (x @ x)), len(levels) - 1

@@ -1,0 +1,2 @@
+# What other packages may use. Each name loads on first use.
+from .groups import GroupComparison as GroupComparison

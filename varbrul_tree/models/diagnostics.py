@@ -1,0 +1,78 @@
+"""How well any model's predictions are borne out, as figures."""
+
+import numpy as np
+import pandas as pd
+import scipy
+
+from varbrul_tree.base import Axis, Floats, Ints, Series, UserError, mean_by, public, sum_by
+from varbrul_tree.data import with_interval
+from varbrul_tree.models.model import Model
+from varbrul_tree.results import Plot
+
+BINS = 20
+
+
+def _observed_and_expected(model: Model, data: pd.DataFrame) -> tuple[Floats, Floats]:
+    if not isinstance(model, Model) or (model.sample.classes and model.sample.application is None):
+        raise UserError("This figure needs a model of one binary or continuous response.")
+    tokens = model.tokens_in(data)
+    return tokens.values, np.asarray(model.predict(tokens.frame))
+
+
+def _binned(expected: Floats) -> Ints:
+    """Each distinct prediction or, if they are many, bins of about equal size."""
+    expected = expected.round(10)
+    if len(edges := np.unique(expected)) > 2 * BINS:
+        edges = np.unique(np.quantile(expected, np.arange(1, BINS + 1) / BINS))
+    return np.unique(np.searchsorted(edges, expected), return_inverse=True)[1]
+
+
+@public()
+def plot_observed(model: Model, data: pd.DataFrame) -> Plot:
+    """Observed against predicted. A binary response is averaged over similar predictions.
+
+    Example:
+        >>> data = vt.example("department_store")
+        >>> model = vt.regress(data, vt.Variables("r", ["1"], ["store", "word"]))
+        >>> vt.plot_observed(model, data)
+    """
+    observed, expected = _observed_and_expected(model, data)
+    title = f"Observed against predicted {model.sample.variables.counting()}"
+    x = Axis("predicted")
+    y = Axis("observed")
+    if not model.sample.classes:
+        return Plot(
+            title, x, y, [Series("points", expected, observed)], diagonal=True, private=True
+        )
+    group = _binned(expected)
+    tokens, rate, interval = with_interval(group, observed, False)
+    series = Series("points", mean_by(group, expected), rate, tokens=tokens, interval=interval)
+    notes = ["Tokens with similar predictions are pooled; bars are 95% intervals."]
+    return Plot(title, x, y, [series], diagonal=True, notes=notes)
+
+
+@public()
+def plot_residuals(model: Model, data: pd.DataFrame) -> Plot:
+    """Observed minus predicted, against predicted; for a binary response, in bins.
+
+    Example:
+        >>> data = vt.example("department_store")
+        >>> model = vt.regress(data, vt.Variables("r", ["1"], ["store", "word"]))
+        >>> vt.plot_residuals(model, data)
+    """
+    observed, expected = _observed_and_expected(model, data)
+    title = f"Residuals of {model.sample.variables.counting()}"
+    x = Axis("predicted")
+    y = Axis("observed minus predicted", reference=0)
+    if not model.sample.classes:
+        return Plot(title, x, y, [Series("points", expected, observed - expected)], private=True)
+    group = _binned(expected)
+    tokens = sum_by(group, None, 0)
+    at = mean_by(group, expected)
+    gap = mean_by(group, observed - expected)
+    margin = (
+        scipy.special.ndtri(0.975) * np.sqrt(sum_by(group, expected * (1 - expected), 0)) / tokens
+    )
+    series = Series("points", at, gap, tokens=tokens, interval=(gap - margin, gap + margin))
+    notes = ["Tokens with similar predictions are pooled; 19 bars in 20 should cross 0."]
+    return Plot(title, x, y, [series], notes=notes)

@@ -1,0 +1,29 @@
+"""The parameters that many analyses share, and that the menus keep as settings."""
+
+from dataclasses import replace
+
+from varbrul_tree.base import Count, Share, Switch
+
+REPLICATES = Count(
+    "With few speakers the likelihood-ratio test of a mixed model is too generous. Simulating "
+    "from the smaller model is slower and more exact.",
+    "How many replicates?",
+    enter="none, for the likelihood-ratio test",
+    low=0,
+    high=100_000,
+    default=0,
+)
+LEVEL = Share("A p-value below this is significant.", "Which value?", default=0.05)
+THRESHOLD = replace(
+    LEVEL,
+    help="A term is kept if its p-value is below this. Automatic (None) is 0.05 divided by the "
+    "number of comparisons at each step.",
+    automatic=True,
+)
+REML = Switch(
+    "For a linear mixed model, REML gives less biased SDs. Tests between models always use ML.",
+    default=False,
+)
+SPLIT_GROUPS = Switch(
+    "Whether grouping factors, such as speaker, are offered to trees as predictors.", default=False
+)

@@ -1,1 +1,0 @@
-"""PrInDT: sampling plans, the one search, and the methods composed from them."""

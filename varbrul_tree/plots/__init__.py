@@ -1,1 +1,0 @@
-"""Results as figures, each with a view for the terminal and one for print."""

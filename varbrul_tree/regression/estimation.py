@@ -1,0 +1,115 @@
+"""Fit one model to cells: set knockouts and separated tokens aside, then call an engine."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from varbrul_tree.base import Floats, UserError, on_one_thread
+from varbrul_tree.regression.cells import Cells, sources_of
+from varbrul_tree.regression.design import Design
+from varbrul_tree.regression.fit import Fit
+from varbrul_tree.regression.knockout_search import find_knockouts
+from varbrul_tree.regression.limits import require_manageable, require_residual
+from varbrul_tree.regression.linear_algebra import orthonormal
+from varbrul_tree.regression.mixed.fit import fit_mixed
+from varbrul_tree.regression.plain import fit_plain
+from varbrul_tree.regression.random_effects import RandomBlock, RandomEffect
+from varbrul_tree.regression.solution import FitOptions, Solution
+from varbrul_tree.regression.terms import Term
+
+IN_FULL = FitOptions()
+
+
+@on_one_thread
+def estimate(cells: Cells, terms: Sequence[Term], options: FitOptions = IN_FULL) -> Fit:
+    cells = cells.by(sources_of(terms, cells.blocks))
+    whole = Design.of(terms, cells.values)
+    blocks = [block.among(cells.values) for block in cells.blocks]
+    require_manageable(whole, blocks, cells)
+    knockouts, kept = find_knockouts(cells, terms)
+    rest = cells.only(kept)
+    design = Design.of(terms, rest.values) if knockouts else whole
+    plain = _Plain(design, rest)
+    rank = plain.rank
+    if knockouts:
+        rank = orthonormal(whole.matrix(cells.values, len(cells)))[0].shape[1]
+    if cells.family.has_sigma:
+        require_residual(rest, plain.solution, rank)
+
+    solution = plain.solution
+    deviance = solution.deviance
+    reml_criterion = None
+    random = []
+    if blocks and len(plain.cells):
+        fitted = [block.among(rest.values) for block in blocks] if knockouts else blocks
+        by_reml = options.reml and cells.family.has_sigma
+        wanted = options.covariance and not by_reml
+        solution = plain.mixed(fitted, FitOptions(covariance=wanted, start=options.start))
+        deviance = solution.deviance
+        if by_reml:
+            solution = plain.mixed(fitted, FitOptions(reml=True, start=solution.theta))
+            scaling = np.linalg.slogdet(plain.back[plain.back.any(1)])[1]
+            reml_criterion = solution.deviance - 2 * scaling
+        for block, found in zip(fitted, solution.variances, strict=True):
+            random.append(RandomEffect(block, found.covariance, found.modes, found.singular))
+
+    return Fit(
+        design=design,
+        family=cells.family,
+        tokens=int(cells.response.count.sum()),
+        rank=rank,
+        parameters=rank + sum(block.parameters for block in blocks) + cells.family.has_sigma,
+        deviance=deviance,
+        beta=plain.back @ solution.beta,
+        covariance=plain.in_own_columns(solution.covariance),
+        knockouts=knockouts,
+        aliased=plain.aliased,
+        undetermined=plain.undetermined,
+        runaway=np.reshape(plain.runaway, (len(plain.runaway), design.width)),
+        separated=int(rest.response.count.sum() - plain.cells.response.count.sum()),
+        sigma=solution.sigma,
+        random=tuple(random),
+        theta=solution.theta,
+        converged=solution.converged,
+        reml_criterion=reml_criterion,
+        sensitivity=plain.in_own_columns(solution.sensitivity),
+    )
+
+
+class _Plain:
+    """The fit without random effects, to the cells that no direction separates from the rest."""
+
+    def __init__(self, design: Design, cells: Cells) -> None:
+        x = design.matrix(cells.values, len(cells))
+        self.cells = cells
+        self.q, self.back, self.aliased = orthonormal(x)
+        self.rank = self.q.shape[1]
+        self.undetermined = self.aliased
+        self.runaway: list[Floats] = []
+        self.solution = Solution(np.zeros(0), 0.0, np.zeros((0, 0)))
+        while len(self.cells):
+            found, separated = fit_plain(self.q, self.cells.response)
+            if not separated.any():
+                self.solution = found
+                break
+            beta = self.back @ found.beta
+            x = x[~separated]
+            self.cells = self.cells.only(~separated)
+            self.q, self.back, self.undetermined = orthonormal(x)
+            # What the remaining cells cannot see of beta is what grew without bound.
+            unseen = beta - self.back @ (self.q.T @ (x @ beta))
+            weights = np.linalg.lstsq(self.undetermined, unseen, rcond=None)[0]
+            self.runaway.append(self.undetermined @ weights)
+
+    def mixed(self, blocks: Sequence[RandomBlock], options: FitOptions) -> Solution:
+        terms = [block.term(self.cells.values) for block in blocks]
+        try:
+            return fit_mixed(self.q, self.cells.response, terms, self.solution, options)
+        except np.linalg.LinAlgError as error:
+            raise UserError(
+                "The random effects cannot be estimated from these tokens; remove a random slope "
+                "or a grouping factor."
+            ) from error
+
+    def in_own_columns(self, matrix: Floats | None) -> Floats | None:
+        return None if matrix is None else self.back @ matrix @ self.back.T

@@ -1,0 +1,99 @@
+"""The block Cholesky factorisation of H = A'WA + I, and the part of its inverse that is needed.
+
+With the leading effects first, H = [[D, B], [B', C]] and D = L L' is block-diagonal. Then
+R = L^-1 B is as sparse as B, and only the Schur complement S = C - R'R is factored as a dense
+matrix. docs/internals.md has the formulas.
+"""
+
+import numpy as np
+import scipy
+
+from varbrul_tree.base import Floats, sum_by
+from varbrul_tree.regression.mixed.random_design import RandomDesign
+
+
+class Factorisation:
+    def __init__(self, design: RandomDesign, a: Floats, weight: Floats) -> None:
+        """`a` holds A's entries, slots by rows."""
+        self.design = design
+        size = design.block_size
+        term = design.terms[0]
+        weighted = a * weight
+        d = np.zeros((term.levels, size, size)) + np.eye(size)
+        for i, j in zip(*np.tril_indices(size), strict=True):
+            d[:, i, j] += sum_by(term.level, weighted[i] * a[j], term.levels)
+        self.l_inverse = _inverse_cholesky(d)
+        self.log_determinant = -2 * float(np.log(np.einsum("lii->li", self.l_inverse)).sum())
+        self.l_inverse_by_row = self.l_inverse.transpose(1, 2, 0).take(term.level, 2)
+        # Each row of A, as L^-1 times its leading entries, and its trailing ones.
+        self.leading = np.einsum("ijn,jn->in", self.l_inverse_by_row, a[:size])
+        self.trailing = a[size:]
+        if design.trailing:
+            self._factor_schur_complement(weighted[size:])
+
+    def _factor_schur_complement(self, weighted: Floats) -> None:
+        coupling = self.design.coupling
+        products = self.leading[:, None] * weighted
+        self.r_entries = sum_by(coupling.entry_of.ravel(), products.ravel(), len(coupling))
+        self.r = coupling.matrix(self.r_entries)
+        self.r_transposed = self.r.T
+        schur = coupling.negative_gram(self.r_entries)
+        of_c = (self.trailing[:, None] * weighted).ravel()
+        np.add.at(schur.reshape(-1), self.design.trailing_place.ravel(), of_c)
+        schur.flat[:: len(schur) + 1] += 1
+        self.cholesky = scipy.linalg.cholesky(
+            schur.T, lower=True, overwrite_a=True, check_finite=False
+        )
+        self.log_determinant += 2 * float(np.log(np.diag(self.cholesky)).sum())
+
+    def solve(self, right: Floats) -> Floats:
+        """H^-1 times a vector or matrix."""
+        top = self._blockwise("lij,ljm->lim", right[: self.design.leading])
+        bottom = right[self.design.leading :]
+        if self.design.trailing:
+            bottom = bottom - self.r_transposed @ top
+            bottom = scipy.linalg.lapack.dpotrs(self.cholesky, bottom, lower=1)[0]
+            top = top - self.r @ bottom
+        return np.concatenate([self._blockwise("lji,ljm->lim", top), bottom])
+
+    def _blockwise(self, subscripts: str, values: Floats) -> Floats:
+        """L^-1, or its transpose, times the values."""
+        stacked = values.reshape(*self.l_inverse.shape[:2], values.size // len(values))
+        return np.asarray(np.einsum(subscripts, self.l_inverse, stacked).reshape(values.shape))
+
+    def selected_inverse(self) -> Floats:
+        """A H^-1 at A's own places, which takes H^-1 only where H is not zero.
+
+        For a row with entries (p, t), the leading part is L^-T (p + R S^-1 R' p - R S^-1 t), and
+        the trailing part S^-1 t - S^-1 R' p.
+        """
+        design = self.design
+        size = design.block_size
+        top = self.leading
+        bottom = self.trailing
+        if design.trailing:
+            coupling = design.coupling
+            lower = scipy.linalg.lapack.dpotri(self.cholesky, lower=1)[0]
+            s_inverse = lower + lower.T
+            s_inverse.flat[:: design.trailing + 1] /= 2
+            r_over_s = coupling.times(self.r_entries, s_inverse)
+            by_row = r_over_s.take(coupling.entry_of)
+            top = top - np.einsum("ijn,jn->in", by_row, self.trailing)
+            # The rows of R that belong to one level have the same places, one after another.
+            effect = coupling.row % size
+            length = np.diff(coupling.row_starts).take(coupling.row)
+            for j in range(size):
+                partner = self.r_entries.take(np.arange(len(coupling)) + (j - effect) * length)
+                block = sum_by(coupling.row, r_over_s * partner, design.leading)
+                top += block.take(design.column[:size]) * self.leading[j]
+            selected = s_inverse.ravel().take(design.trailing_place)
+            bottom = np.einsum("ijn,jn->in", selected, self.trailing)
+            bottom -= np.einsum("ijn,in->jn", by_row, self.leading)
+        return np.concatenate([np.einsum("jin,jn->in", self.l_inverse_by_row, top), bottom])
+
+
+def _inverse_cholesky(blocks: Floats) -> Floats:
+    """Of many small matrices, given by their lower triangles."""
+    if blocks.shape[1] == 1:
+        return np.asarray(1 / np.sqrt(blocks))
+    return np.asarray(np.linalg.inv(np.linalg.cholesky(blocks)))

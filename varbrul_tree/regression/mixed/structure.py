@@ -1,0 +1,62 @@
+"""How the covariance of one level's random effects, sigma^2 T T', depends on theta."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+
+from varbrul_tree.base import Floats, Ints, Stored
+
+
+class Structure(Stored, ABC):
+    @abstractmethod
+    def pattern(self, effects: int) -> Ints:
+        """The lower triangle T, as the number of the theta at each place; -1 where it is 0."""
+
+    @abstractmethod
+    def standardiser(self, mean: Floats, sd: Floats) -> Floats:
+        """A matrix that brings the columns nearer to mean 0 and SD 1 and leaves the model as it
+        is. The optimiser then meets the same problem in any units."""
+
+    def parameters(self, effects: int) -> int:
+        return int(self.pattern(effects).max()) + 1
+
+
+@dataclass(frozen=True)
+class Unstructured(Structure, tag="unstructured"):
+    """Any variances and correlations, as lme4's (1 + x | g). The first effect is the intercept."""
+
+    def pattern(self, effects: int) -> Ints:
+        pattern = np.full((effects, effects), -1)
+        pattern[np.tril_indices(effects)] = np.arange(effects * (effects + 1) // 2)
+        return pattern
+
+    def standardiser(self, mean: Floats, sd: Floats) -> Floats:
+        matrix = np.diag(1 / sd)
+        matrix[1:, 0] = -(mean / sd)[1:]
+        return matrix
+
+
+@dataclass(frozen=True)
+class Diagonal(Structure, tag="diagonal"):
+    """Independent effects, each with its own variance, as lme4's (1 + x || g)."""
+
+    def pattern(self, effects: int) -> Ints:
+        return np.diag(np.arange(1, effects + 1)) - 1
+
+    def standardiser(self, mean: Floats, sd: Floats) -> Floats:
+        return np.diag(1 / np.hypot(sd, np.append(0, mean[1:])))
+
+
+@dataclass(frozen=True)
+class Scaled(Structure, tag="scaled"):
+    """Independent effects with one variance."""
+
+    def pattern(self, effects: int) -> Ints:
+        return np.eye(effects, dtype=np.intp) - 1
+
+    def standardiser(self, mean: Floats, sd: Floats) -> Floats:
+        return np.eye(len(sd))
+
+
+UNSTRUCTURED = Unstructured()

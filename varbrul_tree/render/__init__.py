@@ -1,0 +1,5 @@
+"""Tables and charts as text, documents and pictures. It knows no analysis."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

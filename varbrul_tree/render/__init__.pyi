@@ -1,0 +1,21 @@
+# What other packages may use. Each name loads on first use.
+from .blocks import PICTURE_DPI as PICTURE_DPI
+from .blocks import Block as Block
+from .blocks import Heading as Heading
+from .blocks import Picture as Picture
+from .blocks import Rounded as Rounded
+from .documents import TABLE_FORMATS as TABLE_FORMATS
+from .documents import write_document as write_document
+from .guard import unguard as unguard
+from .html import html_fragment as html_fragment
+from .paper_chart import draw_chart as draw_chart
+from .paper_tree import draw_tree as draw_tree
+from .picture import FIGURE_FORMATS as FIGURE_FORMATS
+from .picture import picture_bytes as picture_bytes
+from .spreadsheets import SEPARATORS as SEPARATORS
+from .spreadsheets import Row as Row
+from .spreadsheets import delimited_bytes as delimited_bytes
+from .spreadsheets import workbook_bytes as workbook_bytes
+from .terminal_chart import chart_text as chart_text
+from .text import table_text as table_text
+from .text import wrapped as wrapped

@@ -1,0 +1,69 @@
+"""One self-contained HTML file."""
+
+import base64
+import html
+from collections.abc import Iterator, Sequence
+
+from varbrul_tree.base import printable
+from varbrul_tree.render.blocks import Block, Heading, Picture, Rounded
+
+STYLE = """
+body { font: 16px/1.5 "Charis SIL", Charter, Cambria, "DejaVu Serif", serif; color: #1a1a1a;
+  background: white; max-width: 52rem; margin: 2rem auto; padding: 0 1rem }
+h2 { margin-top: 2.2rem; border-bottom: 1px solid #ccc }
+p { margin: .4rem 0 } p.title { font-weight: bold; margin-top: 1.2rem }
+div, pre { overflow-x: auto } pre { font-size: .8rem }
+table { border-collapse: collapse; border-block: 2px solid; font-size: .9rem; margin: .4rem 0 }
+thead { border-bottom: 1px solid } th, td { padding: .1rem .7rem; text-align: left }
+.number { text-align: right; font-variant-numeric: tabular-nums }
+figure { margin: 1.2rem 0 } img { max-width: 100% }
+"""
+
+
+def _text(text: str) -> str:
+    return html.escape(printable(text))
+
+
+def html_document(blocks: Sequence[Block]) -> bytes:
+    title = next((block.text for block in blocks if isinstance(block, Heading)), "Tables")
+    lines = [
+        '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
+        '<meta name="viewport" content="width=device-width, initial-scale=1">',
+        f"<title>{_text(title)}</title>\n<style>{STYLE}</style>\n</head>\n<body>",
+        *(line for block in blocks for line in _lines(block)),
+        "</body>\n</html>\n",
+    ]
+    return "\n".join(lines).encode()
+
+
+def html_fragment(blocks: Sequence[Block]) -> str:
+    """For a page that has its own style, such as a notebook."""
+    return "\n".join(line for block in blocks for line in _lines(block))
+
+
+def _lines(block: Block) -> Iterator[str]:
+    match block:
+        case Heading(text, level):
+            yield f"<h{level}>{_text(text)}</h{level}>"
+        case Picture(png, caption):
+            source = f"data:image/png;base64,{base64.b64encode(png).decode()}"
+            width = round(110 * block.inches()[0])
+            yield f'<figure><img alt="{_text(caption)}" width="{width}" src="{source}"></figure>'
+        case Rounded(table):
+            classes = [' class="number"' * numeric for numeric in table.numeric()]
+
+            def row(tag: str, cells: Sequence[str]) -> str:
+                pairs = zip(classes, cells, strict=True)
+                return (
+                    f"<tr>{''.join(f'<{tag}{c}>{_text(cell)}</{tag}>' for c, cell in pairs)}</tr>"
+                )
+
+            if table.title:
+                yield f'<p class="title">{_text(table.title)}</p>'
+            if table.diagram:
+                yield "<pre>" + "\n".join(map(_text, table.diagram)) + "</pre>"
+            if table.rows:
+                yield f"<div><table>\n<thead>{row('th', table.columns)}</thead>\n<tbody>"
+                yield from (row("td", cells) for cells in block.cells())
+                yield "</tbody></table></div>"
+            yield from (f"<p>{_text(note)}</p>" for note in table.notes)

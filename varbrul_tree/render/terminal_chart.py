@@ -1,0 +1,101 @@
+"""A chart drawn with plotext, in plain ASCII, so that it works over ssh and in a file."""
+
+import re
+
+import numpy as np
+import plotext
+
+from varbrul_tree.base import BLACK, Chart, Floats, Series, printable
+from varbrul_tree.render.text import wrapped
+
+SYMBOLS = "ox+*%&$ABCDEFGHIJKLMNOPQRS"
+HEIGHT = 16
+
+
+def _symbol(style: int) -> str:
+    return "@" if style == BLACK else SYMBOLS[style % len(SYMBOLS)]
+
+
+def chart_text(chart: Chart, width: int) -> str:
+    lines = wrapped(chart.title, width)
+    for number, title in enumerate(chart.panels):
+        lines += wrapped(title, width)
+        lines += _panel(
+            chart, [series for series in chart.series if series.panel == number], min(width, 100)
+        )
+    axes = f"Across: {chart.x.label}." + f" Up: {chart.y.label}." * (not chart.horizontal)
+    keys = "; ".join(f"{_symbol(style)} {label}" for label, style in chart.keys().items())
+    for note in (axes, f"{chart.legend or 'Key'}: {keys}." if keys else "", *chart.notes):
+        lines += wrapped(note, width)
+    return "\n".join(lines)
+
+
+def _panel(chart: Chart, every: list[Series], width: int) -> list[str]:
+    figure = plotext.figure
+    x_span = chart.span(along_x=True)
+    y_span = chart.span(along_x=False)
+    figure.clear()
+    plotext.terminal.limit(False, False)
+    styles = sorted({series.style for series in every}) if chart.dodge else [0]
+    rows = len(chart.y.levels) * len(styles)
+    figure.plot_size(width - 1, rows + 3 if chart.horizontal else HEIGHT)
+
+    def draw(x: Floats, y: Floats, marker: str, joined: bool = False) -> None:
+        points = np.column_stack([x, y])
+        points = points[np.isfinite(points).all(1)]
+        if len(points) > 2000:  # far more than there are places on the screen
+            grain = np.array([np.ptp(x_span), np.ptp(y_span)]) / 150
+            points = np.unique(np.round(points / grain), axis=0) * grain
+        if len(points):
+            signal = figure.signal(*points.T.tolist(), marker=marker)
+            figure.draw(signal.lines() if joined else signal)
+
+    def placed(series: Series) -> tuple[Floats, Floats]:
+        nth = styles.index(series.style) if chart.dodge else 0
+        if chart.horizontal:  # each series of each level has a line of its own
+            return series.x, -(series.y * len(styles) + nth)
+        return series.x + (nth - (len(styles) - 1) / 2) * 0.5 / len(styles), series.y
+
+    if chart.horizontal:
+        y_span = 0.5 - rows, 0.5
+    if chart.diagonal and (low := max(x_span[0], y_span[0])) < (high := min(x_span[1], y_span[1])):
+        draw(np.array([low, high]), np.array([low, high]), ".", joined=True)
+    if chart.x.reference is not None:
+        draw(np.full(2, chart.x.reference), np.array(y_span), ":", joined=True)
+    if chart.y.reference is not None:
+        draw(np.array(x_span), np.full(2, chart.y.reference), ".", joined=True)
+    for series in every:
+        x, y = placed(series)
+        reach = (0 * x, x if chart.horizontal else y) if series.kind == "bars" else series.interval
+        if series.kind == "line":
+            alone = not any(s.kind == "points" and s.style == series.style for s in every)
+            draw(x, y, _symbol(series.style) if alone else ".", joined=True)
+        elif reach:
+            for at, *ends in zip(y if chart.horizontal else x, *reach, strict=True):
+                bar = "#" * (series.kind == "bars")
+                along = np.array(ends)
+                across = np.full(2, at)
+                if chart.horizontal:
+                    draw(along, across, bar or "-", joined=True)
+                else:
+                    draw(across, along, bar or "|", joined=True)
+    for series in every:
+        if series.kind == "points":
+            draw(*placed(series), _symbol(series.style))
+
+    for name, axis, span in (("x", chart.x, x_span), ("y", chart.y, y_span)):
+        ruler = figure.ruler(name)
+        ruler.lim(*span)
+        ruler.alignment(lim="edge")
+        step = -len(styles) if name == "y" and chart.horizontal else 1
+        labels = [printable(level)[: width // 3] for level in axis.levels]
+        ticks = [step * i for i in range(len(labels))] or _round_numbers(*span)
+        ruler.ticks(ticks, labels or [f"{tick:z.10g}" for tick in ticks])
+    text = figure.build().string(colorless=True).replace("─", "-").replace("│", "|")
+    return [line.rstrip() for line in re.sub("[\u2500-\u257f]", "+", text).splitlines()]
+
+
+def _round_numbers(low: float, high: float) -> list[float]:
+    power = 10 ** np.floor(np.log10((high - low) / 6))
+    step = next(power * times for times in (1, 2, 5, 10, 20) if (high - low) / (power * times) <= 6)
+    return list((np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step).tolist())

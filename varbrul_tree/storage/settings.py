@@ -1,0 +1,50 @@
+"""The settings, and how they last from one run to the next."""
+
+import json
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from varbrul_tree.base import SEED, UserError, parameters_of, require, shared, write_private
+from varbrul_tree.models import REML, REPLICATES, SPLIT_GROUPS, THRESHOLD
+from varbrul_tree.results import Display
+
+VERSION = 1
+
+
+@dataclass(frozen=True)
+class Settings(Display):
+    """Those beyond the display are copied into each step that has a parameter of their name."""
+
+    threshold: float | None = shared(THRESHOLD)
+    replicates: int = shared(REPLICATES)
+    seed: int = shared(SEED)
+    reml: bool = shared(REML)
+    split_groups: bool = shared(SPLIT_GROUPS)
+
+    def changed(self, values: Mapping[str, Any]) -> "Settings":
+        for name in values:
+            require(name in parameters_of(self), f"There is no setting {name}.")
+        return replace(self, **values)
+
+    def display(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in parameters_of(Display)}
+
+
+def stored_settings(folder: Path) -> dict[str, Any]:
+    """Those that differ from the defaults; none if the file is absent or damaged."""
+    with suppress(OSError, ValueError, KeyError, TypeError, AttributeError, UserError):
+        stored = json.loads((folder / "settings.json").read_bytes())
+        if stored["version"] == VERSION:
+            values = asdict(Settings().changed(stored["settings"]))
+            standard = asdict(Settings())
+            return {name: value for name, value in values.items() if value != standard[name]}
+    return {}
+
+
+def store_settings(folder: Path, changes: Mapping[str, Any]) -> None:
+    """Only the changes are written, so that another running program's changes stay."""
+    content = json.dumps({"version": VERSION, "settings": {**stored_settings(folder), **changes}})
+    write_private(folder / "settings.json", content)

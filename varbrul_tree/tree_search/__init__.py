@@ -1,0 +1,5 @@
+"""PrInDT: sampling plans, the one search, and the methods composed from them."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,257 @@
+"""Plans: which tokens and predictors each tree of a search is grown on."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from varbrul_tree.base import Bools, Ints, Stored, UserError, require
+from varbrul_tree.data import Tokens, codes_of
+
+ATTEMPTS = 10
+KEYS_AT_ONCE = 60_000
+"""Few enough to stay in the processor's cache."""
+
+
+@dataclass(frozen=True)
+class Draws:
+    rows: Bools
+    """Draws by tokens."""
+    predictors: Bools
+    """Draws by predictors."""
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, which: Ints | slice) -> "Draws":
+        return Draws(self.rows[which], self.predictors[which])
+
+    def packed(self) -> "PackedDraws":
+        return PackedDraws(np.packbits(self.rows, 1), self.rows.shape[1], self.predictors)
+
+
+@dataclass(frozen=True)
+class PackedDraws:
+    """At a bit per token, to be kept or sent to another core."""
+
+    bits: NDArray[np.uint8]
+    tokens: int
+    predictors: Bools
+
+    def unpacked(self) -> Draws:
+        return Draws(np.unpackbits(self.bits, 1, self.tokens).view(bool), self.predictors)
+
+
+@dataclass(frozen=True, eq=False)
+class Draw(Stored, tag="draw"):
+    """One of them, by the names of the predictors that it does not have."""
+
+    rows: Bools
+    withheld: tuple[str, ...]
+
+    @classmethod
+    def of(cls, draws: Draws, index: int, tokens: Tokens) -> "Draw":
+        names = np.array(tokens.variables.predictors, object)
+        return cls(draws.rows[index], tuple(names[~draws.predictors[index]]))
+
+    def then(self, inner: "Draw") -> "Draw":
+        """A draw from within this one, as a draw from the whole."""
+        rows = self.rows.copy()
+        rows[self.rows] = inner.rows
+        return Draw(rows, self.withheld + inner.withheld)
+
+
+Sampler = Callable[[Draws, Generator], None]
+"""Strikes tokens or predictors out of some draws, in place."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Samplers, each used a number of times in turn; and a plan to apply inside each draw."""
+
+    parts: Sequence[tuple[Sampler, int]]
+    inner: "Plan | None" = None
+
+    def __len__(self) -> int:
+        return sum(times for _, times in self.parts) * (len(self.inner) if self.inner else 1)
+
+    def chain(self, inner: "Plan") -> "Plan":
+        return Plan(self.parts, inner)
+
+    def part_of(self, draws: Ints) -> Ints:
+        """Which sampler makes each of these draws of the outer plan."""
+        return np.searchsorted(np.cumsum([times for _, times in self.parts]), draws, "right")
+
+    def batches(self, tokens: Tokens, size: int, rng: Generator) -> Iterator[Draws]:
+        """All its draws in order, at most `size` at a time."""
+        shape = len(tokens), len(tokens.variables.predictors)
+        each = len(self.inner) if self.inner else 1
+        for outer in _chunks(len(self) // each, max(1, size // each)):
+            whole = (np.ones((len(outer), width), bool) for width in shape)
+            draws = self._narrowed(Draws(*whole), outer, rng)
+            if self.inner is None:
+                yield draws
+                continue
+            for chunk in _chunks(len(outer) * each, size):
+                yield self.inner._narrowed(draws[chunk // each], chunk % each, rng)
+
+    def _narrowed(self, draws: Draws, numbers: Ints, rng: Generator) -> Draws:
+        part = self.part_of(numbers)
+        starts = np.flatnonzero(np.diff(part, prepend=-1))
+        for start, end in zip(starts, [*starts[1:], len(part)], strict=True):
+            self.parts[part[start]][0](draws[start:end], rng)
+        return draws
+
+
+def _chunks(count: int, most: int) -> list[Ints]:
+    return np.array_split(np.arange(count), math.ceil(count / most))
+
+
+def grid(samplers: Iterable[Sampler], times: int) -> Plan:
+
+    return Plan([(sampler, times) for sampler in samplers])
+
+
+def choose(rng: Generator, draws: int, among: int, count: int) -> Bools:
+    """For each draw, `count` of `among` things, without replacement."""
+    if not 0 < count < among:
+        return np.full((draws, among), count > 0)
+    chosen = np.empty((draws, among), bool)
+    step = max(1, KEYS_AT_ONCE // among)
+    for start in range(0, draws, step):
+        # Whole numbers partition more quickly than fractions, and 64 bits all but never tie.
+        keys = rng.integers(2**64, size=(min(step, draws - start), among), dtype=np.uint64)
+        chosen[start : start + step] = keys <= np.partition(keys, count - 1)[:, count - 1, None]
+    return chosen
+
+
+def floor(value: float) -> int:
+    return math.floor(value + 1e-9)
+
+
+def whole(draws: Draws, rng: Generator) -> None:
+    """All tokens and all predictors."""
+
+
+WHOLE = grid([whole], 1)
+
+
+def from_each(group_of_row: Ints, counts: Sequence[int]) -> Sampler:
+    """A stratified sample: `counts` tokens from each group, without replacement."""
+    sizes = np.bincount(group_of_row, minlength=len(counts)).tolist()
+    place = np.argsort(np.argsort(group_of_row, kind="stable"))
+
+    def sample(draws: Draws, rng: Generator) -> None:
+        chosen = [choose(rng, len(draws), *each) for each in zip(sizes, counts, strict=True)]
+        draws.rows[:] &= np.concatenate(chosen, axis=1).take(place, 1)
+
+    return sample
+
+
+def large_class(tokens: Tokens) -> int:
+    return int(np.argmax(tokens.sample.shares))
+
+
+def require_two_classes(tokens: Tokens) -> None:
+    require(
+        len(tokens.sample.classes) == 2,
+        "This method needs a response with two classes; choose an application value.",
+    )
+
+
+def require_numeric(tokens: Tokens) -> None:
+    require(not tokens.sample.classes, "This method needs a continuous response.")
+
+
+def classes(tokens: Tokens, large: float, small: float, strata: Ints | None = None) -> Sampler:
+    """A share of the larger class and a share of the smaller, within each stratum if any."""
+
+    shares = [large, small] if large_class(tokens) == 0 else [small, large]
+    sizes = np.bincount(tokens.codes, minlength=2)
+    for name, share, size in zip(tokens.sample.classes, shares, sizes, strict=True):
+        require(
+            share * size >= 3 - 1e-9,
+            f"A share of {share:.3g} of the {size} tokens of {name} is fewer than the 3 that a "
+            "tree needs.",
+        )
+    group = tokens.codes if strata is None else (strata + 1) * 2 + tokens.codes
+    counts = [round(shares[i % 2] * size) for i, size in enumerate(np.bincount(group).tolist())]
+    return from_each(group, counts)
+
+
+def with_enough(sampler: Sampler, tokens: Tokens, factor: str, least: int) -> Sampler:
+    """Draw again until every level of a factor has at least so many tokens."""
+    levels = codes_of(tokens.occurring(factor))
+
+    def sample(draws: Draws, rng: Generator) -> None:
+        waiting = np.arange(len(draws))
+        for _ in range(ATTEMPTS):
+            tried = draws[waiting]
+            sampler(tried, rng)
+            fewest = [
+                np.bincount(levels[rows], minlength=levels.max() + 1).min() for rows in tried.rows
+            ]
+            enough = np.array(fewest) >= least
+            draws.rows[waiting[enough]] = tried.rows[enough]
+            if not len(waiting := waiting[~enough]):
+                return
+        raise UserError(
+            f"In {ATTEMPTS} attempts, no draw had {least} tokens at every level of {factor}. Ask "
+            "for fewer, or draw larger shares."
+        )
+
+    return sample
+
+
+def commoner_level(tokens: Tokens, factor: str) -> Bools:
+    """The tokens at the commoner level of a factor with two."""
+    levels = codes_of(tokens.occurring(factor))
+    require(levels.max() == 1, f"{factor} must have exactly two levels; merge some first.")
+    return np.asarray(levels == np.bincount(levels).argmax())
+
+
+def balance(tokens: Tokens, factor: str) -> Sampler:
+    common = commoner_level(tokens, factor)
+    return from_each(common.astype(np.intp), [int((~common).sum())] * 2)
+
+
+def exactly(rows: Bools) -> Sampler:
+    def sample(draws: Draws, rng: Generator) -> None:
+        draws.rows[:] &= rows
+
+    return sample
+
+
+def predictors(count: int) -> Sampler:
+    def sample(draws: Draws, rng: Generator) -> None:
+        draws.predictors[:] &= choose(rng, len(draws), draws.predictors.shape[1], count)
+
+    return sample
+
+
+def predictor_grid(tokens: Tokens, counts: Sequence[int], times: int) -> Plan:
+    most = len(tokens.variables.predictors)
+    require(
+        all(1 <= count <= most for count in counts),
+        f"The numbers of predictors run from 1 to {most}.",
+    )
+    return grid(map(predictors, counts), times)
+
+
+def fraction(tokens: Tokens, of_tokens: float, of_predictors: float) -> Sampler:
+
+    count = floor(of_tokens * len(tokens))
+    require(
+        count >= 10,
+        f"A share of {of_tokens:g} of {len(tokens)} tokens is fewer than the 10 that a tree needs.",
+    )
+    some_predictors = predictors(max(1, floor(of_predictors * len(tokens.variables.predictors))))
+
+    def sample(draws: Draws, rng: Generator) -> None:
+        draws.rows[:] &= choose(rng, len(draws), len(tokens), count)
+        some_predictors(draws, rng)
+
+    return sample

@@ -1,0 +1,123 @@
+"""How every tree of a batch does on the scoring tokens, and the criteria that rank them."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+
+from varbrul_tree.base import Floats, Ints, ratio, sum_by
+from varbrul_tree.data import Tokens
+from varbrul_tree.tree_search.engine.plans import Draws, large_class
+from varbrul_tree.trees import Batch, Grower, Patterns, Routes
+
+
+def classify(shares: Floats, large: int, threshold: float) -> Ints:
+    """Of two classes, the smaller when its share is above the threshold; of more, the commonest."""
+    if shares.shape[1] > 2:
+        return np.asarray(shares.argmax(1))
+    return np.where(shares[:, 1 - large] > threshold, 1 - large, large)
+
+
+class Scorer:
+    """The scoring tokens, collapsed to patterns."""
+
+    def __init__(
+        self, grower: Grower, tokens: Tokens, validation: Tokens | None, threshold: float
+    ) -> None:
+        self.threshold = threshold
+        self.own_tokens = tokens
+        self.own_patterns = grower.patterns
+        self.tokens = tokens if validation is None else validation
+        self.patterns = grower.patterns
+        if validation is not None:
+            self.patterns = Patterns.of(grower.predictors, validation.frame)
+        self.totals = _totals(self.tokens, self.patterns)
+        self.own_totals = _totals(tokens, grower.patterns)
+        self.large = large_class(tokens) if tokens.sample.classes else 0
+
+    def accuracies(self, predicted: Ints) -> Floats:
+        """Each class's accuracy, for each line of predictions per pattern."""
+        return ratio(_correct(predicted, self.totals), self.totals.sum(1), np.nan)
+
+
+def _totals(tokens: Tokens, patterns: Patterns) -> Floats:
+    """Per pattern: the class counts, or the count and the sum about the mean."""
+    if tokens.sample.classes:
+        parts = [(tokens.codes == c) * 1.0 for c in range(len(tokens.sample.classes))]
+    else:
+        parts = [np.ones(len(tokens)), tokens.values - tokens.values.mean()]
+    return np.array([sum_by(patterns.of_row, part, len(patterns)) for part in parts])
+
+
+def _correct(predicted: Ints, totals: Floats) -> Floats:
+    if len(totals) == 2:
+        second = predicted.astype(float) @ totals.T
+        return np.column_stack([totals[0].sum() - second[:, 0], second[:, 1]])
+    return np.column_stack([(predicted == c) @ counts for c, counts in enumerate(totals)])
+
+
+class Trial:
+    """A batch of trees with their draws. Figures are per tree, and computed when asked for."""
+
+    def __init__(self, scorer: Scorer, batch: Batch, draws: Draws) -> None:
+        self.scorer = scorer
+        self.batch = batch
+        self.draws = draws
+
+    @cached_property
+    def class_of_node(self) -> Ints:
+        return classify(self.batch.expected, self.scorer.large, self.scorer.threshold)
+
+    @cached_property
+    def predicted(self) -> Ints:
+        """Trees by scoring patterns: the class."""
+        return Routes(self.batch).lookup(self.class_of_node, self.scorer.patterns)
+
+    @cached_property
+    def own_predicted(self) -> Ints:
+        """The same for the table that the draws came from."""
+        if self.scorer.patterns is self.scorer.own_patterns:
+            return self.predicted
+        return Routes(self.batch).lookup(self.class_of_node, self.scorer.own_patterns)
+
+    @cached_property
+    def accuracies(self) -> Floats:
+        return self.scorer.accuracies(self.predicted)
+
+    @cached_property
+    def in_draw(self) -> tuple[Floats, Floats]:
+        """Per class, the tokens of the draw that are right, and their number."""
+        batch = self.batch
+        right = [
+            sum_by(batch.owner, counts * (batch.is_leaf & (self.class_of_node == c)), batch.trees)
+            for c, counts in enumerate(batch.totals)
+        ]
+        return np.transpose(right), batch.totals[:, : batch.trees].T
+
+    @cached_property
+    def held_out(self) -> tuple[Floats, Floats]:
+        """The same for the tokens outside the draw."""
+        right, drawn = self.in_draw
+        totals = self.scorer.own_totals
+        return _correct(self.own_predicted, totals) - right, totals.sum(1) - drawn
+
+    @cached_property
+    def r_squared(self) -> Floats:
+        values = self.scorer.tokens.values
+        predicted = Routes(self.batch).lookup(
+            self.batch.expected - values.mean(), self.scorer.patterns
+        )
+        count, total = self.scorer.totals
+        explained = 2 * (predicted @ total) - (predicted * predicted) @ count
+        return np.asarray(explained / (values.var() * len(values) or np.inf))
+
+
+Criterion = Callable[[Trial], Floats]
+"""A score per tree, higher being better; or several per tree, the later ones breaking ties."""
+
+
+def full_sample_score(trial: Trial) -> Floats:
+    """Balanced accuracy or R2 on the scoring tokens."""
+    if trial.batch.centre is not None:
+        return trial.r_squared
+    return np.asarray(np.nanmean(trial.accuracies, axis=1))

@@ -1,0 +1,144 @@
+"""PrInDTMulev: a two-class search for each variant against the rest."""
+
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+import numpy as np
+import pandas as pd
+
+from varbrul_tree.base import (
+    Cell,
+    Floats,
+    Ints,
+    Progress,
+    Table,
+    counted,
+    parameter,
+    part,
+    ratio,
+    require,
+    sentences,
+)
+from varbrul_tree.data import Agreement, Sample, Tokens
+from varbrul_tree.models import Model
+from varbrul_tree.results import STANDARD, Display, Figures, figures_of_parts
+from varbrul_tree.tree_search.engine.best_tree import BestTree
+from varbrul_tree.tree_search.engine.findings import OPTIMISM, ScoredOn
+from varbrul_tree.tree_search.engine.parameters import trees_grown
+from varbrul_tree.tree_search.engine.recipe import Found, Search, described
+from varbrul_tree.tree_search.one_outcome.two_class import TwoClass
+
+
+@dataclass(frozen=True, eq=False)
+class BestTrees(Model, tag="best_trees"):
+    by_class: tuple[BestTree | None, ...]
+    """None for a variant that is too rare to search for."""
+    fitted: Agreement
+    scored_on: ScoredOn
+    whole: BestTree | None = None
+
+    undersampled: ClassVar[bool] = True
+
+    @property
+    def score(self) -> float:
+        return self.fitted.score
+
+    def expected(self, data: pd.DataFrame) -> Floats:
+        return _shares(self.by_class, data)
+
+    def cutoffs(self) -> Floats:
+        return np.full(len(self.by_class), 1 / len(self.by_class))
+
+    def decide(self, expected: Floats) -> Ints:
+        return np.asarray(expected.argmax(1))
+
+    def size(self) -> str:
+        return counted(sum(len(m.tree.leaves) for m in self.by_class if m), "leaf", "leaves")
+
+    def tables(self, display: Display = STANDARD) -> list[Table]:
+        named = list(zip(self.sample.classes, self.by_class, strict=True))
+        rows: list[list[Cell]] = [[name, m.score, len(m.tree.leaves)] for name, m in named if m]
+        notes = [
+            f"{name} has under 3 tokens, and is never predicted." for name, m in named if not m
+        ]
+        tables = [
+            self.opening(),
+            *(model.shown.diagram(display.decimals) for model in self.by_class if model),
+            Table(
+                f"Each variant against the rest, {self.scored_on}",
+                ["variant", "balanced accuracy", "leaves"],
+                rows,
+                notes,
+            ),
+            self.fitted.table(
+                f"All trees together, {self.scored_on}", self.sample.classes, display.decimals
+            ),
+        ]
+        if self.whole:
+            score = f"{self.whole.score:.{display.decimals}f}"
+            tables.append(sentences(f"One tree grown on all tokens scores {score}. {OPTIMISM}"))
+        return tables
+
+    def details(self, display: Display = STANDARD) -> list[Table]:
+        tables = []
+        for model in filter(None, self.by_class):
+            tables += [
+                model.shown.rules(display.decimals),
+                *model.worded(model.findings[1:], display),
+            ]
+        return tables + (self.whole.tables(display)[1:] if self.whole else [])
+
+    def figures(self, display: Display = STANDARD) -> Figures:
+        return figures_of_parts(zip(self.sample.classes, self.by_class, strict=True), display)
+
+
+def _shares(by_class: tuple[BestTree | None, ...], data: pd.DataFrame) -> Floats:
+    """Each variant's share in its own tree's leaf, scaled to add up to 1."""
+    own = np.column_stack([m.expected(data)[:, 0] if m else np.zeros(len(data)) for m in by_class])
+    return ratio(own, own.sum(1, keepdims=True), 1 / len(by_class))
+
+
+@dataclass(frozen=True, kw_only=True)
+class MultiClass(Search, tag="prindt_mulev"):
+    repetitions: int = parameter(999, trees_grown(" per variant"))
+
+    def name(self, sample: Sample) -> str:
+        return "prindt"
+
+    def describe(self) -> str:
+        return (
+            f"PrInDTMulev, for each variant against the rest the best of {self.repetitions:,} "
+            f"trees grown on equal classes ({self.conditions()})"
+        )
+
+    def tree_count(self, tokens: Tokens) -> int:
+        return self.repetitions * len(tokens.sample.classes)
+
+    def find(
+        self, tokens: Tokens, validation: Tokens | None, progress: Progress
+    ) -> Found[BestTrees]:
+        classes = len(tokens.sample.classes)
+        rng = self.rng()
+        found: list[Found[BestTree] | None] = []
+        for variant, size in enumerate(np.bincount(tokens.codes, minlength=classes)):
+            search = self.inner(TwoClass, rng, repetitions=self.repetitions)
+            if min(size, len(tokens) - size) < 3:
+                found.append(None)
+                continue
+            scoring = None if validation is None else validation.one_against_rest(variant)
+            step = part(progress, variant, classes)
+            found.append(search.find(tokens.one_against_rest(variant), scoring, step))
+        require(any(found), "PrInDT needs at least two variants with 3 tokens each.")
+        by_class = tuple(each.bare if each else None for each in found)
+        scoring = tokens if validation is None else validation
+        fitted = scoring.agreement(_shares(by_class, scoring.frame).argmax(1))
+        model = BestTrees(
+            self, tokens.sample, by_class, fitted, next(filter(None, by_class)).scored_on
+        )
+
+        def explained() -> BestTrees:
+            whole = described(self.whole(self.searcher(tokens, validation), validation), tokens)
+            by_class = tuple(each.explained() if each else None for each in found)
+            return replace(model, by_class=by_class, whole=whole)
+
+        return Found(model, explained)
