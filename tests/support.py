@@ -27,12 +27,17 @@ DELETION = vt.Variables(
 )
 
 
-def shared_cases(file, part="cases", name="name"):
-    """The cases of a reference file as test parameters, or one that skips."""
+def shared_cases(file, count, part="cases", name="name"):
+    """The cases of a reference file as test parameters. Without the file, as many skip."""
     path = SHARED / "reference" / file
     if not path.exists():
-        return [pytest.param(None, marks=pytest.mark.skip(reason=ABSENT))]
-    return [pytest.param(case, id=case[name]) for case in json.loads(path.read_bytes())[part]]
+        return [
+            pytest.param(None, id=str(i), marks=pytest.mark.skip(reason=ABSENT))
+            for i in range(count)
+        ]
+    cases = json.loads(path.read_bytes())[part]
+    assert len(cases) == count
+    return [pytest.param(case, id=case[name]) for case in cases]
 
 
 @cache

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from varbrul_tree import __version__
 from varbrul_tree.base import UserError
-from varbrul_tree.menus import Desk, Keyboard, Piped, demo, run_menus, show_replay, unforeseen
+from varbrul_tree.menus import Desk, Keyboard, Piped, run_menus, unforeseen
 from varbrul_tree.storage import Autosave, state_folder
 
 USAGE = """varbrul-tree [FILE]
@@ -50,6 +50,8 @@ def _run(arguments: list[str]) -> None:
     parser.add_argument("--version", action="version", version=f"varbrul_tree {__version__}")
     if arguments[:1] == ["demo"]:
         parser.parse_args(arguments[1:])
+        from varbrul_tree.menus import demo
+
         demo()
     elif arguments[:1] == ["replay"]:
         parser.add_argument("book", metavar="BOOK", help="a lab book or a project")
@@ -63,6 +65,8 @@ def _run(arguments: list[str]) -> None:
         parser.add_argument(
             "--with-tokens", action="store_true", help="let the report quote single tokens"
         )
+        from varbrul_tree.menus import show_replay
+
         show_replay(**vars(parser.parse_args(arguments[1:])))
     else:
         parser.add_argument(

@@ -44,6 +44,20 @@ models <- lapply(c(plain(), list(
        sd = I(as.numeric(unlist(lapply(spread, attr, "stddev")))))
 })
 
+# One variance for an intercept and a slope on -1 and 1 is an intercept per cell, with twice that.
+d$x <- (seq_len(nrow(d)) - 1) %% 7 / 3
+linear <- function(f) lmer(f, d, REML = FALSE, control = lmerControl("bobyqa", optCtrl = tight))
+structures <- lapply(list(
+  "deletion diagonal" = logistic(y ~ x + (1 + x || speaker)),
+  "duration diagonal" = linear(duration ~ x + (1 + x || speaker)),
+  "deletion scaled" = logistic(y ~ style + (1 | speaker:style)),
+  "duration scaled" = linear(duration ~ style + (1 | speaker:style))
+), function(m) {
+  sd <- as.numeric(unlist(lapply(VarCorr(m), attr, "stddev")))
+  list(deviance = -2 * as.numeric(logLik(m)), parameters = attr(logLik(m), "df"),
+       sd = if (length(sd) == 1) rep(sd / sqrt(2), 2) else sd)
+})
+
 figures <- function(test) unname(c(test$statistic, test$parameter, test$p.value))
 x <- model.matrix(~ following + morphology + birth_year, d)[, -1]
 simple <- list(
@@ -71,7 +85,8 @@ change <- list(
 jsonlite::write_json(
   list(made_with = lapply(c(R = "base", party = "party", lme4 = "lme4"), packageDescription, fields = "Version"),
        trees = sapply(c("deletion", "variant", "duration"), tree, simplify = FALSE),
-       models = models, treatment = treatment, simple = simple, change = change),
+       models = models, treatment = treatment, structures = structures,
+       simple = simple, change = change),
   "tests/from_r/answers.json", auto_unbox = TRUE, pretty = TRUE, digits = I(12)
 )
 

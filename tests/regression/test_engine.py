@@ -1,14 +1,18 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from pytest import approx
 
 from varbrul_tree.regression.families import Binomial, Gaussian, Response
 from varbrul_tree.regression.linear_algebra import orthonormal
+from varbrul_tree.regression.mixed.factorisation import Factorisation
 from varbrul_tree.regression.mixed.fit import fit_mixed
 from varbrul_tree.regression.mixed.laplace import Laplace
 from varbrul_tree.regression.mixed.minimise import minimise
 from varbrul_tree.regression.mixed.profiled import Profiled
 from varbrul_tree.regression.mixed.random_design import RandomDesign, RandomTerm
+from varbrul_tree.regression.mixed.structure import Diagonal, Scaled
 from varbrul_tree.regression.plain import irls
 from varbrul_tree.regression.solution import FitOptions
 
@@ -47,6 +51,29 @@ def test_the_gradient_is_the_finite_difference(kind, slopes):
         (criterion(point + step)[0] - criterion(point - step)[0]) / 2e-5 for step in steps
     ]
     assert criterion(point)[1] == approx(differences, rel=1e-4, abs=1e-4)
+
+
+@pytest.mark.parametrize("structure", [Diagonal(), Scaled()])
+def test_so_it_is_with_other_covariance_structures(structure):
+    x, terms, y = problem([1, 2])
+    design = RandomDesign([replace(term, structure=structure) for term in terms])
+    criterion = Laplace(design, x, Response(Binomial(), np.ones(ROWS), (y > 0) * 1.0))
+    point = np.append(np.linspace(0.4, 0.9, design.thetas), [1, -2, 3])
+    differences = [
+        (criterion(point + h)[0] - criterion(point - h)[0]) / 2e-5
+        for h in 1e-5 * np.eye(len(point))
+    ]
+    assert criterion(point)[1] == approx(differences, rel=1e-4, abs=1e-4)
+
+
+def test_the_selected_inverse_is_that_of_the_dense_matrix():
+    design = RandomDesign(problem([1, 1, 0])[1])
+    entries, weight = design.entries(0.3 + 0.5 * design.is_diagonal), np.linspace(0.1, 2, ROWS)
+    a = design.matrix(entries).toarray()
+    h = a.T @ (weight[:, None] * a) + np.eye(design.size)
+    ours = Factorisation(design, entries, weight)
+    assert ours.log_determinant == approx(np.linalg.slogdet(h)[1])
+    assert ours.selected_inverse() == approx((a @ np.linalg.inv(h))[np.arange(ROWS), design.column])
 
 
 def test_a_crossed_fit_needs_few_evaluations(monkeypatch):

@@ -1,5 +1,7 @@
 """Our regressions against R's glm, lm, lme4 and lmerTest."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from pytest import approx
@@ -7,6 +9,10 @@ from pytest import approx
 import varbrul_tree as vt
 from tests.support import example, from_r, shared, shared_cases
 from varbrul_tree.data.columns import as_codes
+from varbrul_tree.data.tokens import select_tokens
+from varbrul_tree.regression.cells import Cells
+from varbrul_tree.regression.estimation import estimate
+from varbrul_tree.regression.mixed.structure import Diagonal, Scaled
 from varbrul_tree.regression.satterthwaite import satterthwaite_f
 
 
@@ -28,7 +34,7 @@ def fitted(case):
     return vt.one_level(data, variables, reml=case["method"] == "REML")
 
 
-@pytest.mark.parametrize("case", shared_cases("regression.json"))
+@pytest.mark.parametrize("case", shared_cases("regression.json", 18))
 def test_reference_model(case):
     model, expected = fitted(case), case["expected"]
     fit, scale = model.fit, expected.get("residual_sd", 1)
@@ -62,9 +68,9 @@ def test_reference_model(case):
             assert [ours.covariance[1, 0] / ours.sds.prod()] == approx(
                 theirs["correlations"], abs=0.001
             )
-        levels = ours.block.grouping.names()
+
         for blup in theirs["blups"]:
-            assert ours.modes[levels.index(blup["level"])] == approx(
+            assert model.ranef[ours.group].loc[blup["level"]].tolist() == approx(
                 blup["values"], abs=0.001 * scale
             )
 
@@ -103,9 +109,9 @@ OWN = {
 @pytest.mark.parametrize("name", OWN)
 def test_model_on_the_bundled_interviews(name):
     theirs, model = from_r()["models"][name], vt.regress(example("interviews"), OWN[name])
-    assert model.deviance == approx(theirs["deviance"], abs=1e-4)
-    assert (np.abs(model.fit.beta - theirs["beta"]) < 0.001 * np.array(theirs["se"])).all()
-    assert np.sqrt(np.diag(model.fit.covariance)) == approx(theirs["se"], rel=0.005)
+    assert -2 * model.loglik == approx(theirs["deviance"], abs=1e-4)
+    assert (np.abs(model.coef - theirs["beta"]) < 0.001 * np.array(theirs["se"])).all()
+    assert np.sqrt(np.diag(model.vcov)) == approx(theirs["se"], rel=0.005)
     assert [sd for effect in model.fit.random for sd in effect.sds] == approx(
         theirs["sd"], abs=0.001
     )
@@ -119,3 +125,24 @@ def test_treatment_contrasts_are_rs_also_with_interactions(name):
     theirs = from_r()["treatment"][name]
     assert ours.iloc[:, 2].tolist() == approx(theirs["beta"], rel=1e-6)
     assert ours["p"].tolist() == approx(theirs["p"], rel=1e-4)
+
+
+@pytest.mark.parametrize("structure", [Diagonal(), Scaled()], ids=lambda each: each.tag)
+@pytest.mark.parametrize("response", ["deletion", "duration"])
+def test_other_covariance_structures(response, structure):
+    data = example("interviews").assign(x=np.arange(3000) % 7 / 3)
+    application = ["deleted"] if response == "deletion" else []
+    slope = {"diagonal": "x", "scaled": "style"}[structure.tag]
+    variables = vt.Variables(
+        response, application, [slope], random=["speaker"], slopes={"speaker": [slope]}
+    )
+    cells = Cells.of(select_tokens(data, variables))
+    cells = replace(cells, blocks=(replace(cells.blocks[0], structure=structure),))
+    fit, theirs = (
+        estimate(cells, [cells.term(slope)]),
+        from_r()["structures"][f"{response} {structure.tag}"],
+    )
+    assert (fit.deviance, fit.parameters) == approx(
+        (theirs["deviance"], theirs["parameters"]), abs=1e-3
+    )
+    assert fit.random[0].sds == approx(theirs["sd"], rel=0.01, abs=0.003)

@@ -211,3 +211,47 @@ def test_slopes_that_run_away_are_not_trusted_whatever_their_units(noise, runs_a
     assert model.fit.random[0].sds[1] > 100
     assert ("not to be trusted" in flat(model)) == runs_away
     assert not (runs_away and "the estimates hold" in flat(model))
+
+
+TWO = vt.Variables("deletion", ["deleted"], ["following", "style"])
+
+
+@pytest.mark.parametrize("terms", [["following", "style"], [["style"], ("following",)]])
+def test_terms_may_be_plain_names(terms):
+    # glm(deletion ~ following + style, binomial)
+    assert vt.regress(example("interviews"), TWO, terms=terms).deviance == approx(
+        2535.654, abs=5e-4
+    )
+
+
+@pytest.mark.parametrize("interaction", ["following:style", ("style", "following")])
+def test_an_interaction_among_the_terms_is_fitted(interaction):
+    data = example("interviews")
+    model = vt.regress(data, TWO, terms=["following", "style", interaction])
+    cells = (data["deletion"] == "deleted").groupby(
+        [data["following"], data["style"]], observed=True
+    )
+    assert model.predict(data).tolist() == approx(cells.transform("mean").tolist())
+
+
+@pytest.mark.parametrize(
+    "term", ["folowing", "sex", ("style", "style"), "style:sex", "deletion", []]
+)
+def test_a_term_that_the_variables_lack_is_refused(term):
+    with pytest.raises(vt.UserError, match="predictors are following and style"):
+        vt.regress(example("interviews"), TWO, terms=["style", term])
+
+
+def test_a_constant_term_is_dropped_with_its_predictor():
+    model = vt.regress(
+        example("interviews").assign(style="casual"), TWO, terms=["following", "style"]
+    )
+    assert "style is constant in these tokens, so it is dropped" in flat(model)
+
+
+def test_coefficients_that_the_data_do_not_fix_are_not_numbers():
+    data = counts(("p", "u", 4, 9), ("q", "v", 5, 5), names="ab")
+    model = vt.regress(data, vt.Variables("y", ["yes"], ["a", "b"]))
+    assert model.coef.isna().tolist() == [False, True, True]
+    assert model.vcov.notna().sum().sum() == 1
+    assert model.confint()["low"].isna().tolist() == [False, True, True]

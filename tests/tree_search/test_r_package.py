@@ -178,7 +178,7 @@ def check_mupdar(case):
     } == approx(case["values"], abs=1e-6)
 
 
-@pytest.mark.parametrize("case", shared_cases("prindt.json", "exact", "id"))
+@pytest.mark.parametrize("case", shared_cases("prindt.json", 9, "exact", "id"))
 def test_exact_case(case):
     if check := {"PostPrInDT": check_leaves, "MuPDAR": check_mupdar}.get(case["method"]):
         check(case)
@@ -190,7 +190,7 @@ def test_exact_case(case):
         ), name
 
 
-@pytest.mark.parametrize("case", shared_cases("prindt.json", "random", "id"))
+@pytest.mark.parametrize("case", shared_cases("prindt.json", 23, "random", "id"))
 def test_random_case(case):
     if case["id"] == "PrInDTCstruc_d":
         # Even unweighted, R takes speakers without the rare variant last, as only our weighted

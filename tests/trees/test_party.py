@@ -17,7 +17,7 @@ def typed(data, spec):
     )
 
 
-@pytest.mark.parametrize("case", shared_cases("ctree.json"))
+@pytest.mark.parametrize("case", shared_cases("ctree.json", 61))
 def test_reference_tree(case):
     specs, controls = [case["response"], *case["predictors"]], case["controls"]
     table = pd.DataFrame({spec["name"]: typed(shared(case["file"]), spec) for spec in specs})

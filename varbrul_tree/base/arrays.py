@@ -52,7 +52,7 @@ def sorted_rows(columns: Iterable[Ints], rows: int) -> tuple[Ints, Ints]:
 
 
 def _joint_codes(columns: Iterable[Ints], rows: int, bits: int) -> Ints:
-    """One code per row, of at most so many bits, that sorts as the rows do."""
+    """One code per row, of at most `bits` bits, that sorts as the rows do."""
     key = np.zeros(rows, np.int64)
     span = 1
     for codes in columns:

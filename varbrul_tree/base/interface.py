@@ -92,7 +92,7 @@ def documented(docstring: str | None, parameters: Parameters, defaults: bool = F
     lines = [about.strip(), "", "Args:"]
     for name, declared in parameters.items():
         shown = f"={declared.default!r}" if defaults and declared.default is not REQUIRED else ""
-        said = [f"{name}{shown}:  {declared.explanation()}"]
+        said = [f"{name}{shown}: {declared.explanation()}"]
         if limits := declared.limits():
             said.append(f"{'Each is' if declared.most > 1 else 'It is'} {limits}.")
         if declared.enter and declared.default is not REQUIRED:

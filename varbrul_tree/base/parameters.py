@@ -30,7 +30,7 @@ class Parameter:
     r: str = ""
     """Its name in R."""
     most: int = 1
-    """Above 1, it is a list of up to so many values."""
+    """Above 1, it is a list of up to this many values."""
     default: Any = REQUIRED
     """Unless all its users share one, it is filled in from their signatures or fields."""
 

@@ -259,4 +259,4 @@ def constant_within(values: pd.Series, groups: pd.Series) -> bool:
 
 
 def rows_named(index: "pd.Index[Any]") -> str:
-    return f"row{'s' * (len(index) != 1)} {listed(index, 6)}"
+    return f"row{'' if len(index) == 1 else 's'} {listed(index, 6)}"

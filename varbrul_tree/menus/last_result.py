@@ -6,7 +6,6 @@ import subprocess
 import sys
 from contextlib import suppress
 
-import varbrul_tree
 from varbrul_tree.base import UserError, require
 from varbrul_tree.menus.console.choices import as_named
 from varbrul_tree.menus.desk import Desk
@@ -35,7 +34,7 @@ def _has_figures(desk: Desk) -> bool:
     # A result that has not been needed since the work was reopened is not worked out for this.
     if callable(entry.outcome) or _is_crosstab_of_rates(entry):
         return True
-    return bool(varbrul_tree.figure_names(entry.result()))
+    return bool(entry.result().figures())
 
 
 def ask_figure(desk: Desk, names: list[str]) -> str:
@@ -55,9 +54,7 @@ def _figures(desk: Desk) -> None:
             "plot_rates", entry.step.inputs, factor=row or column, colour=column if row else None
         )
     else:
-        require(
-            names := varbrul_tree.figure_names(entry.result()), "The last result has no figure."
-        )
+        require(names := list(entry.result().figures()), "The last result has no figure.")
 
         desk.run("plot", name=ask_figure(desk, names))
     if desk.ask.yes(

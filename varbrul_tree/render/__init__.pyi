@@ -4,13 +4,13 @@ from .blocks import Block as Block
 from .blocks import Heading as Heading
 from .blocks import Picture as Picture
 from .blocks import Rounded as Rounded
-from .documents import TABLE_FORMATS as TABLE_FORMATS
 from .documents import write_document as write_document
+from .formats import FIGURE_FORMATS as FIGURE_FORMATS
+from .formats import TABLE_FORMATS as TABLE_FORMATS
 from .guard import unguard as unguard
 from .html import html_fragment as html_fragment
 from .paper_chart import draw_chart as draw_chart
 from .paper_tree import draw_tree as draw_tree
-from .picture import FIGURE_FORMATS as FIGURE_FORMATS
 from .picture import picture_bytes as picture_bytes
 from .spreadsheets import SEPARATORS as SEPARATORS
 from .spreadsheets import Row as Row

@@ -20,7 +20,6 @@ from varbrul_tree.render.latex import latex_document
 from varbrul_tree.render.markdown import markdown_document, picture_name
 from varbrul_tree.render.spreadsheets import SEPARATORS, Row, delimited_bytes, workbook_bytes
 
-TABLE_FORMATS = (".xlsx", ".docx", ".tex", ".html", ".md", ".csv", ".tsv")
 MOST_WORD_CELLS = 60_000
 
 
@@ -67,7 +66,8 @@ def _rows(table: Table) -> Iterator[Row]:
         return float(value)
 
     yield from ([text] for text in (table.title, *table.diagram) if text)
-    yield from [table.columns] * bool(table.rows)
+    if table.rows:
+        yield table.columns
     yield from ([*map(plain, row)] for row in table.rows)
     yield from ([note] for note in table.notes)
     yield []

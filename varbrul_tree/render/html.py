@@ -50,7 +50,7 @@ def _lines(block: Block) -> Iterator[str]:
             width = round(110 * block.inches()[0])
             yield f'<figure><img alt="{_text(caption)}" width="{width}" src="{source}"></figure>'
         case Rounded(table):
-            classes = [' class="number"' * numeric for numeric in table.numeric()]
+            classes = [' class="number"' if numeric else "" for numeric in table.numeric()]
 
             def row(tag: str, cells: Sequence[str]) -> str:
                 pairs = zip(classes, cells, strict=True)

@@ -95,8 +95,8 @@ class _Drawing:
             self._place(child, start)
             start += self.strip[child]
         middle = np.mean([self.x[child] for child in node.children] or [(left + right) / 2])
-        reach = (self._text_width(place) + GAP) / 2
-        self.x[place] = float(np.clip(middle, left + reach, right - reach))
+        extent = (self._text_width(place) + GAP) / 2
+        self.x[place] = float(np.clip(middle, left + extent, right - extent))
 
     @cached_property
     def bands(self) -> list[tuple[float, float]]:

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure as Canvas
     from matplotlib.legend import Legend
 
-FIGURE_FORMATS = (".png", ".svg", ".pdf")
+
 MOST_PIXELS_ACROSS = 16_000
 
 # Okabe and Ito's colours. Each goes with its own marker and dashes, for greyscale.

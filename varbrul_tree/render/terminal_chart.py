@@ -23,7 +23,9 @@ def chart_text(chart: Chart, width: int) -> str:
         lines += _panel(
             chart, [series for series in chart.series if series.panel == number], min(width, 100)
         )
-    axes = f"Across: {chart.x.label}." + f" Up: {chart.y.label}." * (not chart.horizontal)
+    axes = f"Across: {chart.x.label}."
+    if not chart.horizontal:
+        axes += f" Up: {chart.y.label}."
     keys = "; ".join(f"{_symbol(style)} {label}" for label, style in chart.keys().items())
     for note in (axes, f"{chart.legend or 'Key'}: {keys}." if keys else "", *chart.notes):
         lines += wrapped(note, width)
@@ -66,13 +68,13 @@ def _panel(chart: Chart, every: list[Series], width: int) -> list[str]:
         draw(np.array(x_span), np.full(2, chart.y.reference), ".", joined=True)
     for series in every:
         x, y = placed(series)
-        reach = (0 * x, x if chart.horizontal else y) if series.kind == "bars" else series.interval
+        extent = (0 * x, x if chart.horizontal else y) if series.kind == "bars" else series.interval
         if series.kind == "line":
             alone = not any(s.kind == "points" and s.style == series.style for s in every)
             draw(x, y, _symbol(series.style) if alone else ".", joined=True)
-        elif reach:
-            for at, *ends in zip(y if chart.horizontal else x, *reach, strict=True):
-                bar = "#" * (series.kind == "bars")
+        elif extent:
+            for at, *ends in zip(y if chart.horizontal else x, *extent, strict=True):
+                bar = "#" if series.kind == "bars" else ""
                 along = np.array(ends)
                 across = np.full(2, at)
                 if chart.horizontal:

@@ -107,7 +107,9 @@ def _add_table(document: Any, block: Rounded) -> None:
             document.add_paragraph()  # Word would join two tables that touch
         own = [[line[i] for i in part] for line in lines]
         _add_grid(document, own, [numeric[i] for i in part], [widths[i] for i in part], size)
-    for note in table.notes or [""] * bool(table.rows):
+    if table.rows and not table.notes:
+        document.add_paragraph().paragraph_format.space_before = Pt(3)
+    for note in table.notes:
         document.add_paragraph(printable(note)).paragraph_format.space_before = Pt(3)
 
 
@@ -167,7 +169,7 @@ def _add_grid(
         row._tr.get_or_add_trPr().append(OxmlElement("w:cantSplit"))
         if number == 0:
             row._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))
-        sides = ["top", "bottom"] if number == 0 else ["bottom"] * (number == len(lines) - 1)
+        sides = ["top", "bottom"] if number == 0 else ["bottom"] if number == len(lines) - 1 else []
         for cell, text, is_number in zip(row.cells, line, numeric, strict=True):
             paragraph = cell.paragraphs[0]
             paragraph._p.style = style  # by name, each cell would search all the styles

@@ -152,7 +152,7 @@ def _regression(model: RegressionModel, tokens: Tokens) -> _Script:
             f"R has no 'does not apply' for a grouping factor such as {name}.",
         )
         safe = script.factor(
-            name, kept.frame[name], levels + [DOES_NOT_APPLY] * (levels != occurring)
+            name, kept.frame[name], levels if levels == occurring else [*levels, DOES_NOT_APPLY]
         )
         if name in factors and len(levels) < 2:
             continue  # knockouts have left it nothing to tell apart

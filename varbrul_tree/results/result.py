@@ -18,7 +18,7 @@ from varbrul_tree.base import (
     parameters_of,
     public,
 )
-from varbrul_tree.render import Rounded, html_fragment, table_text
+from varbrul_tree.render import table_text
 
 
 @dataclass(frozen=True)
@@ -116,6 +116,8 @@ class Result(ABC):
 
     def _repr_html_(self) -> str:
         """For a notebook."""
+        from varbrul_tree.render import Rounded, html_fragment
+
         return html_fragment([Rounded(table) for table in self.tables()])
 
 

@@ -28,7 +28,6 @@ from varbrul_tree.data import (
 from varbrul_tree.models import Predicting
 from varbrul_tree.results import Result
 from varbrul_tree.storage.book import Book
-from varbrul_tree.storage.format_1.models import migrated_model
 from varbrul_tree.storage.step import Step
 from varbrul_tree.storage.values import built, plain
 
@@ -154,6 +153,8 @@ def _table(stem: str, parts: Mapping[str, bytes]) -> Loaded:
 
 
 def _model(content: bytes, version: int) -> Predicting:
+    from varbrul_tree.storage.format_1.models import migrated_model
+
     stored = json.loads(content)
     model = built(migrated_model(stored) if version == 1 else stored)
     if not isinstance(model, Predicting):

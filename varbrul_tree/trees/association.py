@@ -8,7 +8,7 @@ import scipy
 
 from varbrul_tree.base import Bools, Floats, Ints, ratio, sum_by
 from varbrul_tree.trees.encoding import Codes, Patterns, Predictor
-from varbrul_tree.trees.entries import Entries, sizes_of, spread, tally
+from varbrul_tree.trees.entries import Entries, sizes_of, sum_of_squares, tally
 
 EQUAL = 1e-9
 FEW_LEVELS = 16
@@ -77,9 +77,9 @@ class Association:
 
         if at := self.numeric:
             x = counts[self.first]
-            x_spread = spread(n[at], x, counts[self.second])
-            explained[:, at] = ratio((sums[:, self.first] - means[:, at] * x) ** 2, x_spread)
-            df[at] = x_spread > 0
+            x_squares = sum_of_squares(n[at], x, counts[self.second])
+            explained[:, at] = ratio((sums[:, self.first] - means[:, at] * x) ** 2, x_squares)
+            df[at] = x_squares > 0
         if at := self.few:
             size = counts[self.first_level :]
             owner = self.level_owner.astype(np.intp)
@@ -91,7 +91,7 @@ class Association:
         for i in self.many:
             explained[:, i], df[i] = self._between_many_levels(entries, i, means[:, i])
 
-        scale = spread(n, totals, squares) if entries.numeric else totals
+        scale = sum_of_squares(n, totals, squares) if entries.numeric else totals
         df *= (scale > 0).sum(0) - (not entries.numeric)
         statistic = (n - 1) * ratio(explained, scale).sum(0)
         return Tests(np.where(df > 0, statistic, 0.0), df, n)

@@ -83,7 +83,7 @@ def sizes_of(totals: Floats, numeric: bool) -> Floats:
     return np.asarray(totals[0] if numeric else totals.sum(0))
 
 
-def spread(count: Floats, total: Floats, squares: Floats) -> Floats:
+def sum_of_squares(count: Floats, total: Floats, squares: Floats) -> Floats:
     """The sum of squares about the mean; 0 if it is only rounding error."""
     about_mean = squares - total**2 / np.maximum(count, 1)
     return np.where(about_mean > 1e-12 * squares, about_mean, 0.0)

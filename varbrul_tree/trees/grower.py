@@ -1,4 +1,7 @@
-"""The one tree grower. It grows a whole batch of trees together, a depth at a time."""
+"""The one tree grower. It grows a whole batch of trees together, a depth at a time.
+
+docs/internals.md follows one depth through.
+"""
 
 from dataclasses import dataclass
 from itertools import count
@@ -11,7 +14,7 @@ from varbrul_tree.data import Tokens
 from varbrul_tree.trees.association import Association, best_candidate, criteria, sidak_p
 from varbrul_tree.trees.batch import Batch, is_wide, list_lengths
 from varbrul_tree.trees.encoding import Patterns, predictors_of
-from varbrul_tree.trees.entries import CodeTotals, Entries, sizes_of, spread, tally
+from varbrul_tree.trees.entries import CodeTotals, Entries, sizes_of, sum_of_squares, tally
 from varbrul_tree.trees.splits import Splits, best_splits
 
 ENTRIES_PER_BATCH = 500_000
@@ -141,7 +144,7 @@ class Grower:
 
     def _can_split(self, totals: Floats) -> Bools:
         numeric = self.centre is not None
-        varies = spread(*totals) > 0 if numeric else np.count_nonzero(totals, axis=0) > 1
+        varies = sum_of_squares(*totals) > 0 if numeric else np.count_nonzero(totals, axis=0) > 1
         return np.asarray(varies & (sizes_of(totals, numeric) >= self.controls.min_split))
 
     def _split(

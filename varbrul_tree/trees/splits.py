@@ -6,7 +6,7 @@ import numpy as np
 
 from varbrul_tree.base import Bools, Floats, Ints, ratio, sum_by
 from varbrul_tree.trees.association import EQUAL
-from varbrul_tree.trees.entries import CodeTotals, sizes_of, spread
+from varbrul_tree.trees.entries import CodeTotals, sizes_of, sum_of_squares
 
 
 @dataclass
@@ -65,7 +65,7 @@ class _Codes:
         # Two classes mirror each other, so the first says it all.
         response = slice(1, 2) if numeric else slice(0, 1 if len(totals) == 2 else None)
         mean = whole[response] / n
-        variance = spread(*whole)[None] / n if numeric else mean * (1 - mean)
+        variance = sum_of_squares(*whole)[None] / n if numeric else mean * (1 - mean)
         unit = np.sqrt(ratio(np.maximum(n - 1, 0) * np.ones_like(mean), variance))
         # D over the response's SD. On that scale, running sums can cross from node to node.
         self.excess = (totals[response] - mean[:, self.owner] * self.size) * unit[:, self.owner]

@@ -58,7 +58,7 @@ class Split(Stored, tag="split"):
         return f"{'<=' if left else '>'} {cut}"
 
     def condition(self, left: bool) -> str:
-        return f"{self.variable} {'= ' * self.nominal}{self.branch(left)}"
+        return f"{self.variable} {'= ' if self.nominal else ''}{self.branch(left)}"
 
 
 @dataclass(frozen=True)

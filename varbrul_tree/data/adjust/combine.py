@@ -5,7 +5,6 @@ import pandas as pd
 
 from varbrul_tree.base import (
     Column,
-    NewColumn,
     Supplied,
     Text,
     UserError,
@@ -88,7 +87,7 @@ def join(
     other=Supplied("The table whose tokens go underneath.", "Which tokens are to be added?"),
     first=Text("The source of the tokens that were there."),
     second=Text("The source of those that are added."),
-    name=NewColumn(
+    name=Text(
         "The column of sources. It is added, if it is new.",
         "Which column is to say where each token came from?",
     ),

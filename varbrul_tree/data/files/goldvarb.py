@@ -35,7 +35,7 @@ def read_goldvarb(text: str) -> Sheet:
     if odd := [number for number, token in tokens.items() if len(token[0]) != length]:
         raise UserError(
             f"Most tokens have {length - 1} codes, but another number stands on "
-            f"line{'s' * (len(odd) > 1)} {listed(odd)}. Correct the file."
+            f"line{'s' if len(odd) > 1 else ''} {listed(odd)}. Correct the file."
         )
     cells = {f"group{i}": [token[0][i] for token in tokens.values()] for i in range(1, length)}
     if any(contexts := [token[1] for token in tokens.values()]):

@@ -1,4 +1,4 @@
-"""Fit a mixed model: scale its columns, minimise, and take standard errors."""
+"""Fit a mixed model: standardise its columns, minimise, and take standard errors."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -13,7 +13,7 @@ CONVERGED = 1e-9
 """Stop when the next step is predicted to lower the deviance by less."""
 SINGULAR = 1e-4
 RENEW_EVERY = 8
-"""The Hessian is worked out afresh after so many slow steps."""
+"""The Hessian is worked out afresh after this many slow steps."""
 MOST_STEPS = 150
 
 

@@ -183,7 +183,7 @@ def classes(tokens: Tokens, large: float, small: float, strata: Ints | None = No
 
 
 def with_enough(sampler: Sampler, tokens: Tokens, factor: str, least: int) -> Sampler:
-    """Draw again until every level of a factor has at least so many tokens."""
+    """Draw again until every level of a factor has at least `least` tokens."""
     levels = codes_of(tokens.occurring(factor))
 
     def sample(draws: Draws, rng: Generator) -> None:
