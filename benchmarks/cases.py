@@ -5,7 +5,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -61,8 +61,12 @@ def _search(
     return Case(f"999 trees, {name}", target, data, variables, ours, peer, 999 / times)
 
 
+REGRESS = partial(vt.regress, inference="classic")
+"""The same job as lme4's."""
+
+
 def _mixed(
-    name: str, target: int | None, data: Any, variables: vt.Variables, ours: Any = vt.regress
+    name: str, target: int | None, data: Any, variables: vt.Variables, ours: Any = REGRESS
 ) -> Case:
     bars = (f"({' + '.join(['1', *variables.slopes.get(g, ())])} | {g})" for g in variables.random)
     formula = f"{variables.response} ~ {' + '.join([*variables.predictors, *bars])}"
@@ -175,5 +179,5 @@ def public_cases(folder: Path) -> Iterator[Case]:
         1,
         file("field/buckeye.rda"),
         deleted,
-        vt.stepwise,
+        partial(vt.stepwise, inference="classic"),
     )

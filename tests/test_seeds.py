@@ -1,5 +1,5 @@
 """What a seed gives is a promise: it depends on the order of the draws, and so on the size of a
-batch of trees. The figures in seeded.json are those of version 0.1.1."""
+batch of trees. The figures in seeded.json are those of version 0.1.1: classic inference."""
 
 import json
 from dataclasses import replace
@@ -29,12 +29,20 @@ def interviews():
 
 
 def search(method, variables=BINARY, **parameters):
-    return lambda data: vt.optimise(data, variables, method, seed=7, **parameters)
+    return lambda data: vt.optimise(
+        data, variables, method, seed=7, inference="classic", **parameters
+    )
 
 
 def linked(method, **parameters):
     return lambda data: vt.optimise(
-        [data, data[::3]], [BINARY, NUMERIC], method, elements=["speaker"] * 2, seed=7, **parameters
+        [data, data[::3]],
+        [BINARY, NUMERIC],
+        method,
+        elements=["speaker"] * 2,
+        seed=7,
+        inference="classic",
+        **parameters,
     )
 
 
@@ -62,21 +70,34 @@ RANDOM = {
     "SimRPrInDT": search("SimRPrInDT", NUMERIC, outcomes=["twin"], repetitions=3, **SPEAKERS),
     "Mix2SPrInDT": linked("Mix2SPrInDT", repetitions=5),
     "SimMixPrInDT": linked("SimMixPrInDT", repetitions=5, rounds=2),
-    "forest": lambda data: vt.forest(data, BINARY, trees=300, seed=7),  # in several batches
-    "forest, conditional": lambda data: vt.forest(data, NUMERIC, trees=9, conditional=True, seed=7),
-    "mupdar": lambda data: vt.mupdar(data, BINARY, "sex", ["female"], ["male"], seed=7),
-    "compare": lambda data: vt.compare(data, BINARY, repetitions=19, folds=4, seed=7),
+    "forest": lambda data: vt.forest(
+        data, BINARY, trees=300, seed=7, inference="classic"
+    ),  # in several batches
+    "forest, conditional": lambda data: vt.forest(
+        data, NUMERIC, trees=9, conditional=True, seed=7, inference="classic"
+    ),
+    "mupdar": lambda data: vt.mupdar(
+        data, BINARY, "sex", ["female"], ["male"], seed=7, inference="classic"
+    ),
+    "compare": lambda data: vt.compare(
+        data, BINARY, repetitions=19, folds=4, seed=7, inference="classic"
+    ),
     "compare, tokens": lambda data: vt.compare(
-        data, NUMERIC, hold_out=None, repetitions=3, folds=3, seed=7
+        data, NUMERIC, hold_out=None, repetitions=3, folds=3, seed=7, inference="classic"
     ),
     "simulated p": lambda data: vt.one_level(
-        data, replace(BINARY, predictors=["sex"]), replicates=39, seed=7
+        data, replace(BINARY, predictors=["sex"]), replicates=39, seed=7, inference="classic"
     ),
     "simulated p, linear": lambda data: vt.one_level(
-        data, replace(NUMERIC, predictors=["sex"]), replicates=39, seed=7
+        data, replace(NUMERIC, predictors=["sex"]), replicates=39, seed=7, inference="classic"
     ),
     "change": lambda data: vt.change_over_time(
-        data, replace(BINARY, predictors=["style"]), "birth_year", simulations=999, seed=7
+        data,
+        replace(BINARY, predictors=["style"]),
+        "birth_year",
+        simulations=999,
+        seed=7,
+        inference="classic",
     ),
 }
 

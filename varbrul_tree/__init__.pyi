@@ -25,6 +25,7 @@ from .data.adjust.structure import drop_columns as drop_columns
 from .data.adjust.structure import rename_column as rename_column
 from .data.adjust.structure import set_kind as set_kind
 from .data.adjust.structure import split_column as split_column
+from .data.adjust.structure import toss_coin as toss_coin
 from .data.describe.associations import associations as associations
 from .data.describe.coding import coding_check as coding_check
 from .data.describe.figures import plot_rates as plot_rates
@@ -57,7 +58,7 @@ from .regression.recipes import one_level as one_level
 from .regression.recipes import regress as regress
 from .regression.stepwise import stepwise as stepwise
 from .report.journal import journal_table as journal_table
-from .report.r_script import export_r as export_r
+from .report.r_export.export import export_r as export_r
 from .results.figure import figure_names as figure_names
 from .results.figure import plot as plot
 from .results.result import Display as Display

@@ -13,7 +13,7 @@ from varbrul_tree.storage import Autosave, state_folder
 
 USAGE = """varbrul-tree [FILE]
        varbrul-tree demo
-       varbrul-tree replay BOOK [--data FILE] [--report OUT]"""
+       varbrul-tree replay BOOK [--data FILE] [--report OUT] [--inference grouped]"""
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -59,6 +59,11 @@ def _run(arguments: list[str]) -> None:
             "--data", metavar="FILE", help="a token file to use in place of the first"
         )
         parser.add_argument("--report", metavar="OUT", help="write a report: .html, .docx or .md")
+        parser.add_argument(
+            "--inference",
+            choices=["grouped", "classic"],
+            help="run every test, interval and tree this way, whatever the book says",
+        )
         parser.add_argument(
             "--overwrite", action="store_true", help="replace the report if it exists"
         )

@@ -26,7 +26,8 @@ def corpus(rng, sd, authors=36, bend=0.0, tokens=944):
 
 
 def test_the_bundled_letters_show_the_lesson():
-    found, r = vt.change_over_time(example("letters"), LETTERS, time="year"), from_r()["change"]
+    found = vt.change_over_time(example("letters"), LETTERS, time="year", inference="classic")
+    r = from_r()["change"]
     assert found.table("1.").loc["year"].tolist()[:2] == approx(
         [r["slope"], r["slope_se"]], rel=1e-5
     )
@@ -42,6 +43,31 @@ def test_the_bundled_letters_show_the_lesson():
         example("letters"), replace(LETTERS.fixed_only(), predictors=["clause", "year"])
     )
     assert line.predict(pd.DataFrame({"clause": ["main"], "year": [halfway]})).item() == approx(0.5)
+
+
+def test_the_rate_and_the_halfway_point_are_the_mixed_models():
+    letters, r = example("letters"), from_r()["change"]
+    found = vt.change_over_time(letters, LETTERS, "year", simulations=19)
+    assert found.slope == approx(r["mixed_slope"], rel=1e-3)
+    assert found.table("1.").loc["year"].iloc[1] > 1.5 * r["slope_se"]
+    halfway = found.table("The 50% point").loc["main", "linear"]
+    mixed = vt.regress(letters, replace(LETTERS, predictors=["clause", "year"]))
+    assert mixed.predict(pd.DataFrame({"clause": ["main"], "year": [halfway]})).item() == approx(
+        0.5, abs=1e-4
+    )
+
+
+def test_no_conclusion_claims_to_allow_for_authors_whose_sd_was_set_to_0():
+    data = corpus(np.random.default_rng(1), 0.55, bend=-2.5)
+    said = flat(vt.change_over_time(data, BY_AUTHOR, "year", sd=0, simulations=99))
+    assert "as you set it" in said
+    assert "even allowing" not in said
+
+
+def test_the_chosen_predictors_stay_as_they_were(program):
+    run = program("1|2|3|5|1|form||new|clause year||||14|year|0|||19|2")
+    assert "Constant rate" not in run
+    assert "clause (p" in run
 
 
 def test_the_false_positive_rate_is_5_percent_only_without_noise():
@@ -101,7 +127,7 @@ def test_a_batch_of_refits_has_the_deviances_of_single_fits(seed):
 
 @needs_shared
 def test_ellegards_counts_from_the_menus(program):
-    adjust = "2|1|type|affdecl||2|end|1||1575|3|do other|||9"
+    adjust = "7|14|classic|9|2|1|type|affdecl||2|end|1||1575|3|do other|||9"
     run = program(
         f"{adjust}|5|14|variant||do|year|type||0|||0", SHARED / "data/languageR/periphrastic_do.csv"
     )

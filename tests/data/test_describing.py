@@ -45,12 +45,12 @@ def test_simple_tests_are_rs():
     assert vt.chi_squared(store, "r", "emphasis").to_frame().iloc[1, 1:].tolist() == approx(
         r["yates"]
     )
-    assert vt.t_test(interviews, "duration", "style").to_frame().iloc[0, 3:].tolist() == approx(
-        r["welch"]
-    )
-    assert vt.t_test(interviews, "duration", mean=210).to_frame().iloc[0, 3:].tolist() == approx(
-        r["one_sample"]
-    )
+    assert vt.t_test(interviews, "duration", "style", inference="classic").to_frame().iloc[
+        0, 3:
+    ].tolist() == approx(r["welch"])
+    assert vt.t_test(interviews, "duration", mean=210, speaker=None).to_frame().iloc[
+        0, 3:
+    ].tolist() == approx(r["one_sample"])
     matrix = vt.associations(interviews, ["duration", "birth_year", "following"]).to_frame()
     assert matrix.iloc[0, 2:].tolist() == approx([r["correlation"], r["correlation_ratio"]])
     assert vt.associations(store, ["r", "store"]).to_frame().iloc[0, 2] == approx(

@@ -39,7 +39,10 @@ def test_predictors_that_only_identify_speakers_fail_on_new_speakers():
     data = speakers(rng, 80, 15)
     who = data["speaker"].astype(int)
     data = data.assign(home="h" + data["speaker"], y=coin(rng, rng.normal(0, 3, 80)[who]))
-    assert (compared(data, ["home"], hold_out=None).to_frame()["held_out"][MODELS] > 0.7).all()
+    assert (
+        compared(data, ["home"], hold_out=None, inference="classic").to_frame()["held_out"][MODELS]
+        > 0.7
+    ).all()
     assert (compared(data, ["home"]).to_frame()["held_out"][MODELS] < 0.56).all()
 
 

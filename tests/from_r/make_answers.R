@@ -59,7 +59,7 @@ structures <- lapply(list(
 })
 
 figures <- function(test) unname(c(test$statistic, test$parameter, test$p.value))
-x <- model.matrix(~ following + morphology + birth_year, d)[, -1]
+
 simple <- list(
   chi_squared = figures(chisq.test(store$store, store$r)),
   yates = figures(chisq.test(store$emphasis, store$r)),
@@ -67,7 +67,7 @@ simple <- list(
   one_sample = figures(t.test(d$duration, mu = 210)),
   correlation = cor(d$duration, d$birth_year),
   correlation_ratio = sqrt(summary(lm(duration ~ following, d))$r.squared),
-  following_gvif = det(cor(x[, 1:2])) * det(cor(x[, -(1:2)])) / det(cor(x))
+  following_gvif = car::vif(glm(y ~ following + morphology + birth_year, binomial, d, epsilon = 1e-13))[1, 1]
 )
 
 letters$new <- letters$form == "new"
@@ -79,7 +79,8 @@ change <- list(
   quadratic_drop = deviance(line) - deviance(curve(new ~ clause + t + I(t^2))),
   quadratic_term = coef(curve(new ~ clause + t + I(t^2)))[["I(t^2)"]],
   rate_drop = deviance(line) - deviance(curve(new ~ clause * t)),
-  sd = attr(VarCorr(glmer(new ~ clause + scale(t) + (1 | author), letters, binomial))$author, "stddev")[[1]]
+  sd = attr(VarCorr(glmer(new ~ clause + scale(t) + (1 | author), letters, binomial))$author, "stddev")[[1]],
+  mixed_slope = fixef(glmer(new ~ clause + I(t / 100) + (1 | author), letters, binomial))[[3]] / 100
 )
 
 jsonlite::write_json(

@@ -75,7 +75,7 @@ def test_a_method_that_does_not_suit_the_response_says_why(program):
         ("8|1|yes|6|2|9|5", "trying without sex ..."),
         ("8|5|listed|10|treatment|8|1|3|hidden|9|2", "speaker (random)"),
         ("8|7|2|19|11|5|9|1|1||1|sex|||speaker||2", "with 19 replicates"),
-        ("2|11|following:style|", "interaction chi-squared"),
+        ("2|11|following:style|", "interaction F df error df p"),
         (
             "16|1|following|style|3|speaker|style||4|speaker|sex|9|2|97",
             "speaker within sex style = careful",

@@ -99,7 +99,7 @@ def test_a_fit_tries_a_fresh_hessian_before_it_gives_up():
         renewals.append(None)
         return np.zeros((0, 0))
 
-    found = minimise(criterion, np.ones(1), np.array([True]), beta_hessian)
+    found = minimise(criterion, np.ones(1), np.array([True]), beta_hessian, 1e-9)
     assert found.point == approx([0.5])
     assert not found.converged
     assert len(renewals) == 2

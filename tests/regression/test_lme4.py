@@ -31,7 +31,7 @@ def fitted(case):
         interactions=[term.split(":") for term in case["fixed"] if ":" in term],
         nested={part["group"][1]: part["group"][0] for part in case["random"] if part["group"][1:]},
     )
-    return vt.one_level(data, variables, reml=case["method"] == "REML")
+    return vt.one_level(data, variables, reml=case["method"] == "REML", inference="classic")
 
 
 @pytest.mark.parametrize("case", shared_cases("regression.json", 18))
@@ -108,7 +108,10 @@ OWN = {
 
 @pytest.mark.parametrize("name", OWN)
 def test_model_on_the_bundled_interviews(name):
-    theirs, model = from_r()["models"][name], vt.regress(example("interviews"), OWN[name])
+    theirs, model = (
+        from_r()["models"][name],
+        vt.regress(example("interviews"), OWN[name], inference="classic"),
+    )
     assert -2 * model.loglik == approx(theirs["deviance"], abs=1e-4)
     assert (np.abs(model.coef - theirs["beta"]) < 0.001 * np.array(theirs["se"])).all()
     assert np.sqrt(np.diag(model.vcov)) == approx(theirs["se"], rel=0.005)

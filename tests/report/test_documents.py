@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -221,7 +222,13 @@ def test_the_r_script_runs_with_a_thousand_accented_words():
         (
             lambda: example("interviews"),
             lambda data: vt.optimise(
-                data, DELETION, "NesPrInDT", factor="sex", rounds=2, repetitions=9
+                data,
+                DELETION,
+                "NesPrInDT",
+                factor="sex",
+                rounds=2,
+                repetitions=9,
+                inference="classic",
             ),
         ),
         (
@@ -241,6 +248,49 @@ def test_the_r_script_gives_our_tree(data, grow):
         str(n) for n in sorted(leaf.n for leaf in model.tree.leaves)
     ]
     assert all(level in printed for split in model.tree.splits for level in split.left_levels)
+
+
+def test_the_r_script_checks_the_leaves_of_a_grouped_tree():
+    data = example("interviews")
+    data = data.assign(following=data["following"].mask(np.arange(len(data)) % 50 == 0))
+    model = vt.prindt(data, DELETION, repetitions=19)
+    sizes = re.search("^leaves (.*)", in_r(model, data), re.MULTILINE)[1].split()
+    assert sizes == [
+        str(n) for n in sorted(np.unique(model.tree.leaf_of(data), return_counts=True)[1])
+    ]
+    assert len(sizes) > 3
+
+
+@pytest.mark.parametrize(
+    ("fit", "variables"),
+    [
+        (
+            vt.one_level,
+            vt.Variables("deletion", ["deleted"], ["style", "sex", "duration"], random=["speaker"]),
+        ),
+        (
+            vt.one_level,
+            vt.Variables(
+                "duration",
+                [],
+                ["style", "sex"],
+                random=["speaker", "word"],
+                interactions=[("style", "sex")],
+            ),
+        ),
+        (
+            partial(vt.stepwise, direction="up"),
+            replace(DELETION, predictors=["following", "style"], random=["speaker"]),
+        ),
+    ],
+)
+def test_the_r_script_repeats_the_grouped_tests(fit, variables):
+    data = example("interviews")[:1200]
+    model = fit(data, variables)
+    theirs = re.findall(r"^grouped (\S+) F (\S+) p (\S+)", in_r(model, data), re.MULTILINE)
+    assert [name for name, _, _ in theirs] == [term.name for term, _ in model.tests] != []
+    for (_, f, p), (_, test) in zip(theirs, model.tests, strict=True):
+        assert (float(f), float(p)) == approx((test.statistic, test.p), rel=0.01, abs=0.005)
 
 
 def test_the_journal_table_has_labovs_figures():

@@ -4,6 +4,7 @@ from .arrays import Floats as Floats
 from .arrays import Ints as Ints
 from .arrays import concordance as concordance
 from .arrays import distinct_rows as distinct_rows
+from .arrays import effective_number as effective_number
 from .arrays import logistic as logistic
 from .arrays import logit as logit
 from .arrays import mean_by as mean_by

@@ -83,3 +83,8 @@ def concordance(score: Floats, hits: Floats, misses: Floats) -> float:
     miss = sum_by(rank, misses, len(values))
     pairs = hit.sum() * miss.sum()
     return float(hit @ (np.cumsum(miss) - miss / 2) / pairs) if pairs else np.nan
+
+
+def effective_number(sizes: Floats) -> float:
+    """Kish's: how many groups of equal size would weigh as these do."""
+    return float(sizes.sum() ** 2 / (sizes @ sizes))

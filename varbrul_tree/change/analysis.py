@@ -1,6 +1,7 @@
 """The whole argument, from the two fits to a sentence."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from varbrul_tree.base import (
+    MANY,
     SEED,
     Column,
     Count,
@@ -20,9 +22,9 @@ from varbrul_tree.base import (
 )
 from varbrul_tree.change import resample
 from varbrul_tree.change.findings import SDS, Change, Departure
-from varbrul_tree.change.study import Study
-from varbrul_tree.data import Variables
-from varbrul_tree.regression import likelihood_ratio
+from varbrul_tree.change.study import Study, estimates
+from varbrul_tree.data import GROUPED, INFERENCE, Variables, column, looks_continuous
+from varbrul_tree.regression import Regression, Tester, likelihood_ratio
 
 
 @public(
@@ -32,6 +34,14 @@ from varbrul_tree.regression import likelihood_ratio
         numeric=True,
         other_than=["response"],
     ),
+    contexts=Column(
+        "Each context, such as a type of clause, gets its own height on the curve. It is also "
+        "tested for changing at its own rate.",
+        "Which columns are contexts?",
+        enter="the predictors",
+        most=MANY,
+    ),
+    inference=INFERENCE,
     unit=Column(
         "What the tokens were sampled by. Tokens of one author resemble each other, which can bend "
         "a curve that is really straight. With None, each time is a unit.",
@@ -54,21 +64,29 @@ def change_over_time(
     variables: Variables,
     time: str,
     *,
+    contexts: Sequence[str] | None = None,
     unit: str | bool | None = True,
     sd: float | None = None,
     simulations: int = 2000,
     seed: int = SEED.default,
+    inference: str = INFERENCE.default,
     progress: Progress = silent,
 ) -> Change:
     """Test a straight line in log-odds against a quadratic, allowing for sampling by author.
 
-    The predictors are contexts, each of which is also tested for changing at its own rate.
+    The rate and the 50% point are those of a mixed model. The predictors are the contexts, unless
+    others are given.
 
     Example:
         >>> variables = vt.Variables("form", ["new"], ["clause"], random=["author"])
         >>> vt.change_over_time(vt.example("letters"), variables, "year", simulations=200)
     """
-    study = Study.of(data, variables, time, variables.unit(unit))
+    unit = variables.unit(unit)
+    if contexts is not None:
+        variables = _with_contexts(data, variables, contexts)
+    grouped = inference == GROUPED
+    others = [name for name in variables.random if grouped and unit and name not in (unit, time)]
+    study = Study.of(data, variables, time, unit, others)
     require(study.unit_count > 1, f"{study.unit} has one level only, so it cannot be the unit.")
     line = study.curve()
     bent = study.curve(study.square)
@@ -78,14 +96,20 @@ def change_over_time(
         "no curve to fit.",
     )
     require(
-        np.isfinite(line.estimates(study.trend).estimate).all(),
+        np.isfinite(estimates(line.fit, study.trend).estimate).all(),
         f"The contexts fix {time}, so its effect cannot be told from theirs. Leave out a context.",
     )
     mixed_sds = study.sd_by_unit(), study.sd_by_unit(study.square)
     noise = mixed_sds[0] if sd is None else sd
-    rivals = {"": bent} | {
-        name: study.curve(study.cells.term(name, time)) for name in study.contexts
-    }
+    added = {"": study.square} | {name: study.cells.term(name, time) for name in study.contexts}
+    rivals = {name: study.curve(term) if name else bent for name, term in added.items()}
+    reported = line.fit, bent.fit
+    tests = {}
+    if grouped:
+        tester = Tester(study.mixed, inference)
+        final = Regression().final
+        reported = final(tester, study.terms)[0], final(tester, [*study.terms, study.square])[0]
+        tests = {name: tester.adding(study.terms, term) for name, term in added.items()}
 
     both = [line, bent]
     jobs: list[Callable[..., Any]] = [
@@ -99,13 +123,14 @@ def change_over_time(
         partial(_run, simulations), seeded, len(jobs), progress
     )
     departures = {
-        name: Departure(likelihood_ratio(line.fit, curve.fit), null.drop(i))
+        name: Departure(likelihood_ratio(line.fit, curve.fit), null.drop(i), tests.get(name))
         for i, (name, curve) in enumerate(rivals.items(), 1)
     }
     return Change(
         study=study,
         line=line,
         bent=bent,
+        reported=reported,
         curvature=departures.pop(""),
         rates=departures,
         held_out=(tokens_out, units_out),
@@ -113,6 +138,7 @@ def change_over_time(
         mean_deviances=np.reshape([trial.by_curve.mean() for trial in trials], (2, -1)),
         mixed_sds=mixed_sds,
         sd=noise,
+        sd_was_set=sd is not None,
         simulations=simulations,
         degenerate=sum(each.degenerate for each in (*trials, null, by_token, by_unit)),
         samples=simulations * (len(trials) + 3),
@@ -122,3 +148,16 @@ def change_over_time(
 
 def _run(times: int, job: tuple[Callable[..., Any], np.random.SeedSequence]) -> Any:
     return job[0](times, np.random.default_rng(job[1]))
+
+
+def _with_contexts(data: pd.DataFrame, variables: Variables, contexts: Sequence[str]) -> Variables:
+    variables = variables.resolved(data)
+    continuous = [
+        name
+        for name in contexts
+        if variables.is_continuous(name)
+        or (name not in variables.predictors and looks_continuous(column(data, name)))
+    ]
+    dropped = set(variables.predictors) - set(contexts)
+    kept = variables.without(dropped | (set(variables.random) & set(contexts)))
+    return replace(kept, predictors=contexts, continuous=continuous)

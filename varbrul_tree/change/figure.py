@@ -3,13 +3,14 @@
 import numpy as np
 
 from varbrul_tree.base import BLACK, Axis, Series, distinct_rows, logistic, require, sum_by
-from varbrul_tree.change.study import Curve, Study
+from varbrul_tree.change.study import Study
+from varbrul_tree.regression import Fit
 from varbrul_tree.results import Plot
 
 MOST_CONTEXTS = 12
 
 
-def plot_curves(study: Study, line: Curve, bent: Curve) -> Plot:
+def plot_curves(study: Study, line: Fit, bent: Fit) -> Plot:
     context, names, example = study.context_labels()
     require(len(names) <= MOST_CONTEXTS, f"Over {MOST_CONTEXTS} contexts cannot be drawn.")
     times = study.years

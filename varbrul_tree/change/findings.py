@@ -1,6 +1,6 @@
 """What the analysis of a change found, in tables and in a sentence."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -19,8 +19,8 @@ from varbrul_tree.base import (
     sentences,
 )
 from varbrul_tree.change.figure import plot_curves
-from varbrul_tree.change.study import Curve, Study
-from varbrul_tree.regression import INTERCEPT, Significance, simulated_p
+from varbrul_tree.change.study import Curve, Study, estimates
+from varbrul_tree.regression import INTERCEPT, Fit, Significance, grouped_method, simulated_p
 from varbrul_tree.results import STANDARD, Display, Figures, Result
 
 SDS = np.arange(31) / 20
@@ -36,6 +36,25 @@ class Departure:
 
     test: Significance
     simulated_drops: Floats
+    grouped: Significance | None
+    """Between mixed models, in which units may also differ in the effect."""
+
+    @property
+    def p(self) -> float:
+        """The one to go by. The simulation takes the units' SD as known, and their effects as
+        alike, so the grouped test has to agree with it."""
+        return (
+            float(np.maximum(self.p_simulated, self.grouped.p))
+            if self.grouped
+            else self.p_simulated
+        )
+
+    def phrase(self) -> str:
+        simulated = f"simulated {p_phrase(self.p_simulated)}"
+        return f"{simulated}; grouped {p_phrase(self.grouped.p)}" if self.grouped else simulated
+
+    def headings(self) -> list[str]:
+        return ["test", *_TEST_COLUMNS, *(["grouped p"] if self.grouped else [])]
 
     @property
     def p_simulated(self) -> float:
@@ -50,7 +69,15 @@ class Departure:
     def cells(self) -> list[Cell]:
         test = self.test
         simulated = p_value(self.p_simulated)
-        return [test.statistic, test.df, p_value(test.p), self.false_positive_rate, simulated]
+        grouped = [p_value(self.grouped.p)] if self.grouped else []
+        return [
+            test.statistic,
+            test.df,
+            p_value(test.p),
+            self.false_positive_rate,
+            simulated,
+            *grouped,
+        ]
 
 
 _TEST_COLUMNS = ["deviance drop", "df", "chi-squared p", "false-positive rate", "simulated p"]
@@ -65,6 +92,8 @@ class Change(Result):
     study: Study
     line: Curve
     bent: Curve
+    reported: tuple[Fit, Fit]
+    """The two curves as mixed models or, under classic inference, as they are above."""
     curvature: Departure
     rates: dict[str, Departure]
     """For each context predictor, whether its levels change at different rates."""
@@ -75,6 +104,7 @@ class Change(Result):
     """The two curves by the SDs that were tried."""
     mixed_sds: tuple[float, float]
     sd: float
+    sd_was_set: bool
     simulations: int
     degenerate: int
     samples: int
@@ -95,31 +125,45 @@ class Change(Result):
     @property
     def slope(self) -> float:
         """Of the straight line, in log-odds per unit of time."""
-        return float(self.line.estimates(self.study.trend).estimate[0])
+        return float(estimates(self.reported[0], self.study.trend).estimate[0])
+
+    @property
+    def is_mixed(self) -> bool:
+        return self.curvature.grouped is not None
 
     def methods(self, display: Display = STANDARD) -> list[str]:
         return [
             f"For {self.study.tokens.variables.counting()}, a straight line in log-odds over "
             f"{self.study.time} was tested against a quadratic, by the likelihood ratio and "
             f"against {self.simulations:,} samples simulated from the line with noise of SD "
-            f"{self.sd:.3g} between levels of {self.study.unit} (seed {self.seed})."
+            f"{self.sd:.3g} between levels of {self.study.unit} (seed {self.seed}).",
+            *(self._mixed_method() if self.curvature.grouped else []),
+        ]
+
+    def _mixed_method(self) -> list[str]:
+        groups = listed(block.group for block in self.study.mixed.blocks)
+        return [
+            f"The rate of change and the 50% point are from a logistic model with random "
+            f"intercepts for {groups}, in which the curve and each context's rate were also "
+            "tested.",
+            *grouped_method(filter(None, [self.curvature.grouped])),
         ]
 
     def figures(self, display: Display = STANDARD) -> Figures:
-        return {"curves": partial(plot_curves, self.study, self.line, self.bent)}
+        return {"curves": partial(plot_curves, self.study, *self.reported)}
 
     def to_frame(self) -> pd.DataFrame:
         return self._tests().to_frame()
 
-    def _fits(self) -> Table:
+    def _fits(self, line: Fit, bent: Fit) -> Table:
         study = self.study
         rows: list[list[Cell]] = []
-        for term in (INTERCEPT, *self.bent.fit.terms):
+        for term in (INTERCEPT, *bent.terms):
             if term.order > 1:
                 continue
             both = [
-                curve.estimates(term) if term in (INTERCEPT, *curve.fit.terms) else None
-                for curve in (self.line, self.bent)
+                estimates(curve, term) if term in (INTERCEPT, *curve.terms) else None
+                for curve in (line, bent)
             ]
             labels = {0: term.name or "intercept"}
             for factor in term.factors:
@@ -129,13 +173,28 @@ class Change(Result):
                     (_digits(e.estimate[i]), _digits(e.se[i])) if e else (None, None) for e in both
                 )
                 rows.append([label, *(cell for pair in pairs for cell in pair)])
-        rows.append(["deviance", self.line.fit.deviance, None, self.bent.fit.deviance, None])
-        test = self.curvature.test
+        rows.append(["deviance", line.deviance, None, bent.deviance, None])
+        test = (
+            self.curvature.grouped
+            if line.random and self.curvature.grouped
+            else self.curvature.test
+        )
+        trend = estimates(line, study.trend)
+        rate = f"{100 * trend.estimate[0]:.5g} log-odds per century (per 100 of {study.time})"
+        if line.random:
+            low, high = (100 * end[0] for end in trend.interval())
+            rate += f"; its 95% interval is {low:.3g} to {high:.3g}"
+        drop = max(line.deviance - bent.deviance, 0)
         notes = [
-            f"Time is counted from its mean, {study.clock.centre:.6g}. The line changes by "
-            f"{100 * self.slope:.5g} log-odds per century (per 100 of {study.time}).",
-            f"The quadratic drops the deviance by {test.statistic:.4f} ({p_phrase(test.p)}).",
+            f"Time is counted from its mean, {study.clock.centre:.6g}. The line changes by {rate}.",
+            f"The quadratic drops the deviance by {drop:.4f} ({p_phrase(test.p)}).",
         ]
+        if groups := listed(effect.group for effect in line.random):
+            pooled = 100 * estimates(self.line.fit, study.trend).estimate[0]
+            notes.append(
+                f"These are mixed models, with random intercepts for {groups}. On pooled tokens, "
+                f"as glm fits it, the rate would be {pooled:.5g}."
+            )
         return Table(
             "1. The two curves, in log-odds",
             ["term", "linear", "SE", "quadratic", "SE"],
@@ -144,7 +203,7 @@ class Change(Result):
         )
 
     def _halfway(self) -> Table:
-        def point(curve: Curve, cell: int) -> Shown:
+        def point(curve: Fit, cell: int) -> Shown:
             time, covered = self.study.halfway(curve, cell)
             return Shown(
                 time, "never" if np.isnan(time) else f"{time:.1f}{'' if covered else ' *'}"
@@ -152,7 +211,7 @@ class Change(Result):
 
         _, names, example = self.study.context_labels()
         points = {
-            name: [point(self.line, cell), point(self.bent, cell)]
+            name: [point(curve, cell) for curve in self.reported]
             for name, cell in zip(names[:MOST_CONTEXTS_LISTED], example, strict=False)
         }
         starred = any("*" in each.text for pair in points.values() for each in pair)
@@ -220,41 +279,51 @@ class Change(Result):
                 "knockout or no variation. They count, with the limit of their deviance."
             )
         return Table(
-            title, ["test", *_TEST_COLUMNS], [["quadratic", *self.curvature.cells()]], notes
+            title, self.curvature.headings(), [["quadratic", *self.curvature.cells()]], notes
         )
 
     def _constant_rate(self) -> Table:
         named = {f"{name} by {self.study.time}": rate for name, rate in self.rates.items()}
         return Table(
             "6. Constant rate: do the contexts share one slope?",
-            ["test", *_TEST_COLUMNS],
+            self.curvature.headings(),
             [[name, *rate.cells()] for name, rate in named.items()],
             [f"{name} drops the deviance by {r.test.statistic:.4f}." for name, r in named.items()],
         )
 
     def conclusion(self) -> list[str]:
         p = p_phrase(self.p_quadratic)
-        simulated = p_phrase(self.p_simulated)
-        if not self.curvature.test.df:
+        evidence = self.curvature.phrase()
+        unit = self.study.unit
+        if not self.curvature.test.df or np.isnan(self.curvature.p):
             said = "within each context there are too few times to test for a curve."
-        elif self.p_simulated < ALPHA:
+        elif (
+            self.curvature.p < ALPHA
+            and self.sd_was_set
+            and (self.sd < self.mixed_sds[0] or not self.sd)
+        ):
             said = (
-                f"the curve is really bent, even allowing for differences by {self.study.unit} "
-                f"(simulated {simulated}). Report the quadratic."
+                f"the curve is bent if the SD between levels of {unit} is {self.sd:.3g}, as you "
+                f"set it ({evidence}). The mixed model puts that SD at {self.mixed_sds[0]:.3g}, "
+                "so run this again without setting it."
+            )
+        elif self.curvature.p < ALPHA:
+            said = (
+                f"the curve is really bent, even allowing for differences by {unit} ({evidence}). "
+                "Report the quadratic."
             )
         elif self.p_quadratic < ALPHA:
             said = (
-                f"chi-squared finds a curve ({p}), but differences by {self.study.unit} are enough "
-                "to "
-                f"explain it (simulated {simulated}). Report the straight line."
+                f"chi-squared finds a curve ({p}), but differences by {unit} are enough to "
+                f"explain it ({evidence}). Report the straight line."
             )
         else:
             said = (
-                f"there is no evidence that the curve is bent (simulated {simulated}). Report the "
-                "straight line."
+                f"there is no evidence that the curve is bent ({evidence}). "
+                "Report the straight line."
             )
         lines = [f"Conclusion: {said}"]
-        if differing := [name for name, rate in self.rates.items() if rate.p_simulated < ALPHA]:
+        if differing := [name for name, rate in self.rates.items() if rate.p < ALPHA]:
             lines.append(f"The rate of change differs by {listed(differing)}.")
         elif any(rate.test.df for rate in self.rates.values()):
             lines.append("There is no evidence against one constant rate for all contexts.")
@@ -279,7 +348,7 @@ class Change(Result):
         opening.append(units)
         return [
             Table(f"Change in {sample.variables.counting()} over {study.time}", notes=opening),
-            self._fits(),
+            self._fits(*self.reported),
             self._halfway(),
             self._prediction(),
             self._resampled(),
@@ -292,4 +361,10 @@ class Change(Result):
     def details(self, display: Display = STANDARD) -> list[Table]:
         rows = np.column_stack([SDS, *self.mean_deviances]).tolist()
         title = "Mean deviance of the simulated samples, by SD"
-        return [Table(title, ["SD", "linear", "quadratic"], rows)]
+        tables = [Table(title, ["SD", "linear", "quadratic"], rows)]
+        if self.is_mixed:
+            pooled = self._fits(self.line.fit, self.bent.fit)
+            tables.append(
+                replace(pooled, title="The two curves on pooled tokens, as glm fits them")
+            )
+        return tables

@@ -1,5 +1,6 @@
 """The tokens of a change, as cells, with the curves fitted to them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -41,9 +42,6 @@ class Curve:
         start = self.log_odds if start is None else start
         return refit(self.x, hits, count, start.clip(-30, 30) @ self.x @ self.x.T)
 
-    def estimates(self, term: Term) -> Estimates:
-        return self.fit.linear(self.fit.design.effects(term, {}))
-
 
 @dataclass(frozen=True, eq=False)
 class Study:
@@ -56,9 +54,19 @@ class Study:
     cells: Cells
     knockouts: tuple[Knockout, ...]
     """They say nothing of time, and are not among the cells."""
+    mixed: Cells
+    """For the mixed model, by every grouping factor."""
 
     @classmethod
-    def of(cls, data: pd.DataFrame, variables: Variables, time: str, unit: str | None) -> "Study":
+    def of(
+        cls,
+        data: pd.DataFrame,
+        variables: Variables,
+        time: str,
+        unit: str | None,
+        others: Sequence[str] = (),
+    ) -> "Study":
+        """`others` are further grouping factors, for the mixed model alone."""
         require(
             variables.application,
             "Change over time needs a binary response; choose an application value.",
@@ -76,7 +84,7 @@ class Study:
             predictors=[*chosen.predictors, time],
             continuous=[*(chosen.continuous or ()), time],
         )
-        tokens = select_tokens(data, chosen, also=[unit] if unit else [])
+        tokens = select_tokens(data, chosen, also=[*filter(None, [unit]), *others])
         years = tokens.frame[time].to_numpy()
         require(
             len(np.unique(years)) > 2, f"A curve needs at least three different values of {time}."
@@ -93,7 +101,9 @@ class Study:
         )
         knockouts, kept = find_knockouts(cells, cells.terms(context.terms))
         require(kept.any(), "Each context has one variant only, so there is no change to study.")
-        return cls(tokens, clock, tuple(context.predictors), cells.only(kept), knockouts)
+        further = [Grouping.of(tokens.frame, name) for name in others]
+        mixed = replace(Cells.of(tokens, [units, *further]), bases=cells.bases)
+        return cls(tokens, clock, tuple(context.predictors), cells.only(kept), knockouts, mixed)
 
     @property
     def time(self) -> str:
@@ -175,7 +185,7 @@ class Study:
         ]
         return context, names, example
 
-    def along(self, curve: Curve, cell: int, years: Floats) -> Floats:
+    def along(self, curve: Fit, cell: int, years: Floats) -> Floats:
         """A curve's log-odds through time, in one cell's context; other numbers at their means."""
         values: Values = {}
         for name, basis in self.cells.bases.items():
@@ -183,14 +193,14 @@ class Study:
             is_factor = isinstance(basis, Factor)
             at = held[cell] if is_factor else np.average(held, weights=self.cells.response.count)
             values[name] = np.full(len(years), at)
-        return curve.fit.fixed(values | {self.time: years}, len(years))
+        return curve.fixed(values | {self.time: years}, len(years))
 
-    def halfway(self, curve: Curve, cell: int) -> tuple[float, bool]:
+    def halfway(self, curve: Fit, cell: int) -> tuple[float, bool]:
         """When a curve passes 50% in a cell's context, and whether the data cover that time.
 
         Of two such times, the one nearer to the data; NaN if there is none.
         """
-        degree = 2 if self.square in curve.fit.terms else 1
+        degree = 2 if self.square in curve.terms else 1
         steps = np.arange(degree + 1.0)  # in SDs of time, to keep the polynomial well conditioned
         log_odds = self.along(curve, cell, self.clock.centre + self.clock.scale * steps)
         if not np.isfinite(log_odds).all():
@@ -199,3 +209,7 @@ class Study:
         real = (self.clock.centre + self.clock.scale * root.real for root in roots if not root.imag)
         year = min(real, key=lambda year: abs(year - self.years.mean()), default=np.nan)
         return year, bool(self.years.min() <= year <= self.years.max())
+
+
+def estimates(curve: Fit, term: Term) -> Estimates:
+    return curve.linear(curve.design.effects(term, {}))

@@ -9,6 +9,7 @@ from .columns import applying_levels as applying_levels
 from .columns import clean as clean
 from .columns import coded as coded
 from .columns import codes_of as codes_of
+from .columns import column as column
 from .columns import constant_within as constant_within
 from .columns import has_level as has_level
 from .columns import looks_continuous as looks_continuous
@@ -16,12 +17,15 @@ from .describe.associations import dependence as dependence
 from .describe.figures import COLOUR as COLOUR
 from .describe.figures import MOST_COLOURS as MOST_COLOURS
 from .describe.figures import MOST_ON_AN_AXIS as MOST_ON_AN_AXIS
+from .describe.figures import bars_note as bars_note
 from .describe.figures import groups_of as groups_of
 from .describe.figures import response_axis as response_axis
 from .describe.figures import with_interval as with_interval
 from .describe.overview import MISSING as MISSING
 from .describe.overview import with_missing as with_missing
 from .describe.rates import Measures as Measures
+from .design_effect import design_effect_test as design_effect_test
+from .design_effect import group_weights as group_weights
 from .files.goldvarb import GOLDVARB_SUFFIXES as GOLDVARB_SUFFIXES
 from .files.kinds import CODED as CODED
 from .files.kinds import stored_kind as stored_kind
@@ -32,6 +36,10 @@ from .files.rdata import R_SUFFIXES as R_SUFFIXES
 from .files.read import Loaded as Loaded
 from .files.read import SeveralTables as SeveralTables
 from .files.read import contents as contents
+from .inference import AS_FITTED as AS_FITTED
+from .inference import CLASSIC as CLASSIC
+from .inference import GROUPED as GROUPED
+from .inference import INFERENCE as INFERENCE
 from .outcome import Binary as Binary
 from .outcome import Continuous as Continuous
 from .outcome import Ordinal as Ordinal
@@ -41,7 +49,11 @@ from .sample import Tally as Tally
 from .scores import Agreement as Agreement
 from .scores import class_accuracies as class_accuracies
 from .scores import confusion_table as confusion_table
+from .speakers import groups_in as groups_in
+from .speakers import is_age_or_year as is_age_or_year
 from .speakers import likely_speaker as likely_speaker
+from .speakers import likely_word as likely_word
+from .speakers import speaker_among as speaker_among
 from .tokens import Tokens as Tokens
 from .tokens import select_tokens as select_tokens
 from .tokens import tokens_like as tokens_like

@@ -44,6 +44,10 @@ class Sample(Stored, tag="sample"):
     """The chosen columns that do not vary in these tokens."""
     numbers_as_codes: dict[str, tuple[str, ...]] = field(default_factory=dict)
     """The factors that look like measurements, each with any words among its numbers."""
+    groups: dict[str, str | None] = field(default_factory=dict)
+    """The grouping factors that were chosen, each with any column that it is nested in. They
+    stay here when a tree takes them as predictors.
+    """
     levels: dict[str, tuple[str, ...]] = field(default_factory=dict, compare=False)
     """Of each categorical predictor."""
     checksums: dict[str, int] = field(default_factory=dict, compare=False)

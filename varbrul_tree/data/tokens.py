@@ -10,9 +10,11 @@ import pandas as pd
 from varbrul_tree.base import Bools, Floats, Ints, UserError, label, require
 from varbrul_tree.data import columns
 from varbrul_tree.data.columns import DOES_NOT_APPLY, as_codes, as_numbers, codes_of, levels_in
+from varbrul_tree.data.design_effect import response_columns
 from varbrul_tree.data.outcome import Binary, Continuous, Outcome, categorical_outcome
 from varbrul_tree.data.sample import Sample, Tally
 from varbrul_tree.data.scores import Agreement
+from varbrul_tree.data.speakers import groups_in
 from varbrul_tree.data.variables import Variables
 
 FEWEST_TOKENS = 5
@@ -25,6 +27,8 @@ class Tokens:
 
     frame: pd.DataFrame
     sample: Sample
+    whole: "Tokens | None" = None
+    """For a round of a search, the tokens that it was drawn from."""
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -43,6 +47,11 @@ class Tokens:
         """A measurement; 1 for the application value and 0 for the rest; or a class's position."""
         return self.sample.outcome.encode(self.frame[self.variables.response])
 
+    def response_columns(self) -> Floats:
+        """Columns by tokens: the measurement, or the classes' indicators."""
+        classes = len(self.sample.classes)
+        return response_columns(self.codes, classes) if classes else self.values[None]
+
     def agreement(self, decided: Ints | Floats) -> Agreement:
         return self.sample.outcome.score(self.frame[self.variables.response], decided)
 
@@ -53,19 +62,30 @@ class Tokens:
         """A factor without the levels that these tokens lack."""
         return self.factor(name).remove_unused_categories()
 
+    @cached_property
+    def groups(self) -> dict[str, Ints]:
+        """Each grouping factor's codes, the speaker's first."""
+        return groups_in(self.frame, self.sample.groups)
+
     def subset(self, rows: Bools | Ints) -> "Tokens":
         return _tokens(self.frame.iloc[rows], _unremarked(self.sample))
 
     def using(self, variables: Variables) -> "Tokens":
         """The same tokens, for a model with fewer or other predictors."""
-        return Tokens(self.frame, replace(self.sample, variables=variables))
+        return replace(self, sample=replace(self.sample, variables=variables))
 
     def one_against_rest(self, variant: int) -> "Tokens":
         name = self.sample.classes[variant]
         variables = replace(self.variables, application=[name])
         response = columns.coded((self.codes != variant).astype(np.intp), [name, f"not {name}"])
-        sample = Sample(variables, Binary((name, f"not {name}"), 0), self.sample.tally)
-        return _tokens(self.frame.assign(**{variables.response: response}), sample)
+        sample = Sample(
+            variables,
+            Binary((name, f"not {name}"), 0),
+            self.sample.tally,
+            groups=self.sample.groups,
+        )
+        found = _tokens(self.frame.assign(**{variables.response: response}), sample)
+        return replace(found, whole=self.whole and self.whole.one_against_rest(variant))
 
     def constant_within(self, name: str, group: str) -> bool:
         """Whether a column has one value per group, as sex has per speaker."""
@@ -194,6 +214,7 @@ def _inspected(tokens: Tokens, for_trees: bool) -> Tokens:
     sample = replace(
         tokens.sample,
         variables=kept,
+        groups={name: kept.nested.get(name) for name in kept.random},
         constant=tuple(constant),
         numbers_as_codes=as_codes_anyway,
         levels=levels,

@@ -3,14 +3,18 @@
 from collections.abc import Sequence
 
 import numpy as np
+import scipy
 from numpy.random import Generator
 
-from varbrul_tree.base import Floats, Ints, ratio, sum_by
+from varbrul_tree.base import Floats, Ints, effective_number, ratio, sum_by
 from varbrul_tree.data import Tokens
 
 RESAMPLES = 2_000
 MOST_UNITS = 2_000
 """More units are pooled at random into this many, whose sums vary in the same way."""
+REFITTING = 1.5
+"""Other speakers would also have given other models, which resampling the scores cannot show.
+The factor was settled by simulation."""
 
 
 def resampled_scores(
@@ -38,6 +42,27 @@ def resampled_scores(
         scores = np.array([ratio(hits, sizes, np.nan).mean(0) for hits in right])
     # A resample that lacks a class has no score.
     return np.asarray(scores[:, ~np.isnan(scores).any(0)])
+
+
+def widened_scores(
+    tokens: Tokens, decided: Sequence[Floats], units: Sequence[Ints], rng: Generator
+) -> Floats:
+    """The same, with the variation from each kind of unit widened for their number, and all of
+    it for refitting. They are centred on the scores themselves."""
+    deviations = []
+    for unit in units:
+        resampled = resampled_scores(tokens, decided, unit, rng)
+        n = max(effective_number(np.bincount(unit) * 1.0), 2)
+        few = (
+            scipy.special.stdtrit(n - 1, 0.975) / scipy.special.ndtri(0.975) * np.sqrt(n / (n - 1))
+        )
+        deviations.append(
+            few * (resampled - ratio(resampled.sum(1), np.array(resampled.shape[1]))[:, None])
+        )
+    kept = min(each.shape[1] for each in deviations)
+    scores = np.array([[tokens.agreement(each).score] for each in decided])
+    widened = scores + REFITTING * sum(each[:, :kept] for each in deviations)
+    return np.asarray(widened)
 
 
 def interval(values: Floats) -> tuple[float, float]:

@@ -1,6 +1,8 @@
 """Regression and trees on the same tokens and the same folds."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -13,13 +15,14 @@ from varbrul_tree.base import (
     Supplied,
     concordance,
     counted,
+    listed,
     public,
     require,
     silent,
     unique_names,
 )
-from varbrul_tree.data import Sample, Tokens, Variables, codes_of, select_tokens
-from varbrul_tree.evaluation.bootstrap import resampled_scores
+from varbrul_tree.data import GROUPED, INFERENCE, Sample, Tokens, Variables, codes_of, select_tokens
+from varbrul_tree.evaluation.bootstrap import resampled_scores, widened_scores
 from varbrul_tree.evaluation.comparison import Comparison, Contestant
 from varbrul_tree.evaluation.folds import Validated, cross_validate, folds_of_tokens, folds_of_units
 from varbrul_tree.evaluation.references import AnyResponse, Baseline
@@ -52,6 +55,7 @@ def compare(
     repetitions: int = TwoClass.repetitions,
     split_groups: bool = TwoClass.split_groups,
     seed: int = TwoClass.seed,
+    inference: str = INFERENCE.default,
     progress: Progress = silent,
 ) -> Comparison:
     """Score each kind of model on the tokens it was fitted to, and on held-out ones.
@@ -79,9 +83,19 @@ def compare(
     folds = min(folds, int(unit.max()) + 1)
     fold = folds_of_units(unit, folds, rng) if speaker else folds_of_tokens(tokens, folds, rng)
 
-    recipes = _recipes(sample, further, repetitions, split_groups, seed)
+    standard = _standard(sample, repetitions, split_groups, seed)
+    every = (
+        replace(r.for_prediction(), inference=inference)
+        for r in (*standard, *further)
+        if not (isinstance(r, Regression) and r.terms is None)
+    )
+    recipes = list(dict.fromkeys(every))
+    grouped = inference == GROUPED
+    # With single tokens held out, their speakers are known, as the user asked.
+    unseen = list(tokens.groups)[0 if speaker else 1 :] if grouped else []
     names = unique_names([recipe.name(sample) for recipe in recipes])
-    validated = {}
+    validated: dict[str, Validated] = {}
+    twins = {}
     notes = []
     if not speaker:
         notes.append("No speakers were held out, so scores on new speakers may be lower.")
@@ -101,21 +115,49 @@ def compare(
         for model in also
         if isinstance(model, Model) and not _same_variables(model, variables, sample)
     ]
-    for name, found in zip(names, cross_validate(tokens, recipes, fold, progress), strict=True):
+    for name, found in zip(
+        names, cross_validate(tokens, recipes, fold, unseen, progress), strict=True
+    ):
         if found.whole.failure:
             notes.append(f"{name} is left out. {found.whole.failure}")
             continue
+        twin = next((n for n, other in validated.items() if grouped and found.is_like(other)), None)
+        if twin:
+            notes.append(f"{name} predicts exactly as {twin} does, so they share a row.")
+            twins[name] = twin
+            if recipes.index(found.recipe) >= len(standard):
+                continue
         validated[name] = found
         if found.failures:
             where = counted(len(found.failures), "fold")
             notes.append(f"In {where} the baseline stands in for {name}. {found.failures[0]}")
     decided = [found.held_out.decided for found in validated.values()]
-    resampled = resampled_scores(tokens, decided, unit, rng)
+    widened = []
+    if grouped and speaker:
+        others = [name for name in unseen if name != speaker]
+        widened = [speaker, *filter(partial(_has_properties, tokens), others)]
+        resampled = widened_scores(
+            tokens, decided, [unit, *(tokens.groups[n] for n in widened[1:])], rng
+        )
+        if others:
+            notes.append(f"Held-out levels of {listed(others)} count as unseen for every model.")
+    else:
+        resampled = resampled_scores(tokens, decided, unit, rng)
     rows = [
         _contestant(name, found, tokens, scores)
         for (name, found), scores in zip(validated.items(), resampled, strict=True)
     ]
-    return Comparison(sample, tuple(rows), speaker, int(unit.max()) + 1, folds, seed, tuple(notes))
+    return Comparison(
+        sample,
+        tuple(rows),
+        speaker,
+        int(unit.max()) + 1,
+        folds,
+        seed,
+        tuple(notes),
+        twins,
+        tuple(widened),
+    )
 
 
 def _same_variables(model: Model, chosen: Variables, sample: Sample) -> bool:
@@ -126,18 +168,19 @@ def _same_variables(model: Model, chosen: Variables, sample: Sample) -> bool:
     return alike and theirs.response == chosen.response
 
 
-def _recipes(
-    sample: Sample, further: list[Recipe], repetitions: int, split_groups: bool, seed: int
-) -> list[Recipe]:
-    recipes: list[Recipe] = [
+def _has_properties(tokens: Tokens, group: str) -> bool:
+    """If so, a model can learn about its levels through a predictor."""
+    return any(tokens.constant_within(name, group) for name in tokens.variables.predictors)
+
+
+def _standard(sample: Sample, repetitions: int, split_groups: bool, seed: int) -> list[Recipe]:
+    return [
         Baseline(int(np.argmax(sample.shares or [0]))),
         AnyResponse(mixed=False),
         *([AnyResponse(mixed=True)] if sample.variables.random else []),
         Ctree(split_groups=split_groups),
         search_for(sample)(repetitions=repetitions, split_groups=split_groups, seed=seed),
-        *(r for r in further if not (isinstance(r, Regression) and r.terms is None)),
     ]
-    return list(dict.fromkeys(recipe.for_prediction() for recipe in recipes))
 
 
 def _contestant(name: str, found: Validated, tokens: Tokens, resampled: Floats) -> Contestant:

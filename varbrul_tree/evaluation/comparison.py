@@ -37,6 +37,18 @@ class Comparison(Result):
     folds: int
     seed: int
     notes: tuple[str, ...]
+    twins: dict[str, str]
+    """Each model that predicts exactly as an earlier one does, with the name of that one."""
+    widened: tuple[str, ...]
+    """The grouping factors that the intervals were widened for."""
+
+    @property
+    def distinct(self) -> list[Contestant]:
+        return [row for row in self.rows if row.name not in self.twins]
+
+    def interval(self, row: Contestant) -> tuple[float, float]:
+        low, high = interval(row.resampled)
+        return float(np.maximum(low, 0)) if self.sample.classes else low, float(np.minimum(high, 1))
 
     def method(self) -> str:
         held = "tokens, stratified by response"
@@ -47,7 +59,7 @@ class Comparison(Result):
     def to_frame(self) -> pd.DataFrame:
         frame = []
         for row in self.rows:
-            low, high = interval(row.resampled)
+            low, high = self.interval(row)
             both = {"fitted": row.fitted.score, "held_out": row.held_out.score}
             frame.append({**both, "low": low, "high": high, **self._further(row), "size": row.size})
             if self.sample.classes:
@@ -64,13 +76,13 @@ class Comparison(Result):
 
     def tables(self, display: Display = STANDARD) -> list[Table]:
         def span(row: Contestant) -> str:
-            return " to ".join(cell_text(end, display.decimals) for end in interval(row.resampled))
+            return " to ".join(cell_text(end, display.decimals) for end in self.interval(row))
 
         sample = self.sample
         main: list[list[Cell]] = [
-            [r.name, r.fitted.score, r.held_out.score, span(r), r.size] for r in self.rows
+            [r.name, r.fitted.score, r.held_out.score, span(r), r.size] for r in self.distinct
         ]
-        further = [[row.name, *self._further(row).values()] for row in self.rows]
+        further = [[row.name, *self._further(row).values()] for row in self.distinct]
         cutoff = (
             "Undersampled trees use their own threshold; the other models predict a variant "
             "above its base rate."
@@ -88,7 +100,9 @@ class Comparison(Result):
             ),
             Table("Held out, in more detail", ["model", *self._further(self.rows[0])], further),
         ]
-        halves: list[list[Cell]] = [[row.name, *row.at_half] for row in self.rows if row.at_half]
+        halves: list[list[Cell]] = [
+            [row.name, *row.at_half] for row in self.distinct if row.at_half
+        ]
         if halves:
             rule = "a cut-off of 0.5" if len(sample.classes) == 2 else "the likeliest variant"
             title = f"Balanced accuracy with {rule}, as papers often report it"
@@ -111,17 +125,19 @@ class Comparison(Result):
         return {"comparison": self._plot}
 
     def methods(self, display: Display = STANDARD) -> list[str]:
+        widened = f", widened for refitting and for the number of levels of {listed(self.widened)}"
         return [
             f"The models {listed((row.name for row in self.rows), 50)} were compared by "
             f"{self.sample.outcome.score_name} on held-out data ({self.method()}), each being "
             "refitted in "
-            "every fold; intervals are from a paired bootstrap over the held-out units."
+            "every fold; intervals are from a paired bootstrap over the held-out units"
+            f"{widened if self.widened else ''}."
         ]
 
     def _plot(self) -> Plot:
-        rows = self.rows
-        places = np.arange(len(self.rows)) * 1.0
-        low, high = np.transpose([interval(row.resampled) for row in rows])
+        rows = self.distinct
+        places = np.arange(len(rows)) * 1.0
+        low, high = np.transpose([self.interval(row) for row in rows])
         held_out, fitted = np.transpose([(row.held_out.score, row.fitted.score) for row in rows])
         series = [
             Series("points", held_out, places, "held out", 0, interval=(low, high)),
@@ -147,7 +163,7 @@ class Comparison(Result):
             return f"{clear} ({gap}; 95% interval {low} to {high})"
 
         baseline = self.rows[0]
-        leader, *others = sorted(self.rows, key=lambda row: -round(row.held_out.score, 10))
+        leader, *others = sorted(self.distinct, key=lambda row: -round(row.held_out.score, 10))
         if leader is baseline:
             return ["Verdict: no model beats the baseline on held-out data."]
         lines = [

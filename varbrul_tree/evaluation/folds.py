@@ -1,14 +1,14 @@
 """Refit recipes without each fold in turn, and pool what they predict for it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 from numpy.random import Generator
 
 from varbrul_tree.base import Floats, Ints, Progress, UserError, logit, run_jobs
-from varbrul_tree.data import Tokens
+from varbrul_tree.data import Tokens, coded
 from varbrul_tree.models import Model, Recipe
 
 EVERY_TOKEN = -1
@@ -27,6 +27,13 @@ def folds_of_tokens(tokens: Tokens, folds: int, rng: Generator) -> Ints:
     hands = np.argsort(rng.random((len(tokens) // folds + 1, folds)), axis=1)
     dealt = np.arange(len(tokens)) % folds if tokens.sample.classes else hands.ravel()
     return np.asarray(dealt[np.argsort(order)])
+
+
+def as_new(tokens: Tokens, groups: Sequence[str]) -> Tokens:
+    """The same tokens, as if no model had met their speakers or words."""
+    nothing = coded(np.full(len(tokens), -1), [])
+    blanked = {name: nothing for name in groups if name not in tokens.variables.predictors}
+    return replace(tokens, frame=tokens.frame.assign(**blanked))
 
 
 @dataclass(frozen=True)
@@ -69,13 +76,22 @@ class Validated:
     failures: list[str]
     """Why it could not be fitted in some folds, where the baseline then stands in."""
 
+    def is_like(self, other: "Validated") -> bool:
+        pairs = (self.held_out, other.held_out), (self.whole.predictions, other.whole.predictions)
+        return all(
+            np.allclose(a.decided, b.decided, rtol=1e-9, atol=0)
+            and np.allclose(a.margins, b.margins, atol=1e-6)
+            for a, b in pairs
+        )
+
 
 def cross_validate(
-    tokens: Tokens, recipes: Sequence[Recipe], fold: Ints, progress: Progress
+    tokens: Tokens, recipes: Sequence[Recipe], fold: Ints, unseen: Sequence[str], progress: Progress
 ) -> list[Validated]:
-    """The first recipe is the baseline."""
+    """The first recipe is the baseline. No model is told a held-out token's level of the grouping
+    factors in `unseen`."""
     numbers = [EVERY_TOKEN, *np.unique(fold).tolist()]
-    work = partial(_one_fold, tokens, recipes, fold)
+    work = partial(_one_fold, tokens, recipes, fold, unseen)
     by_fold = list(run_jobs(work, numbers, len(numbers), progress, len(tokens) * SECONDS_PER_TOKEN))
     in_place = np.argsort(np.argsort(fold, kind="stable"))
     validated = []
@@ -90,10 +106,10 @@ def cross_validate(
 
 
 def _one_fold(
-    tokens: Tokens, recipes: Sequence[Recipe], fold: Ints, number: int
+    tokens: Tokens, recipes: Sequence[Recipe], fold: Ints, unseen: Sequence[str], number: int
 ) -> list[FoldResult]:
     training = tokens.subset(fold != number)
-    scored = training if number == EVERY_TOKEN else tokens.subset(fold == number)
+    scored = training if number == EVERY_TOKEN else as_new(tokens.subset(fold == number), unseen)
     results: list[FoldResult] = []
     for recipe in recipes:
         try:

@@ -21,6 +21,7 @@ from varbrul_tree.base import (
     silent,
 )
 from varbrul_tree.data import (
+    INFERENCE,
     Sample,
     Variables,
     applying_levels,
@@ -37,6 +38,7 @@ from varbrul_tree.regression import (
     Significance,
     Term,
     Tester,
+    grouped_method,
     one_level,
     significance_table,
     weight_heading,
@@ -130,6 +132,7 @@ class GroupComparison(Result):
         return [
             f"One regression was fitted per level of {self.by}, and differences were tested as "
             "interactions with it.",
+            *grouped_method(test for _, test in self.differences),
             *(
                 sentence
                 for model in self.models.values()
@@ -168,6 +171,7 @@ def compare_groups(
     threshold: float = LEVEL.default,
     replicates: int = RegressionRecipe.replicates,
     seed: int = SEED.default,
+    inference: str = INFERENCE.default,
     progress: Progress = silent,
 ) -> GroupComparison:
     """Fit the model within each level of `by`, and test each predictor's interaction with it.
@@ -194,7 +198,12 @@ def compare_groups(
         try:
             own = data[has_level(data, by, [group])]
             models[group] = one_level(
-                own, within, replicates=replicates, seed=seed, progress=part(progress, i, jobs)
+                own,
+                within,
+                replicates=replicates,
+                seed=seed,
+                inference=inference,
+                progress=part(progress, i, jobs),
             )
         except UserError as error:
             notes.append(f"{group} has no model. {error}")
@@ -202,7 +211,7 @@ def compare_groups(
             remarks = [*models[group].sample.remarks(), *models[group].layout().cautions()]
             notes += [f"In {group}: {remark}" for remark in remarks]
     require(models, " ".join(notes))
-    tester = Tester(Cells.of(pooled), replicates, seed)
+    tester = Tester(Cells.of(pooled), inference, replicates, seed)
     terms = tester.cells.terms(pooled.variables.terms)
     differences = tuple(
         (

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -27,6 +28,8 @@ from varbrul_tree.base import (
     silent,
 )
 from varbrul_tree.data import (
+    GROUPED,
+    INFERENCE,
     Sample,
     Tokens,
     Variables,
@@ -36,8 +39,10 @@ from varbrul_tree.data import (
     tokens_like,
     with_all_variants,
 )
+from varbrul_tree.evaluation.departures import FOLDS, Departures, departures
 from varbrul_tree.evaluation.references import AnyResponse
 from varbrul_tree.models import Model, Recipe
+from varbrul_tree.regression import grouped_method
 from varbrul_tree.results import STANDARD, Display, Figures, Result, figures_of_parts
 from varbrul_tree.tree_search import search_for
 from varbrul_tree.trees import Ctree, Forest
@@ -54,6 +59,9 @@ GROUPS = (
     "The reference, such as native speakers, sets the norm. The target, such as learners, is "
     "measured against it."
 )
+CLASSIC_SECOND = (
+    "It finds where anybody's tokens are hard to predict, so its effects are not departures."
+)
 STRONG_ACCURACY = 0.7
 WEAK_R2 = 0.5
 
@@ -69,6 +77,9 @@ class Mupdar(Result):
     deviation: Model | None = None
     deviation_score: float | None = None
     notes: tuple[str, ...] = ()
+    grouped: bool = False
+    departures: Departures | None = None
+    """Under grouped inference, they take the place of the model of the deviations."""
 
     def _judgement(self, decimals: int) -> str:
         score = self.reference_score
@@ -108,6 +119,8 @@ class Mupdar(Result):
         tables.append(
             Table(f"MuPDAR: deviations of the target, {self.target_name}", notes=self.notes)
         )
+        if self.grouped:
+            return tables + (self.departures.tables(display.decimals) if self.departures else [])
         return [
             *tables,
             *(self.deviation.tables(display) if self.deviation else ()),
@@ -115,17 +128,38 @@ class Mupdar(Result):
         ]
 
     def details(self, display: Display = STANDARD) -> list[Table]:
-        models = filter(None, (self.reference, self.deviation))
-        return [table for model in models for table in model.details(display)]
+        tables = self.reference.details(display)
+        if not self.deviation:
+            return tables
+        if self.grouped:
+            tables += [
+                Table("The classic second model", notes=[CLASSIC_SECOND]),
+                *self.deviation.tables(display),
+                self._scores(),
+            ]
+        return tables + self.deviation.details(display)
 
     def figures(self, display: Display = STANDARD) -> Figures:
         return figures_of_parts(
-            [("reference", self.reference), ("deviation", self.deviation)], display
+            [
+                ("reference", self.reference),
+                ("deviation", None if self.grouped else self.deviation),
+            ],
+            display,
         )
 
     def methods(self, display: Display = STANDARD) -> list[str]:
         if self.deviations is None:
             return self.reference.methods(display)
+        if self.grouped:
+            return [
+                f"By MuPDAR, a model of {self.reference_name} ({self.reference.recipe.describe()}) "
+                f"was refitted in up to {FOLDS} folds, and predicted both its held-out part and "
+                f"{self.target_name}. The signed residuals of the two were compared by a linear "
+                "model with any grouping factors as random effects, overall and in interaction "
+                "with each predictor, with Holm's adjustment.",
+                *grouped_method([self.departures.overall.test] if self.departures else []),
+            ]
         return [
             f"By MuPDAR, a model of {self.reference_name} ({self.reference.recipe.describe()}) "
             f"predicted {self.target_name}, whose deviations were modelled in the same way."
@@ -133,10 +167,15 @@ class Mupdar(Result):
 
 
 def _fitted(
-    model: str, data: pd.DataFrame, variables: Variables, seed: int, progress: Progress
+    model: str,
+    seed: int,
+    inference: str,
+    data: pd.DataFrame,
+    variables: Variables,
+    progress: Progress,
 ) -> tuple[Model, float]:
     tokens = select_tokens(data, variables, for_trees=model not in ("regression", "mixed"))
-    found = MODELS[model](tokens.sample, seed).fit(tokens, progress)
+    found = replace(MODELS[model](tokens.sample, seed), inference=inference).fit(tokens, progress)
     return found, getattr(found, "score", None) or found.agreement(tokens).score
 
 
@@ -162,6 +201,7 @@ def _fitted(
         "What is a deviation?",
         options=DEVIATIONS,
     ),
+    inference=INFERENCE,
 )
 def mupdar(
     data: pd.DataFrame,
@@ -173,9 +213,10 @@ def mupdar(
     model: str = "prindt",
     deviation: str = "match",
     seed: int = SEED.default,
+    inference: str = INFERENCE.default,
     progress: Progress = silent,
 ) -> Mupdar:
-    """Model reference speakers, predict target speakers from that, and model how those deviate.
+    """Model reference speakers, predict target speakers from that, and find where those depart.
 
     Example:
         >>> variables = vt.Variables("deletion", ["deleted"], ["following"], random=["speaker"])
@@ -192,9 +233,9 @@ def mupdar(
     require(
         model != "mixed" or variables.random, "A mixed model needs a grouping factor; choose one."
     )
-    first, score = _fitted(
-        model, data[has_level(data, group, reference)], variables, seed, part(progress, 0, 2)
-    )
+    norm = data[has_level(data, group, reference)]
+    fitting = partial(_fitted, model, seed, inference)
+    first, score = fitting(norm, variables, part(progress, 0, 3))
     found = Mupdar(f"{group} = {listed(reference)}", first, score)
     if not target:
         return found
@@ -231,10 +272,20 @@ def mupdar(
         target_name=f"{group} = {listed(target)}",
         deviations=pd.Series(values, own.index),
         notes=tuple(notes),
+        grouped=inference == GROUPED,
     )
+    if found.grouped:
+        recipe = replace(MODELS[model](first.sample, seed), inference=inference)
+        try:
+            tested = departures(recipe, first.tokens_in(norm), tokens, seed, part(progress, 1, 3))
+            found = replace(found, departures=tested)
+        except UserError as error:
+            found = replace(found, notes=(*notes, f"Departures cannot be tested. {error}"))
     try:
-        fitted, score = _fitted(model, own, second, seed, part(progress, 1, 2))
+        fitted, score = fitting(own, second, part(progress, 2, 3))
     except UserError as error:
+        if found.grouped:
+            return found
         return replace(found, notes=(*notes, f"The deviations cannot be modelled. {error}"))
     return replace(found, deviation=fitted, deviation_score=score)
 

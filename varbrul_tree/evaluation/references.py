@@ -79,7 +79,7 @@ class AnyResponse(Recipe):
         return f"regression on all predictors, {'with' if self.mixed else 'without'} random effects"
 
     def fit(self, tokens: Tokens, progress: Progress = silent) -> Model:
-        return self._by(Regression().fit, tokens)
+        return self._by(Regression(inference=self.inference).fit, tokens)
 
     def predictor(self, tokens: Tokens) -> Model:
         return self._by(Regression().predictor, tokens)

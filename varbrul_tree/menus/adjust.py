@@ -6,12 +6,18 @@ from typing import cast
 
 from varbrul_tree.base import Number, could_be_thousands, label, listed
 from varbrul_tree.data import columns
+from varbrul_tree.menus.desk import Desk
 from varbrul_tree.menus.files import other_table
 from varbrul_tree.menus.form import Form, asks, when
 from varbrul_tree.menus.menu import Entry, Menu, under
+from varbrul_tree.menus.variables import speaker_column
 from varbrul_tree.trees import TreeModel
 
 USUAL_WIDTH = 10
+
+
+def _toss(desk: Desk) -> None:
+    Form(desk, "toss_coin").with_settings("seed").ask(speaker_column("column"), "name").run()
 
 
 def _condition(form: Form) -> None:
@@ -197,6 +203,7 @@ ADJUST = Menu(
                 "A column such as word frequency.",
                 asks("count_levels", "column", "name"),
             ),
+            Entry(23, "toss a coin", "A made-up property of speakers, to try a method on.", _toss),
         ),
         *under(
             "Numbers",

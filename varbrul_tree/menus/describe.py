@@ -4,7 +4,12 @@ from varbrul_tree.menus.desk import Desk
 from varbrul_tree.menus.form import Form, asks
 from varbrul_tree.menus.last_result import LAST_RESULT
 from varbrul_tree.menus.menu import Entry, Menu
-from varbrul_tree.menus.variables import speaker_column, with_predictors, with_response
+from varbrul_tree.menus.variables import (
+    known_speaker,
+    speaker_column,
+    with_predictors,
+    with_response,
+)
 
 
 def crosstab(desk: Desk) -> None:
@@ -42,13 +47,13 @@ def _associations(desk: Desk) -> None:
 
 
 def _chi_squared(desk: Desk) -> None:
-    form = Form(desk, "chi_squared").ask("column", "row")
+    form = Form(desk, "chi_squared", speaker=known_speaker(desk) or True).ask("column", "row")
     desk.run("crosstab", column=form.answers["column"], row=form.answers["row"])
     form.run()
 
 
 def _t_test(desk: Desk) -> None:
-    form = Form(desk, "t_test").ask("column", "group")
+    form = Form(desk, "t_test", speaker=known_speaker(desk) or True).ask("column", "group")
     if "group" not in form.answers:
         form.ask("mean")
     elif len(desk.levels(form.answers["group"])) > 2:

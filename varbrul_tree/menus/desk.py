@@ -12,7 +12,7 @@ from varbrul_tree.menus.console import screen
 from varbrul_tree.menus.console.choices import numbered
 from varbrul_tree.menus.console.keyboard import Keyboard
 from varbrul_tree.menus.console.questions import Questions
-from varbrul_tree.session import Dataset, Session, State
+from varbrul_tree.session import Dataset, Session, State, command_of
 from varbrul_tree.storage import Autosave, Reference, Settings, stored_settings
 
 
@@ -48,6 +48,8 @@ class Desk:
     ) -> Any:
         """Make a step, apply it, and show its result."""
         before = self.state
+        if action != "settings" and "inference" in command_of(action).parameters(arguments):
+            arguments.setdefault("inference", self.settings.inference)
         step = self.session.step(action, inputs, **arguments)
         with screen.progress_bar() as progress:
             result = self.session.apply(step, progress)

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, cast
 
 from varbrul_tree.base import Number, UserError, parameters_of
+from varbrul_tree.data import CLASSIC, GROUPED, INFERENCE
 from varbrul_tree.menus.console.choices import numbered
 from varbrul_tree.menus.desk import Desk
 from varbrul_tree.menus.menu import Entry, Menu
@@ -70,6 +71,12 @@ class Replicates(Setting):
         return desk.ask.number(replace(REPLICATES, low=FEWEST_REPLICATES), USUAL_REPLICATES)
 
 
+class Inference(Setting):
+    def ask(self, desk: Desk, now: str) -> str:
+        choices = numbered([GROUPED, CLASSIC])
+        return desk.ask.optional(INFERENCE.question, INFERENCE.help, choices, now) or now
+
+
 EVERY = [
     Toggle(1, "silent", "silent runs", ("no", "yes")),
     Toggle(2, "intermediate", "intermediate models", ("best only", "shown")),
@@ -83,6 +90,7 @@ EVERY = [
     Setting(11, "seed", "random seed"),
     Toggle(12, "reml", "linear mixed models", ("ML", "REML")),
     Toggle(13, "split_groups", "trees split on groups", ("no", "yes")),
+    Inference(14, "inference", "inference"),
 ]
 
 

@@ -37,7 +37,12 @@ def demo() -> None:
 
 
 def show_replay(
-    book: str, data: str | None, report: str | None, overwrite: bool, with_tokens: bool
+    book: str,
+    data: str | None,
+    report: str | None,
+    overwrite: bool,
+    with_tokens: bool,
+    inference: str | None,
 ) -> None:
 
     def show(number: int, entry: Applied) -> None:
@@ -46,7 +51,7 @@ def show_replay(
 
     if report:
         check_report_path(report, overwrite)
-    session = replay(book, data, on_step=show)
+    session = replay(book, data, on_step=show, inference=inference)
     for caveat in session.caveats:
         screen.say("", caveat)
     if report:

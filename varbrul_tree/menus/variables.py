@@ -2,10 +2,16 @@
 
 from dataclasses import replace
 
-import pandas as pd
-
 from varbrul_tree.base import listed, parameters_of, require
-from varbrul_tree.data import Variables, columns, likely_speaker
+from varbrul_tree.data import (
+    GROUPED,
+    Variables,
+    columns,
+    groups_in,
+    is_age_or_year,
+    likely_speaker,
+    likely_word,
+)
 from varbrul_tree.menus.console import screen
 from varbrul_tree.menus.console.choices import as_named, numbered
 from varbrul_tree.menus.desk import Desk
@@ -23,8 +29,31 @@ def variable_words(name: str) -> tuple[str, str]:
     return declared.question, declared.help
 
 
-def _looks_continuous(values: pd.Series) -> bool:
-    return columns.looks_continuous(values) or bool(columns.stray_words(values))
+def _guesses(desk: Desk) -> bool:
+    """Under classic inference, Enter does as Rbrul's does."""
+    return desk.settings.inference == GROUPED
+
+
+def _looks_continuous(desk: Desk, name: str) -> bool:
+    values = desk.data[name]
+    if columns.looks_continuous(values) or columns.stray_words(values):
+        return True
+    return _guesses(desk) and is_age_or_year(values)
+
+
+def _likely_kind(desk: Desk, name: str) -> int:
+    if _looks_continuous(desk, name):
+        return 1
+    return 3 if _guesses(desk) and len(columns.applying_levels(desk.data[name])) > 2 else 2
+
+
+def _likely_groups(desk: Desk, taken: list[str]) -> list[str]:
+    if not _guesses(desk):
+        return []
+    # The predictors stay in view, since they show which column fixes others.
+    speaker = desk.dataset.speaker or likely_speaker(desk.data, taken[:1])
+    word = likely_word(desk.data, [*taken, speaker or ""])
+    return [name for name in (speaker, word) if name and name not in taken]
 
 
 def ask_response(desk: Desk) -> Variables:
@@ -36,7 +65,7 @@ def ask_response(desk: Desk) -> Variables:
         "Continuous is a measurement. Binary counts one variant, or a set of them, against all "
         "the others. Keeping all variants works for crosstabs, trees and the comparison.",
         as_named([CONTINUOUS, BINARY, ALL_VARIANTS]),
-        1 if _looks_continuous(values) else 2,
+        _likely_kind(desk, name),
     )
     if kind == CONTINUOUS:
         columns.as_numbers(values)
@@ -59,14 +88,17 @@ def choose_variables(desk: Desk) -> None:
     ask = desk.ask
     others = desk.columns([response.response])
     predictors = ask.several(*variable_words("predictors"), others, "none")
-    look_it = [name for name in predictors if _looks_continuous(desk.data[name])]
+    look_it = [name for name in predictors if _looks_continuous(desk, name)]
     continuous = ask.several(
         *variable_words("continuous"),
         {0: "none", **desk.only(predictors)},
         listed(look_it, 30) or "none",
         default=look_it,
     )
-    random = ask.several(*variable_words("random"), others, "none")
+    likely = _likely_groups(desk, [response.response, *predictors])
+    random = ask.several(
+        *variable_words("random"), {0: "none", **others}, listed(likely) or "none", default=likely
+    )
     continuous = [*(response.continuous or ()), *continuous]
     set_variables(
         desk, replace(response, predictors=predictors, continuous=continuous, random=random)
@@ -95,6 +127,13 @@ def with_predictors(desk: Desk) -> Variables:
 def chosen_variables(desk: Desk) -> Variables:
     variables: Variables = desk.state.supply(("variables", desk.state.table))
     return variables
+
+
+def known_speaker(desk: Desk) -> str | None:
+    """The column that the user has named as the speaker, or among the grouping factors."""
+    variables = desk.dataset.variables
+    groups = groups_in(desk.data, dict.fromkeys(variables.random if variables else ()))
+    return desk.dataset.speaker or next(iter(groups), None)
 
 
 def ask_speaker(

@@ -5,18 +5,22 @@ import pandas as pd
 import scipy
 
 from varbrul_tree.base import Axis, Floats, Ints, Series, UserError, mean_by, public, sum_by
-from varbrul_tree.data import with_interval
+from varbrul_tree.data import bars_note, with_interval
 from varbrul_tree.models.model import Model
 from varbrul_tree.results import Plot
 
 BINS = 20
 
 
-def _observed_and_expected(model: Model, data: pd.DataFrame) -> tuple[Floats, Floats]:
+def _observed_and_expected(
+    model: Model, data: pd.DataFrame
+) -> tuple[Floats, Floats, dict[str, Ints]]:
+    """With the grouping factors that intervals allow for."""
     if not isinstance(model, Model) or (model.sample.classes and model.sample.application is None):
         raise UserError("This figure needs a model of one binary or continuous response.")
     tokens = model.tokens_in(data)
-    return tokens.values, np.asarray(model.predict(tokens.frame))
+    groups = tokens.groups if model.recipe.allows_for_groups(model.sample) else {}
+    return tokens.values, np.asarray(model.predict(tokens.frame)), groups
 
 
 def _binned(expected: Floats) -> Ints:
@@ -36,7 +40,7 @@ def plot_observed(model: Model, data: pd.DataFrame) -> Plot:
         >>> model = vt.regress(data, vt.Variables("r", ["1"], ["store", "word"]))
         >>> vt.plot_observed(model, data)
     """
-    observed, expected = _observed_and_expected(model, data)
+    observed, expected, groups = _observed_and_expected(model, data)
     title = f"Observed against predicted {model.sample.variables.counting()}"
     x = Axis("predicted")
     y = Axis("observed")
@@ -45,9 +49,9 @@ def plot_observed(model: Model, data: pd.DataFrame) -> Plot:
             title, x, y, [Series("points", expected, observed)], diagonal=True, private=True
         )
     group = _binned(expected)
-    tokens, rate, interval = with_interval(group, observed, False)
+    tokens, rate, interval = with_interval(group, observed, False, [*groups.values()])
     series = Series("points", mean_by(group, expected), rate, tokens=tokens, interval=interval)
-    notes = ["Tokens with similar predictions are pooled; bars are 95% intervals."]
+    notes = ["Tokens with similar predictions are pooled.", bars_note(groups)]
     return Plot(title, x, y, [series], diagonal=True, notes=notes)
 
 
@@ -60,7 +64,7 @@ def plot_residuals(model: Model, data: pd.DataFrame) -> Plot:
         >>> model = vt.regress(data, vt.Variables("r", ["1"], ["store", "word"]))
         >>> vt.plot_residuals(model, data)
     """
-    observed, expected = _observed_and_expected(model, data)
+    observed, expected, groups = _observed_and_expected(model, data)
     title = f"Residuals of {model.sample.variables.counting()}"
     x = Axis("predicted")
     y = Axis("observed minus predicted", reference=0)
@@ -73,6 +77,9 @@ def plot_residuals(model: Model, data: pd.DataFrame) -> Plot:
     margin = (
         scipy.special.ndtri(0.975) * np.sqrt(sum_by(group, expected * (1 - expected), 0)) / tokens
     )
-    series = Series("points", at, gap, tokens=tokens, interval=(gap - margin, gap + margin))
-    notes = ["Tokens with similar predictions are pooled; 19 bars in 20 should cross 0."]
+    interval: tuple[Floats, Floats] = gap - margin, gap + margin
+    if groups:
+        interval = with_interval(group, observed - expected, True, [*groups.values()])[2]
+    series = Series("points", at, gap, tokens=tokens, interval=interval)
+    notes = ["Tokens with similar predictions are pooled.", bars_note(groups)]
     return Plot(title, x, y, [series], notes=notes)

@@ -17,17 +17,30 @@ from varbrul_tree.base import (
     listed,
     require,
     sentences,
+    shared,
     silent,
 )
-from varbrul_tree.data import Agreement, Sample, Tokens, Variables, coded, select_tokens
+from varbrul_tree.data import (
+    GROUPED,
+    INFERENCE,
+    Agreement,
+    Sample,
+    Tokens,
+    Variables,
+    coded,
+    select_tokens,
+)
 from varbrul_tree.results import STANDARD, Display, Result
 
 
+@dataclass(frozen=True, kw_only=True)
 class Recipe(Stored, ABC):
     """A procedure with its parameters. It holds nothing that was learnt from data."""
 
+    inference: str = shared(INFERENCE)
+
     is_tree: ClassVar[bool] = False
-    """Trees take tokens with missing predictors, and make no use of grouping factors."""
+    """Trees take tokens with missing predictors."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -51,6 +64,9 @@ class Recipe(Stored, ABC):
     def columns(self) -> tuple[str, ...]:
         """Columns that it needs beside the variables, such as the one naming the speaker."""
         return ()
+
+    def allows_for_groups(self, sample: Sample) -> bool:
+        return self.inference == GROUPED and bool(sample.groups)
 
     def for_prediction(self) -> "Recipe":
         """The same procedure, with the defaults for all that cannot change a prediction."""

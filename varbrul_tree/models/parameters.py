@@ -5,10 +5,10 @@ from dataclasses import replace
 from varbrul_tree.base import Count, Share, Switch
 
 REPLICATES = Count(
-    "With few speakers the likelihood-ratio test of a mixed model is too generous. Simulating "
-    "from the smaller model is slower and more exact.",
+    "A mixed model's p-values can be simulated from the smaller model, instead of taken from "
+    "a formula. That is slower, and a check on the formula.",
     "How many replicates?",
-    enter="none, for the likelihood-ratio test",
+    enter="none",
     low=0,
     high=100_000,
     default=0,

@@ -77,10 +77,10 @@ def _of_random_effects(fit: Fit) -> Iterator[str]:
         return
     for effect in fit.random:
         if effect.singular:
-            remedy = "removing a slope" if effect.block.slopes else f"leaving {effect.group} out"
+            found = "an SD of 0 or a perfect correlation" if effect.block.slopes else "an SD of 0"
             yield (
-                f"The fit is singular: {effect.group} has an SD of 0 or a perfect correlation. "
-                f"That is common and the estimates hold; {remedy} would change little."
+                f"The fit is singular: {effect.group} has {found}. That can happen by chance "
+                "even if its levels differ, so it is no reason to take it out of the model."
             )
         elif in_log_odds and not effect.block.slopes and effect.sds[0] > LARGE_SD:
             yield (

@@ -17,6 +17,7 @@ from varbrul_tree.regression.terms import (
     Coded,
     Factor,
     Linear,
+    Source,
     Term,
     Values,
     place_in_table,
@@ -26,14 +27,14 @@ from varbrul_tree.regression.terms import (
 FAMILIES: dict[type[Outcome], Family] = {Continuous: Gaussian(), Binary: Binomial()}
 
 
-def encode(data: pd.DataFrame, sources: Iterable[Basis | Grouping]) -> Values:
+def encode(data: pd.DataFrame, sources: Iterable[Source]) -> Values:
     return {source.key: source.encode(data) for source in sources}
 
 
-def sources_of(terms: Iterable[Term], blocks: Sequence[RandomBlock]) -> list[Basis | Grouping]:
+def sources_of(terms: Iterable[Term], blocks: Sequence[RandomBlock]) -> list[Source]:
     """The predictors and grouping factors that a model reads."""
-    slopes = (term for block in blocks for term in block.slopes)
-    return [*Design((*terms, *slopes)).bases, *(block.grouping for block in blocks)]
+    every = [*Design(tuple(terms)).bases, *(source for block in blocks for source in block.sources)]
+    return list(dict.fromkeys(every))
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +53,12 @@ class Cells:
     @classmethod
     def of(cls, tokens: Tokens, groupings: Sequence[Grouping] | None = None) -> "Cells":
         """`groupings` take the place of the variables' own."""
+        single = cls.unmerged(tokens, groupings)
+        return single._merged(list(single.values))
+
+    @classmethod
+    def unmerged(cls, tokens: Tokens, groupings: Sequence[Grouping] | None = None) -> "Cells":
+        """A cell for each token."""
         variables = tokens.variables
         frame = tokens.frame
         family = FAMILIES.get(type(tokens.sample.outcome))
@@ -76,7 +83,7 @@ class Cells:
         )
         values = encode(frame, [*bases.values(), *groupings])
         response = Response(family, np.ones(len(tokens)), tokens.values)
-        return cls(variables.response, bases, blocks, values, response)._merged(list(values))
+        return cls(variables.response, bases, blocks, values, response)
 
     @property
     def family(self) -> Family:
@@ -91,7 +98,7 @@ class Cells:
     def fixed_only(self) -> "Cells":
         return replace(self, blocks=())
 
-    def by(self, sources: Iterable[Basis | Grouping]) -> "Cells":
+    def by(self, sources: Iterable[Source]) -> "Cells":
         """Coarser cells, which tell only these columns apart."""
         wanted = {source.key for source in sources}
         if wanted == set(self.values):

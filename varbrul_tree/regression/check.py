@@ -7,14 +7,23 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from varbrul_tree.base import Cell, Shown, Table, counted, listed, public
-from varbrul_tree.data import Tokens, Variables, constant_within, likely_speaker, select_tokens
+from varbrul_tree.base import Cell, Floats, Shown, Table, counted, listed, logistic, public
+from varbrul_tree.data import (
+    Tokens,
+    Variables,
+    constant_within,
+    likely_speaker,
+    likely_word,
+    select_tokens,
+)
 from varbrul_tree.regression.cells import Cells
 from varbrul_tree.regression.design import Design
+from varbrul_tree.regression.estimation import estimate
 from varbrul_tree.regression.knockout_search import find_knockouts
 from varbrul_tree.regression.limits import most_coefficients
 from varbrul_tree.regression.linear_algebra import orthonormal
-from varbrul_tree.regression.terms import Factor, table_shape
+from varbrul_tree.regression.solution import FitOptions
+from varbrul_tree.regression.terms import Factor, Term, table_shape
 from varbrul_tree.results import STANDARD, Display, Result
 
 HIGH_INFLATION = 5
@@ -44,7 +53,7 @@ class ModelCheck(Result):
 
 @public()
 def check_model(data: pd.DataFrame, variables: Variables) -> ModelCheck:
-    """Knockouts, groups with one level, empty cells, overlap, and a missing speaker effect.
+    """Knockouts, groups with one level, empty cells, overlap, and a missing speaker or word.
 
     Example:
         >>> vt.check_model(vt.example("interviews"), vt.Variables("deletion", ["deleted"], ["sex"]))
@@ -65,7 +74,7 @@ def check_model(data: pd.DataFrame, variables: Variables) -> ModelCheck:
         named = listed((knockout.describe() for knockout in knockouts), 12)
         findings.append(f"Knockout: {named}. Consider merging or excluding such levels.")
     findings += _empty_cells(cells)
-    inflation = _inflation(cells)
+    inflation = _inflation(cells, _weights(cells, terms))
     if high := [
         name for name, (df, gvif) in inflation.items() if gvif ** (1 / df) > HIGH_INFLATION
     ]:
@@ -77,6 +86,7 @@ def check_model(data: pd.DataFrame, variables: Variables) -> ModelCheck:
         if (count := len(block.grouping.levels)) < FEW_GROUPS:
             findings.append(f"{block.group} has only {count} levels, too few for a dependable SD.")
     findings += _missing_speaker(data, tokens)
+    findings += _missing_word(data, tokens)
     return ModelCheck(findings, inflation)
 
 
@@ -92,13 +102,25 @@ def _empty_cells(cells: Cells) -> list[str]:
     return [f"Empty cells: {listed(gaps, 6)}. {advice}"] if gaps else []
 
 
-def _inflation(cells: Cells) -> dict[str, tuple[int, float]]:
+def _weights(cells: Cells, terms: Sequence[Term]) -> Floats:
+    """Those of the fit without random effects, as in car::vif. Beside a knockout they
+    would make any overlap look total, so the tokens then weigh alike."""
+    count = cells.response.count
+    if cells.family.has_sigma:
+        return count
+    fit = estimate(cells.fixed_only(), terms, FitOptions(covariance=False))
+    log_odds = fit.fixed(cells.values, len(cells))
+    if not np.isfinite(log_odds).all():
+        return count
+    return count * logistic(log_odds) * logistic(-log_odds)
+
+
+def _inflation(cells: Cells, weights: Floats) -> dict[str, tuple[int, float]]:
     """Fox and Monette's generalised factor for each predictor's columns, with their number."""
     design = Design.of(map(cells.term, cells.bases), cells.values)
-    count = cells.response.count
     x = design.matrix(cells.values, len(cells))[:, 1:]
     # The triangle has the columns' geometry in far fewer rows.
-    centred = (x - count @ x / count.sum()) * np.sqrt(count)[:, None]
+    centred = (x - weights @ x / weights.sum()) * np.sqrt(weights)[:, None]
     x = np.asarray(np.linalg.qr(centred, mode="r"))
     owner = np.repeat(np.arange(len(design.terms)), [t.width for t in design.terms])
     found = {}
@@ -124,5 +146,20 @@ def _missing_speaker(data: pd.DataFrame, tokens: Tokens) -> list[str]:
     return [
         f"{speaker} looks like the speaker, and is not in the model. Each speaker has one value of "
         f"{listed(social)}, so the evidence is {speakers}, not {len(tokens):,} tokens, and "
-        f"p-values will be far too small. Make {speaker} a grouping factor."
+        f"their p-values cannot be trusted. Make {speaker} a grouping factor."
+    ]
+
+
+def _missing_word(data: pd.DataFrame, tokens: Tokens) -> list[str]:
+    variables = tokens.variables
+    word = likely_word(data, [variables.response])
+    if word is None or word in variables.columns:
+        return []
+    lexical = [name for name in variables.predictors if constant_within(data[name], data[word])]
+    if not lexical:
+        return []
+    return [
+        f"{word} looks like the word, and is not in the model. Each word has one value of "
+        f"{listed(lexical)}, so a few common words could pass for an effect. Make {word} a "
+        "grouping factor."
     ]

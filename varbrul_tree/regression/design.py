@@ -55,6 +55,12 @@ class Design(Stored, tag="design"):
     def labels(self) -> list[str]:
         return [label for term in (INTERCEPT, *self.terms) for label in term.labels()]
 
+    def places(self) -> dict[Term, slice]:
+        """Of each term's coefficients, the intercept's first."""
+        terms = INTERCEPT, *self.terms
+        ends = np.cumsum([term.width for term in terms]).tolist()
+        return {term: slice(end - term.width, end) for term, end in zip(terms, ends, strict=True)}
+
     def matrix(self, values: Values, rows: int) -> Floats:
         return np.concatenate([t.columns(values, rows) for t in (INTERCEPT, *self.terms)], axis=1)
 

@@ -1,7 +1,7 @@
 """A regression as tables: Rbrul's layout first, standard errors and tests one key further."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -58,7 +58,7 @@ class Layout:
         tables = []
         for term, found in self.effects().items():
             test = tests.get(term)
-            p = f" ({p_phrase(test.p)})" if test and test.df else ""
+            p = f" ({p_phrase(test.p)})" if test and test.exists else ""
             tables.append(self._levels(term.name + p, found, {}))
         if self.fit.random:
             tables.append(self._random())
@@ -137,7 +137,7 @@ class Layout:
         return [*cautions(self.fit, self.statistics, self.display)]
 
     def estimates(self) -> Table:
-        by_t = self.fit.family.has_sigma
+        by_t = self.fit.family.has_sigma or self.fit.grouped
         parts = [("intercept", [""], intercept(self.fit, self.display))]
         parts += [(e.name, e.labels, e.estimates) for e in self.effects().values()]
         rows: list[list[Cell]] = []
@@ -151,6 +151,8 @@ class Layout:
                 rows.append([name, label, *row, p_value(float(found.p[i]))])
         against = "first level" if self.display.treatment else "mean"
         df = " The df are Satterthwaite's." if self.fit.sensitivity is not None else ""
+        if self.fit.grouped:
+            df = " Errors and df are those of each term's grouped test."
         test = ["t", "df", "p"] if by_t else ["z", "p"]
         return Table(
             f"Estimates for {self.sample.variables.counting()}, with 95% intervals",
@@ -162,15 +164,19 @@ class Layout:
 
     def details(self) -> list[Table]:
         tables = [self.estimates()]
+        if self.fit.grouped:
+            classic = replace(self, fit=self.fit.classic()).estimates()
+            tables.append(replace(classic, title="The same with classic errors, as R gives them"))
         if self.fit.sensitivity is not None and self.fit.terms:
-            tests = {term: satterthwaite_f(self.fit, term) for term in self.fit.terms}
+            tests = {term: satterthwaite_f(self.fit.classic(), term) for term in self.fit.terms}
             rows: list[list[Cell]] = [
                 [term.name, test.statistic, test.df, test.denominator_df, p_value(test.p)]
                 for term, test in tests.items()
                 if test
             ]
             columns = ["term", "F", "df", "denominator df", "p"]
-            tables.append(Table("Satterthwaite tests (type III)", columns, rows))
+            notes = ["These are classic tests, as lmerTest gives them."] if self.fit.grouped else []
+            tables.append(Table("Satterthwaite tests (type III)", columns, rows, notes))
         if (counts := self.statistics.confusion) is not None:
             counts = counts if self.sample.application else counts[::-1, ::-1]
             title = "On the fitted tokens, predicting the application value above its base rate"

@@ -1,6 +1,7 @@
 """Fit one model to cells: set knockouts and separated tokens aside, then call an engine."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -29,7 +30,8 @@ def estimate(cells: Cells, terms: Sequence[Term], options: FitOptions = IN_FULL)
     knockouts, kept = find_knockouts(cells, terms)
     rest = cells.only(kept)
     design = Design.of(terms, rest.values) if knockouts else whole
-    plain = _Plain(design, rest)
+    is_known = options.near and not (options.near.separated or cells.family.has_sigma)
+    plain = _Plain(design, rest, fitted=not is_known)
     rank = plain.rank
     if knockouts:
         rank = orthonormal(whole.matrix(cells.values, len(cells)))[0].shape[1]
@@ -44,7 +46,7 @@ def estimate(cells: Cells, terms: Sequence[Term], options: FitOptions = IN_FULL)
         fitted = [block.among(rest.values) for block in blocks] if knockouts else blocks
         by_reml = options.reml and cells.family.has_sigma
         wanted = options.covariance and not by_reml
-        solution = plain.mixed(fitted, FitOptions(covariance=wanted, start=options.start))
+        solution = plain.mixed(fitted, replace(options, reml=False, covariance=wanted))
         deviance = solution.deviance
         if by_reml:
             solution = plain.mixed(fitted, FitOptions(reml=True, start=solution.theta))
@@ -79,7 +81,7 @@ def estimate(cells: Cells, terms: Sequence[Term], options: FitOptions = IN_FULL)
 class _Plain:
     """The fit without random effects, to the cells that no direction separates from the rest."""
 
-    def __init__(self, design: Design, cells: Cells) -> None:
+    def __init__(self, design: Design, cells: Cells, fitted: bool) -> None:
         x = design.matrix(cells.values, len(cells))
         self.cells = cells
         self.q, self.back, self.aliased = orthonormal(x)
@@ -87,7 +89,7 @@ class _Plain:
         self.undetermined = self.aliased
         self.runaway: list[Floats] = []
         self.solution = Solution(np.zeros(0), 0.0, np.zeros((0, 0)))
-        while len(self.cells):
+        while fitted and len(self.cells):
             found, separated = fit_plain(self.q, self.cells.response)
             if not separated.any():
                 self.solution = found
@@ -100,9 +102,12 @@ class _Plain:
             unseen = beta - self.back @ (self.q.T @ (x @ beta))
             weights = np.linalg.lstsq(self.undetermined, unseen, rcond=None)[0]
             self.runaway.append(self.undetermined @ weights)
+        self.x = x
 
     def mixed(self, blocks: Sequence[RandomBlock], options: FitOptions) -> Solution:
         terms = [block.term(self.cells.values) for block in blocks]
+        if near := options.near:
+            options = replace(options, near=replace(near, beta=(self.x @ near.beta) @ self.q))
         try:
             return fit_mixed(self.q, self.cells.response, terms, self.solution, options)
         except np.linalg.LinAlgError as error:

@@ -1,7 +1,7 @@
 """A fitted model's numbers: its coefficients, what they determine, and its predictions."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
@@ -14,7 +14,7 @@ from varbrul_tree.regression.families import Family
 from varbrul_tree.regression.knockouts import Knockout
 from varbrul_tree.regression.mixed.random_design import RandomTerm
 from varbrul_tree.regression.random_effects import Grouping, RandomEffect
-from varbrul_tree.regression.terms import Basis, Factor, Term, Values
+from varbrul_tree.regression.terms import Basis, Factor, Source, Term, Values
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,31 @@ class Estimates:
         return self.estimate - margin, self.estimate + margin
 
 
+@dataclass(frozen=True, eq=False)
+class GroupedErrors(Stored, tag="grouped_errors"):
+    centring: Floats
+    """P: the coefficients are P times the centred ones."""
+    centred: Floats
+    """The covariance of those."""
+    dfs: tuple[float, ...]
+    """For the intercept and each term. One below 1 has no test, and so no errors."""
+
+    @property
+    def covariance(self) -> Floats:
+        return self.centring @ self.centred @ self.centring.T
+
+    def variance_and_df(self, matrix: Floats, places: Iterable[slice]) -> tuple[Floats, Floats]:
+        """A contrast over several terms has Satterthwaite's blend of their df."""
+        centred = matrix @ self.centring
+        parts = np.array([_quadratic(centred[:, at], self.centred[at, at]) for at in places])
+        shares = ratio(parts, parts.sum(0))
+        dfs = np.array(self.dfs)[:, None]
+        untestable = ((shares > 1e-9) & (dfs < 1)).any(0)
+        blend = (shares**2 / np.maximum(dfs, 1)).sum(0)
+        variance = np.where(untestable, np.nan, _quadratic(centred, self.centred))
+        return variance, ratio(np.ones(len(matrix)), blend, np.inf)
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Fit(Stored, tag="fit"):
     design: Design
@@ -76,6 +101,8 @@ class Fit(Stored, tag="fit"):
     reml_criterion: float | None
     sensitivity: Floats | None
     """As in `Solution`."""
+    grouped: GroupedErrors | None = None
+    """If there are any, they take the place of the classic errors."""
 
     @property
     def terms(self) -> tuple[Term, ...]:
@@ -86,8 +113,12 @@ class Fit(Stored, tag="fit"):
         return self.deviance + 2 * self.parameters
 
     @property
-    def sources(self) -> list[Basis | Grouping]:
+    def sources(self) -> list[Source]:
         return sources_of(self.terms, [effect.block for effect in self.random])
+
+    @property
+    def columns(self) -> list[str]:
+        return [source.column for source in self.sources if isinstance(source, Basis | Grouping)]
 
     def linear(self, contrasts: Contrasts) -> Estimates:
         """The one place where combinations of the coefficients get their values, errors and df.
@@ -104,10 +135,17 @@ class Fit(Stored, tag="fit"):
             estimate[knockout.covers(contrasts.at, len(contrasts))] = knockout.limit
         if self.covariance is None:
             return Estimates.without_errors(estimate)
-        variance = np.einsum("kp,kp->k", matrix @ self.covariance, matrix)
+        if self.grouped:
+            variance, df = self.grouped.variance_and_df(matrix, self.design.places().values())
+        else:
+            variance = _quadratic(matrix, self.covariance)
+            df = self._df(matrix, variance)
         known = np.isfinite(estimate) & (variance > 0)
         se = np.sqrt(np.where(known, variance, np.nan))
-        return Estimates(estimate, se, np.where(known, self._df(matrix, variance), np.nan))
+        return Estimates(estimate, se, np.where(known, df, np.nan))
+
+    def classic(self) -> "Fit":
+        return replace(self, grouped=None)
 
     def _df(self, matrix: Floats, variance: Floats) -> Floats:
         if self.sensitivity is None:
@@ -168,3 +206,7 @@ def _moves(contrasts: Floats, directions: Floats) -> Bools:
     """Whether any of the directions changes each contrast by more than rounding would."""
     rounding = 1e-7 * (np.abs(contrasts) @ np.abs(directions)) + 1e-300
     return np.asarray((np.abs(contrasts @ directions) > rounding).any(1))
+
+
+def _quadratic(rows: Floats, matrix: Floats) -> Floats:
+    return np.asarray(np.einsum("kp,kp->k", rows @ matrix, rows))

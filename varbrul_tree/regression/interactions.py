@@ -7,13 +7,14 @@ from itertools import combinations
 import pandas as pd
 
 from varbrul_tree.base import SEED, Progress, Table, UserError, part, public, require, silent
-from varbrul_tree.data import Names
+from varbrul_tree.data import AS_FITTED, Names
 from varbrul_tree.models import THRESHOLD, Model
 from varbrul_tree.regression.cells import Cells
 from varbrul_tree.regression.model import RegressionModel, Tests, as_regression
 from varbrul_tree.regression.recipes import RegressionRecipe
-from varbrul_tree.regression.significance import Tester, significance_table
+from varbrul_tree.regression.significance import grouped_method, significance_table
 from varbrul_tree.regression.terms import Term, formula
+from varbrul_tree.regression.tester import Tester
 from varbrul_tree.results import STANDARD, Display, Result
 
 
@@ -42,11 +43,12 @@ class InteractionTests(Result):
     def methods(self, display: Display = STANDARD) -> list[str]:
         return [
             "Each two-way interaction was tested by adding it alone, at the level "
-            f"{self.threshold:.3g}."
+            f"{self.threshold:.3g}.",
+            *grouped_method(test for _, test in self.tests),
         ]
 
 
-@public(RegressionRecipe, threshold=THRESHOLD)
+@public(RegressionRecipe, threshold=THRESHOLD, inference=AS_FITTED)
 def interaction_tests(
     model: Model,
     data: pd.DataFrame,
@@ -54,6 +56,7 @@ def interaction_tests(
     threshold: float | None = THRESHOLD.default,
     replicates: int = RegressionRecipe.replicates,
     seed: int = SEED.default,
+    inference: str | None = None,
     progress: Progress = silent,
 ) -> InteractionTests:
     """Test adding each pair of a regression's predictors, on the table that it was fitted to.
@@ -64,7 +67,9 @@ def interaction_tests(
         >>> vt.interaction_tests(model, data)
     """
     model = as_regression(model)
-    tester = Tester(Cells.of(model.tokens_in(data)), replicates, seed)
+    tester = Tester(
+        Cells.of(model.tokens_in(data)), inference or model.recipe.inference, replicates, seed
+    )
     terms = tester.cells.terms(term.predictors for term in model.fit.terms)
     every = (a.times(b) for a, b in combinations([t for t in terms if t.order == 1], 2))
     pairs = [pair for pair in every if not any(map(pair.is_within, terms))]

@@ -28,11 +28,12 @@ def require_manageable(design: Design, blocks: Sequence[RandomBlock], cells: Cel
             f"tokens is {most_coefficients(cells)}. {widest.name} alone has {widest.width:,}; make "
             "it a grouping factor, merge its levels or leave it out."
         )
-    sizes = [block.design.width * len(block.grouping.levels) for block in blocks]
+    sizes = [block.effects * len(block.grouping.levels) for block in blocks]
     for block, size in zip(blocks, sizes, strict=True):
+        require(size, f"{block.group} applies to none of these tokens.")
         require(
-            block.design.width <= MOST_EFFECTS_PER_GROUP,
-            f"This model is too large: {block.group} has {block.design.width} random effects per "
+            block.effects <= MOST_EFFECTS_PER_GROUP,
+            f"This model is too large: {block.group} has {block.effects} random effects per "
             f"level, and the most is {MOST_EFFECTS_PER_GROUP}. Remove a slope, or merge its "
             "predictor's levels.",
         )

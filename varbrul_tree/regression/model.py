@@ -14,7 +14,12 @@ from varbrul_tree.regression.design import Contrasts
 from varbrul_tree.regression.display import Layout, weight_heading
 from varbrul_tree.regression.figures import plot_effects, plot_modes
 from varbrul_tree.regression.fit import Estimates, Fit
-from varbrul_tree.regression.significance import Significance, kind_of_test, significance_table
+from varbrul_tree.regression.significance import (
+    Significance,
+    grouped_method,
+    kind_of_test,
+    significance_table,
+)
 from varbrul_tree.regression.statistics import Statistics
 from varbrul_tree.regression.terms import Term, formula
 from varbrul_tree.results import STANDARD, Display, Figures
@@ -72,9 +77,10 @@ class RegressionModel(BareRegression, tag="regression_model"):
     @property
     def vcov(self) -> pd.DataFrame:
         """The covariance matrix of `coef`."""
-        known = np.isfinite(self.coef.to_numpy())
-        assert self.fit.covariance is not None
-        matrix = np.where(np.outer(known, known), self.fit.covariance, np.nan)
+        known = np.isfinite(self._coefficients().se)
+        covariance = (self.fit.grouped or self.fit).covariance
+        assert covariance is not None
+        matrix = np.where(np.outer(known, known), covariance, np.nan)
         return pd.DataFrame(matrix, self.coef.index, self.coef.index)
 
     @property
@@ -96,6 +102,10 @@ class RegressionModel(BareRegression, tag="regression_model"):
 
     def layout(self, display: Display = STANDARD) -> Layout:
         return Layout(self.fit, self.statistics, self.sample, display)
+
+    def tested_beside(self, term: Term) -> list[Term]:
+        """The smaller model of a term's test."""
+        return [other for other in self.fit.terms if other != term]
 
     def tables(self, display: Display = STANDARD) -> list[Table]:
         layout = self.layout(display)
@@ -164,6 +174,12 @@ class RegressionModel(BareRegression, tag="regression_model"):
         if self.tests:
             test = kind_of_test(fit, (test for _, test in self.tests))
             said.append(f"The p-values of {kind} models are from {test} tests.")
+            said += grouped_method(test for _, test in self.tests)
+        if fit.grouped:
+            said.append(
+                "Standard errors and intervals allow for effects that vary by speaker, and for "
+                "the number of speakers or words that each term rests on."
+            )
         return said
 
 

@@ -1,24 +1,28 @@
 """Test one fitted model against another that contains it."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from varbrul_tree.base import Cell, Floats, Supplied, Table, public, require
-from varbrul_tree.data import Tokens
+from varbrul_tree.base import Cell, Floats, Supplied, Table, UserError, public, require
+from varbrul_tree.data import AS_FITTED, GROUPED, Tokens
 from varbrul_tree.models import Model
-from varbrul_tree.regression.cells import encode
+from varbrul_tree.regression.cells import Cells, encode
 from varbrul_tree.regression.design import Design
 from varbrul_tree.regression.linear_algebra import orthonormal
 from varbrul_tree.regression.model import RegressionModel, as_regression
 from varbrul_tree.regression.significance import (
     Significance,
+    grouped_method,
     kind_of_test,
     likelihood_ratio,
     significance_table,
 )
+from varbrul_tree.regression.strata import Strata
 from varbrul_tree.regression.terms import INTERCEPT, formula
+from varbrul_tree.regression.tester import OnCells, grouped_test, no_test
 from varbrul_tree.results import STANDARD, Display, Result
 
 
@@ -49,17 +53,24 @@ class NestedTest(Result):
         return [
             f"The model with {smaller} was tested against that with {larger} by the "
             f"{kind_of_test(self.larger.fit, [self.test])} test, both being fitted by maximum "
-            "likelihood."
+            "likelihood.",
+            *grouped_method([self.test]),
         ]
 
 
 @public(
+    inference=AS_FITTED,
     first=Supplied("A regression."),
     second=Supplied("Another, with fewer or more predictors, or with levels merged."),
     second_data=Supplied("The second model's table, if that differs, as after merging two levels."),
 )
 def compare_nested(
-    first: Model, second: Model, data: pd.DataFrame, second_data: pd.DataFrame | None = None
+    first: Model,
+    second: Model,
+    data: pd.DataFrame,
+    second_data: pd.DataFrame | None = None,
+    *,
+    inference: str | None = None,
 ) -> NestedTest:
     """Test one model against another that contains it, by ML.
 
@@ -98,7 +109,37 @@ def compare_nested(
         "The two models are the same but for names, so there is nothing to test.",
     )
     of_random_effects = _random_part(smaller, few) != _random_part(larger, many)
-    return NestedTest(smaller, larger, likelihood_ratio(smaller.fit, larger.fit), of_random_effects)
+    test = likelihood_ratio(smaller.fit, larger.fit)
+    inference = inference or larger.recipe.inference
+    if inference == GROUPED and larger.fit.random and not of_random_effects:
+        test = _grouped(
+            test,
+            OnCells(Cells.unmerged(few), smaller.fit),
+            OnCells(Cells.unmerged(many), larger.fit),
+        )
+    return NestedTest(smaller, larger, test, of_random_effects)
+
+
+def _grouped(classic: Significance, smaller: OnCells, larger: OnCells) -> Significance:
+    """Every term that the smaller model does not span is at issue."""
+    cells = larger.cells
+    inside = Design.of(smaller.fit.terms, smaller.cells.values).matrix(
+        smaller.cells.values, len(cells)
+    )
+    tested = [
+        term
+        for term in larger.fit.terms
+        if not _spans(inside, term.among(cells.values).columns(cells.values, len(cells)))
+    ]
+    strata = Strata(cells)
+    stratum = min((strata.of(term, larger.fit.terms) for term in tested), key=lambda each: each.df)
+    variations = list({v.block: v for v in map(strata.variation, tested) if v}.values())
+    if stratum.is_testable:
+        with suppress(UserError):
+            return grouped_test(
+                classic, stratum, smaller.varied(variations), larger.varied(variations)
+            )
+    return no_test(classic, stratum)
 
 
 def _matrix(model: RegressionModel, tokens: Tokens) -> Floats:

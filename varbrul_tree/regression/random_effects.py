@@ -10,7 +10,7 @@ from varbrul_tree.data import columns
 from varbrul_tree.regression.design import Design
 from varbrul_tree.regression.mixed.random_design import RandomTerm
 from varbrul_tree.regression.mixed.structure import UNSTRUCTURED, Structure
-from varbrul_tree.regression.terms import Term, Values, level_codes
+from varbrul_tree.regression.terms import Source, Term, Values, level_codes
 
 NESTING = "\x1f"
 """Joins the labels of a nested grouping factor. No code holds it, so no two pairs look alike."""
@@ -67,17 +67,30 @@ class RandomBlock(Stored, tag="random_block"):
         return Design(self.slopes)
 
     @property
+    def effects(self) -> int:
+        """Per level."""
+        return self.design.width
+
+    @property
+    def sources(self) -> list[Source]:
+        return [*self.design.bases, self.grouping]
+
+    @property
     def parameters(self) -> int:
-        return self.structure.parameters(self.design.width)
+        return self.structure.parameters(self.effects)
 
     def among(self, values: Values) -> "RandomBlock":
         return replace(self, slopes=Design.of(self.slopes, values).terms)
+
+    def loadings(self, values: Values, rows: int) -> Floats:
+        """Effects by rows."""
+        return self.design.matrix(values, rows).T
 
     def term(self, values: Values) -> RandomTerm:
         """As the engine takes it. A row with no known level is put in the first."""
         level = values[self.grouping]
         levels = len(self.grouping.levels)
-        z = self.design.matrix(values, len(level)).T * (level != levels)
+        z = self.loadings(values, len(level)) * (level != levels)
         known = (level >= 0) & (level < levels)
         return RandomTerm(np.where(known, level, 0), levels, z, self.structure)
 

@@ -18,16 +18,18 @@ from varbrul_tree.base import (
     shared,
     silent,
 )
-from varbrul_tree.data import Names, Sample, Tokens, Variables
+from varbrul_tree.data import INFERENCE, Names, Sample, Tokens, Variables
 from varbrul_tree.models import REML, REPLICATES, Recipe
 from varbrul_tree.regression.cells import Cells
 from varbrul_tree.regression.estimation import estimate
 from varbrul_tree.regression.fit import Fit
+from varbrul_tree.regression.grouped_errors import with_grouped_errors
 from varbrul_tree.regression.model import BareRegression, RegressionModel
-from varbrul_tree.regression.significance import Tester, droppable
+from varbrul_tree.regression.significance import droppable
 from varbrul_tree.regression.solution import FitOptions
 from varbrul_tree.regression.statistics import Statistics
 from varbrul_tree.regression.terms import Term
+from varbrul_tree.regression.tester import Tester
 
 Terms = Sequence[str | Sequence[str]]
 
@@ -39,7 +41,7 @@ class RegressionRecipe(Recipe):
     seed: int = shared(SEED)
 
     def tester(self, tokens: Tokens) -> Tester:
-        return Tester(Cells.of(tokens), self.replicates, self.seed)
+        return Tester(Cells.of(tokens), self.inference, self.replicates, self.seed)
 
     def final(self, tester: Tester, terms: Sequence[Term]) -> tuple[Fit, Statistics]:
         """The fit that is reported, with its standard errors."""
@@ -48,7 +50,7 @@ class RegressionRecipe(Recipe):
             tester.cells, terms, FitOptions(self.reml, start=known.theta if known else None)
         )
         tester.remember(fit)
-        return fit, Statistics.of(fit, tester.cells)
+        return with_grouped_errors(fit, tester), Statistics.of(fit, tester.cells)
 
     def bare(self, tokens: Tokens, cells: Cells, terms: Sequence[Term]) -> BareRegression:
         fit = estimate(cells, terms, FitOptions(self.reml, covariance=False))
@@ -138,6 +140,7 @@ def regress(
     reml: bool = Regression.reml,
     replicates: int = Regression.replicates,
     seed: int = Regression.seed,
+    inference: str = INFERENCE.default,
 ) -> RegressionModel:
     """Logistic or linear regression, which is mixed if there are grouping factors.
 
@@ -148,7 +151,9 @@ def regress(
         >>> variables = vt.Variables("deletion", ["deleted"], ["style"], random=["speaker"])
         >>> vt.regress(vt.example("interviews"), variables).confint()
     """
-    recipe = Regression(terms=terms, reml=reml, replicates=replicates, seed=seed)
+    recipe = Regression(
+        terms=terms, reml=reml, replicates=replicates, seed=seed, inference=inference
+    )
     return recipe.fit(recipe.select(data, variables))
 
 
@@ -161,6 +166,7 @@ def one_level(
     reml: bool = Regression.reml,
     replicates: int = Regression.replicates,
     seed: int = Regression.seed,
+    inference: str = INFERENCE.default,
     progress: Progress = silent,
 ) -> RegressionModel:
     """`regress`, with each predictor's p-value for dropping it.
@@ -169,5 +175,7 @@ def one_level(
         >>> variables = vt.Variables("r", ["1"], ["store", "word"])
         >>> vt.one_level(vt.example("department_store"), variables).table("Dropping")
     """
-    recipe = Regression(terms=terms, reml=reml, replicates=replicates, seed=seed, drop_one=True)
+    recipe = Regression(
+        terms=terms, reml=reml, replicates=replicates, seed=seed, inference=inference, drop_one=True
+    )
     return recipe.fit(recipe.select(data, variables), progress)

@@ -1,22 +1,16 @@
-"""Tests between nested models: chi-squared, F, or simulated from the smaller model."""
+"""Tests between nested models: what they found, and how they are shown."""
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass
 
-import numpy as np
 import scipy
 
-from varbrul_tree.base import Cell, Progress, Stored, Table, UserError, p_value, run_jobs, silent
-from varbrul_tree.regression.cells import Cells
-from varbrul_tree.regression.estimation import estimate
+from varbrul_tree.base import Cell, Stored, Table, p_value, precise, rounded
+from varbrul_tree.models import LEVEL
 from varbrul_tree.regression.fit import Fit
-from varbrul_tree.regression.simulate import simulate, simulated_p
-from varbrul_tree.regression.solution import FitOptions
+from varbrul_tree.regression.strata import Stratum
 from varbrul_tree.regression.terms import Term
-
-REPLICATES_PER_JOB = 10
 
 
 @dataclass(frozen=True)
@@ -25,15 +19,24 @@ class Significance(Stored, tag="significance"):
     """The drop in deviance, or F."""
     df: int
     p: float
-    """NaN if the larger model adds no parameter."""
+    """NaN if there is no test."""
     denominator_df: float | None = None
     replicates: int = 0
     failed: int = 0
+    classic: "Significance | None" = None
+    """A grouped test has R's beside it, and the next two."""
+    stratum: Stratum | None = None
+    effect_varies: bool = False
+    """Whether speakers were found to differ in the effect."""
+
+    @property
+    def exists(self) -> bool:
+        return not math.isnan(self.p)
 
     @property
     def strength(self) -> tuple[float, float]:
         """Sorts the most significant first, also where p-values are equal or vanish."""
-        if not self.df:
+        if not self.exists:
             return 2.0, 0.0
         chi_squared = self.statistic * (self.df if self.denominator_df else 1)
         return self.p, math.sqrt(self.df) - math.sqrt(chi_squared)
@@ -46,80 +49,13 @@ def likelihood_ratio(smaller: Fit, larger: Fit) -> Significance:
         return Significance(drop, 0, math.nan)
     if larger.random or not larger.family.has_sigma:
         return Significance(drop, df, float(scipy.special.chdtrc(df, drop)))
-    residual_df = larger.tokens - larger.rank
-    f = math.expm1(drop / larger.tokens) * residual_df / df
+    return f_test(drop, df, larger.tokens, larger.tokens - larger.rank)
+
+
+def f_test(drop: float, df: int, units: float, residual_df: float) -> Significance:
+    """A drop in deviance as F, which is exact for a balanced normal design with these units."""
+    f = math.expm1(min(drop / units, 600)) * residual_df / df
     return Significance(f, df, float(scipy.special.fdtrc(df, residual_df, f)), residual_df)
-
-
-class Tester:
-    """Fits models to one set of tokens, each only once, and tests one against another."""
-
-    def __init__(self, cells: Cells, replicates: int = 0, seed: int = 1) -> None:
-        """With `replicates`, a mixed model's p-values are simulated."""
-
-        self.cells = cells
-        self.replicates = replicates
-        self.seed = seed
-        self.fits: dict[frozenset[Term], Fit] = {}
-        self.tests: dict[tuple[frozenset[Term], Term], Significance] = {}
-
-    def fit(self, terms: Sequence[Term]) -> Fit:
-        if (key := frozenset(terms)) not in self.fits:
-            nearest = min(self.fits, key=lambda known: len(known ^ key), default=None)
-            start = None if nearest is None else self.fits[nearest].theta
-            self.fits[key] = estimate(self.cells, terms, FitOptions(covariance=False, start=start))
-        return self.fits[key]
-
-    def remember(self, fit: Fit) -> None:
-        self.fits[frozenset(fit.terms)] = fit
-
-    def adding(
-        self, terms: Sequence[Term], term: Term, progress: Progress = silent
-    ) -> Significance:
-        if (key := (frozenset(terms), term)) not in self.tests:
-            smaller = self.fit(terms)
-            larger = self.fit([*terms, term])
-            found = likelihood_ratio(smaller, larger)
-            if self.replicates and larger.random and found.df:
-                found = self._simulated(found, smaller, larger, progress)
-            self.tests[key] = found
-        progress(1.0)
-        return self.tests[key]
-
-    def dropping(
-        self, terms: Sequence[Term], term: Term, progress: Progress = silent
-    ) -> Significance:
-        return self.adding([other for other in terms if other != term], term, progress)
-
-    def _simulated(
-        self, found: Significance, smaller: Fit, larger: Fit, progress: Progress
-    ) -> Significance:
-        seeds = np.random.SeedSequence(self.seed).spawn(self.replicates)
-        jobs = [seeds[i : i + REPLICATES_PER_JOB] for i in range(0, len(seeds), REPLICATES_PER_JOB)]
-        work = partial(_drops, self.cells.by(larger.sources), smaller, larger.terms)
-        drops = np.concatenate(list(run_jobs(work, jobs, len(jobs), progress)))
-        p = simulated_p(found.statistic, drops)
-        failed = int(np.isnan(drops).sum())
-        return replace(found, p=p, replicates=self.replicates, failed=failed)
-
-
-def _drops(
-    cells: Cells, smaller: Fit, larger: Sequence[Term], seeds: list[np.random.SeedSequence]
-) -> list[float]:
-    drops = []
-    for seed in seeds:
-        drawn = replace(cells, response=simulate(smaller, cells, np.random.default_rng(seed)))
-        try:
-            first = estimate(
-                drawn, smaller.terms, FitOptions(covariance=False, start=smaller.theta)
-            )
-            second = estimate(drawn, larger, FitOptions(covariance=False, start=first.theta))
-        except UserError:
-            drops.append(math.nan)
-        else:
-            converged = first.converged and second.converged
-            drops.append(max(first.deviance - second.deviance, 0.0) if converged else math.nan)
-    return drops
 
 
 def droppable(terms: Sequence[Term]) -> list[Term]:
@@ -144,21 +80,37 @@ def addable(terms: Sequence[Term], candidates: Sequence[Term]) -> list[Term]:
 def significance_table(
     title: str, heading: str, tests: Sequence[tuple[str, Significance]]
 ) -> Table:
+    notes = significance_notes(tests)
+    if any(test.classic for _, test in tests):
+        rows: list[list[Cell]] = [
+            [
+                name,
+                *_f_cells(t),
+                p_value(t.p),
+                (t.classic or t).statistic,
+                p_value((t.classic or t).p),
+            ]
+            for name, t in tests
+        ]
+        columns = [heading, "F", "df", "error df", "p", "classic chi-squared", "classic p"]
+        return Table(title, columns, rows, notes)
     uses_f = any(test.denominator_df for _, test in tests)
-    rows: list[list[Cell]] = [
+    rows = [
         [name, t.statistic, t.df, *([t.denominator_df] if uses_f else []), p_value(t.p)]
         for name, t in tests
     ]
     statistic = ["F", "df", "residual df"] if uses_f else ["chi-squared", "df"]
-    return Table(title, [heading, *statistic, "p"], rows, significance_notes(tests))
+    return Table(title, [heading, *statistic, "p"], rows, notes)
+
+
+def _f_cells(test: Significance) -> list[Cell]:
+    if not (test.exists and test.denominator_df):
+        return [math.nan, test.df, math.nan]
+    return [precise(test.statistic, 2), test.df, rounded(test.denominator_df, 0)]
 
 
 def significance_notes(tests: Sequence[tuple[str, Significance]]) -> list[str]:
-    notes = [
-        f"{name} adds nothing to the other terms, so it has no test."
-        for name, t in tests
-        if not t.df
-    ]
+    notes = [note for name, test in tests if (note := _explanation(name, test))]
     if replicates := max((test.replicates for _, test in tests), default=0):
         failed = sum(test.failed for _, test in tests)
         notes.append(
@@ -168,8 +120,48 @@ def significance_notes(tests: Sequence[tuple[str, Significance]]) -> list[str]:
     return notes
 
 
+def _explanation(name: str, test: Significance) -> str | None:
+    """Why there is no test, or why R would conclude otherwise."""
+    if not test.df:
+        return f"{name} adds nothing to the other terms, so it has no test."
+    if not (test.classic and test.stratum):
+        return None
+    group = test.stratum.group
+    if not test.stratum.is_testable:
+        return (
+            f"{name} has no test: the model gives each level of {group} a coefficient of its own, "
+            "so none is left to show how they vary by chance."
+        )
+    if not test.exists:
+        return f"{name} has no test: a model in which it varies by {group} could not be fitted."
+    if test.classic.p < LEVEL.default <= test.p:
+        why = f"its evidence is levels of {group}, and the classic test takes them to be many"
+        if test.effect_varies:
+            why = f"levels of {group} differ in this effect, which the classic test ignores"
+        return f"{name} is significant only by the classic test: {why}."
+    if test.p < LEVEL.default <= test.classic.p:
+        return f"{name} is significant only once its effect may differ by {group}."
+    return None
+
+
 def kind_of_test(fit: Fit, tests: Iterable[Significance]) -> str:
     """For a methods section."""
+    tests = list(tests)
     if any(test.replicates for test in tests):
         return "parametric bootstrap"
+    if any(test.classic for test in tests):
+        return "grouped F"
     return "F" if fit.family.has_sigma and not fit.random else "likelihood-ratio"
+
+
+def grouped_method(tests: Iterable[Significance]) -> list[str]:
+    """The sentence that explains grouped tests, if there are any."""
+    if not any(test.classic for test in tests):
+        return []
+    return [
+        "In each test, an effect that varies within speakers was given its own by-speaker "
+        "variance in both models, and the drop in deviance D on q df was referred to "
+        "F(q, n - k) as (exp(D / n) - 1)(n - k) / q, where n counts the speakers, the contrasts "
+        "within them, or the words that the term rests on, and k the coefficients that rest on "
+        "those."
+    ]

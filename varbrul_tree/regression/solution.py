@@ -1,5 +1,6 @@
 """What the engines are told, and what they hand back."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from varbrul_tree.base import Floats
@@ -15,6 +16,21 @@ class FitOptions:
     """Whether that of the coefficients is wanted. A test or a prediction needs none."""
     start: Floats | None = None
     """The theta of a similar model."""
+    near: "Near | None" = None
+
+
+@dataclass(frozen=True)
+class Near:
+    """A fit that this one only adds a variance to, for a test. Starting there, and stopping once
+    the deviance is known well enough for a p-value, saves most of the work. The covariance of the
+    coefficients then takes the variances as known."""
+
+    beta: Floats
+    """In the design's own columns; for the engine, in orthonormal ones."""
+    covariances: Sequence[Floats]
+    """For each block of this fit, relative to the residual variance."""
+    separated: bool
+    """Whether some tokens were. If none, the fit without random effects need not look again."""
 
 
 @dataclass(frozen=True)

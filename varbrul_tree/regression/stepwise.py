@@ -18,7 +18,7 @@ from varbrul_tree.base import (
     shared,
     silent,
 )
-from varbrul_tree.data import Sample, Tokens, Variables
+from varbrul_tree.data import INFERENCE, Sample, Tokens, Variables
 from varbrul_tree.models import THRESHOLD, Model
 from varbrul_tree.regression.cells import Cells
 from varbrul_tree.regression.display import Layout
@@ -27,13 +27,13 @@ from varbrul_tree.regression.model import RegressionModel, Tests, summary_line
 from varbrul_tree.regression.recipes import RegressionRecipe
 from varbrul_tree.regression.significance import (
     Significance,
-    Tester,
     addable,
     droppable,
     significance_notes,
 )
 from varbrul_tree.regression.statistics import Statistics
 from varbrul_tree.regression.terms import INTERCEPT, Term, formula
+from varbrul_tree.regression.tester import Tester
 from varbrul_tree.results import STANDARD, Display
 
 NAMES = {"up": "step-up", "down": "step-down", "both": "step-up/step-down"}
@@ -102,6 +102,12 @@ class StepwiseModel(RegressionModel, tag="stepwise_model"):
     full: RegressionModel | None = None
     """The model with all terms, from which a journal table takes those that were left out."""
 
+    def tested_beside(self, term: Term) -> list[Term]:
+        if not self.runs[-1].adding:
+            return super().tested_beside(term)
+        added = [each for each, _ in self.tests]
+        return added[: added.index(term)]
+
     def tables(self, display: Display = STANDARD) -> list[Table]:
         layout = self.layout(display)
         tables = [Table(layout.heading(), notes=self.sample.account())]
@@ -143,7 +149,7 @@ class StepwiseModel(RegressionModel, tag="stepwise_model"):
             test = attempt.test
             figures = f"deviance {cell_text(fit.deviance, display.decimals)}, df {fit.parameters}"
             if test:
-                figures += f", {p_phrase(test.p)}" if test.df else ", no test"
+                figures += f", {p_phrase(test.p)}" if test.exists else ", no test"
             if not fit.converged:
                 figures += " (failed to converge)"
             line = sentences(f"{opening}: {figures}")
@@ -242,6 +248,7 @@ def stepwise(
     reml: bool = Stepwise.reml,
     replicates: int = Stepwise.replicates,
     seed: int = Stepwise.seed,
+    inference: str = INFERENCE.default,
     progress: Progress = silent,
 ) -> StepwiseModel:
     """Choose predictors step by step, as Goldvarb and Rbrul do. Random effects always stay.
@@ -251,6 +258,11 @@ def stepwise(
         >>> vt.stepwise(vt.example("department_store"), variables, direction="up")
     """
     recipe = Stepwise(
-        direction=direction, threshold=threshold, reml=reml, replicates=replicates, seed=seed
+        inference=inference,
+        direction=direction,
+        threshold=threshold,
+        reml=reml,
+        replicates=replicates,
+        seed=seed,
     )
     return recipe.fit(recipe.select(data, variables), progress)

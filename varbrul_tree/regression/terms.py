@@ -20,12 +20,18 @@ Values = dict[Hashable, NDArray[Any]]
 and K + 1 a level that was never seen; -1 is missing."""
 
 
-class Coded(Protocol):
-    """A factor or a grouping factor."""
+class Source(Protocol):
+    """Something that a model reads of each token."""
 
     @property
     def key(self) -> Hashable:
-        """Where its codes stand among the values."""
+        """Where it stands among the values."""
+
+    def encode(self, data: pd.DataFrame) -> NDArray[Any]: ...
+
+
+class Coded(Source, Protocol):
+    """A factor or a grouping factor."""
 
     @property
     def levels(self) -> tuple[str, ...]: ...

@@ -28,6 +28,7 @@ from varbrul_tree.regression import (
     StepwiseModel,
     Term,
     as_regression,
+    droppable,
     input_probability,
     intercept,
 )
@@ -49,6 +50,12 @@ class _Column:
     effects: dict[Term, Effects]
     bracketed: set[Term]
     log_odds: bool
+
+    @property
+    def untested(self) -> set[Term]:
+        """Those inside an interaction."""
+        terms = self.model.fit.terms
+        return set(terms) - set(droppable(terms))
 
     @classmethod
     def of(
@@ -72,7 +79,7 @@ class _Column:
         return [*cells, *[None] * (len(self.headings()) - len(cells))]
 
     def range(self, term: Term) -> float | None:
-        is_kept = term in self.effects and term not in self.bracketed
+        is_kept = term in self.effects and term not in self.bracketed | self.untested
         return self.effects[term].range() if is_kept else None
 
     def range_cells(self, term: Term) -> list[Cell]:
@@ -84,7 +91,9 @@ class _Column:
             return self.padded()
         i = found.labels.index(label)
         weighted = self.model.fit.family.has_weights
-        estimate = float(found.estimates.estimate[i])
+        # Log-odds are about the same point as the weights beside them.
+        scale = found.on_weight_scale or found.estimates
+        estimate = float(scale.estimate[i])
         mean = float(found.means[i])
         number = precise if found.weights is None else rounded
         first = number(estimate, 2) if found.weights is None else _weight(float(found.weights[i]))
@@ -92,10 +101,12 @@ class _Column:
             first = Shown(estimate, "KO")
         if term in self.bracketed:
             first = Shown(first.value, f"[{first.text}]")
+        elif term in self.untested:
+            first = Shown(first.value, f"({first.text})")
         rate = rounded(100 * mean, 0) if weighted else precise(mean, 2)
         cells: list[Cell] = [first, rate, int(found.tokens[i])]
         if self.log_odds:
-            low, high = (number(end[i], 2) for end in found.estimates.interval())
+            low, high = (number(end[i], 2) for end in scale.interval())
             cells += [number(estimate, 2)] if weighted else []
             cells.append(f"{low.text} to {high.text}" if np.isfinite(low.value) else None)
         return cells
@@ -196,15 +207,23 @@ def _factor_group(columns: list[_Column], term: Term) -> list[list[Cell]]:
 
 def _legend(columns: list[_Column], rows: list[list[Cell]], display: Display) -> str:
     fits = [column.model.fit for column in columns]
-    texts = {cell_text(cell, 0).strip("[]") for row in rows for cell in row[2:]}
+    texts = {cell_text(cell, 0).strip("[]()") for row in rows for cell in row[2:]}
     notes = []
     if weighted := any(fit.family.has_weights for fit in fits):
-        notes.append(f"Weights are {'centred' if display.centred else 'uncentred'}.")
+        both = " and their log-odds" if columns[0].log_odds else ""
+        notes.append(f"Weights{both} are {'centred' if display.centred else 'uncentred'}.")
     if any(column.bracketed for column in columns):
         notes.append(
             "Square brackets mark groups that were not significant, with their effects from the "
             "full model."
         )
+    if any(column.untested for column in columns):
+        notes.append(
+            "Round brackets mark groups that are inside an interaction, and were not tested apart "
+            "from it."
+        )
+    if any(c.model.fit.terms and not c.model.tests for c in columns):
+        notes.append("A model that was fitted without tests has no brackets, whatever its effects.")
     if any(not term.factors for column in columns for term in column.effects):
         notes.append(f"{PER_UNIT} is the slope per unit{', in log-odds' if weighted else ''}.")
     if "KO" in texts:

@@ -83,7 +83,7 @@ _LAST = {"result": "last", "display": "display"}
 _ADJUSTMENTS = """
     exclude retain counts_to_tokens join append
     recode lump merge_case reorder mark_missing fill_missing mark_not_applicable
-    set_kind rename_column drop_columns cross split_column count_levels
+    set_kind rename_column drop_columns cross split_column count_levels toss_coin
     bin_numbers transform calculate
 """
 

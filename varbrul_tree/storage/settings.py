@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from varbrul_tree.base import SEED, UserError, parameters_of, require, shared, write_private
+from varbrul_tree.data import INFERENCE
 from varbrul_tree.models import REML, REPLICATES, SPLIT_GROUPS, THRESHOLD
 from varbrul_tree.results import Display
 
@@ -23,6 +24,7 @@ class Settings(Display):
     seed: int = shared(SEED)
     reml: bool = shared(REML)
     split_groups: bool = shared(SPLIT_GROUPS)
+    inference: str = shared(INFERENCE)
 
     def changed(self, values: Mapping[str, Any]) -> "Settings":
         for name in values:

@@ -9,8 +9,11 @@ from .encoding import Patterns as Patterns
 from .encoding import predictors_of as predictors_of
 from .figure import tree_figures as tree_figures
 from .forest import Forest as Forest
+from .gate import Gate as Gate
 from .grower import Controls as Controls
 from .grower import Grower as Grower
 from .recipe import TreeRecipe as TreeRecipe
 from .routes import Routes as Routes
+from .tree import Split as Split
 from .tree import Tree as Tree
+from .tree import classify as classify

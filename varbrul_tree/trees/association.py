@@ -173,9 +173,13 @@ def criteria(tests: Tests, tested: Bools, alpha: float, adjusted: bool) -> tuple
 
 
 def sidak_p(statistic: Floats, df: Floats, m: Floats) -> Floats:
+    return sidak(_tail(statistic, df), m)
+
+
+def sidak(p: Floats, m: Floats | int) -> Floats:
     """The p-value adjusted for m tests by Šidák's formula, 1 - (1 - p)^m. That is 1 minus the
     criterion, without losing a small p-value to rounding."""
-    return np.asarray(-np.expm1(m * np.log1p(-np.minimum(_tail(statistic, df), 1 - 1e-16))))
+    return np.asarray(-np.expm1(m * np.log1p(-np.minimum(p, 1 - 1e-16))))
 
 
 def _tail(statistic: Floats, df: Floats) -> Floats:

@@ -51,6 +51,7 @@ class Batch(Stored, tag="tree_batch"):
     """Every node's list of sides, end to end."""
     occurs: Bools
     """Beside each side, whether the node had training tokens with that code."""
+    gated: bool = False
 
     @property
     def is_leaf(self) -> Bools:
@@ -99,7 +100,7 @@ class Batch(Stored, tag="tree_batch"):
                 () if left == node else (number[left], number[left + 1]),
             )
 
-        return Tree(tuple(built(*place) for place in order))
+        return Tree(tuple(built(*place) for place in order), self.gated)
 
     def _split(self, node: int, start: int) -> Split:
         predictor = self.predictors[self.variable[node]]

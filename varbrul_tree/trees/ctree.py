@@ -4,11 +4,10 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import cast
 
-import numpy as np
 import pandas as pd
 
 from varbrul_tree.base import Floats, Progress, Table, counted, public, sentences
-from varbrul_tree.data import Agreement, Ordinal, Sample, Tokens, Variables
+from varbrul_tree.data import INFERENCE, Agreement, Ordinal, Sample, Tokens, Variables
 from varbrul_tree.models import Model
 from varbrul_tree.results import STANDARD, Display, Figures
 from varbrul_tree.trees.display import ShownTree
@@ -53,10 +52,13 @@ class TreeModel(Model, tag="tree_model"):
         ]
 
     def details(self, display: Display = STANDARD) -> list[Table]:
-        return [self.shown.rules(display.decimals)]
+        return [self.shown.rules(display.decimals), *self.shown.as_drawn(display.decimals)]
 
     def figures(self, display: Display = STANDARD) -> Figures:
         return {"tree": partial(TreeFigure, self.shown)}
+
+    def methods(self, display: Display = STANDARD) -> list[str]:
+        return [*super().methods(display), *self.shown.methods()]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,12 +70,17 @@ class Ctree(TreeRecipe, tag="ctree"):
         return f"a conditional inference tree ({self.controls.describe()})"
 
     def grow(self, tokens: Tokens, progress: Progress) -> TreeModel:
-        tree = whole_tree(tokens, self.controls)
-        placed = tree.place(tokens.frame)
-        expected = tree.expected_at(placed.leaf)
-        fitted = tokens.agreement(expected.argmax(1) if tokens.sample.classes else expected)
+        model = self._bare(tokens)
+        return replace(model, shown=ShownTree.of("plain", model.tree, tokens))
 
-        return TreeModel(self, tokens.sample, ShownTree.of("plain", tree, tokens, placed), fitted)
+    def predictor(self, tokens: Tokens) -> TreeModel:
+        return self._bare(self.offered(tokens))
+
+    def _bare(self, tokens: Tokens) -> TreeModel:
+        tree = whole_tree(tokens, self.controls)
+        expected = tree.expected(tokens.frame)
+        fitted = tokens.agreement(expected.argmax(1) if tokens.sample.classes else expected)
+        return TreeModel(self, tokens.sample, ShownTree("plain", tree, tokens.sample), fitted)
 
 
 @public(Ctree)
@@ -86,8 +93,10 @@ def ctree(
     min_leaf: float | None = Ctree.min_leaf,
     max_depth: int = Ctree.max_depth,
     split_groups: bool = Ctree.split_groups,
+    inference: str = INFERENCE.default,
 ) -> TreeModel:
-    """A conditional inference tree, as R's party::ctree grows it.
+    """A conditional inference tree, as R's party::ctree grows it. With grouping factors, each
+    split must also pass a test that allows for them.
 
     Example:
         >>> vt.ctree(vt.example("department_store"), vt.Variables("r", ["1"], ["store", "word"]))
@@ -98,6 +107,7 @@ def ctree(
         min_leaf=min_leaf,
         max_depth=max_depth,
         split_groups=split_groups,
+        inference=inference,
     )
     return cast(TreeModel, recipe.run(data, variables))
 
@@ -112,8 +122,4 @@ def whole_tree(tokens: Tokens, controls: Controls) -> Tree:
         return Grower(tokens, controls).whole().tree(0)
 
     tree = Grower(tokens, controls, tokens.values).whole().tree(0)
-    nodes = []
-    for node, rows, _ in tree.walk(tokens.frame):
-        counts = np.bincount(tokens.codes[rows], minlength=len(tokens.sample.classes)).tolist()
-        nodes.append(replace(node, mean=None, counts=tuple(counts)))
-    return Tree(tuple(nodes))
+    return tree.counted_on(tokens, tree.leaf_of(tokens.frame))

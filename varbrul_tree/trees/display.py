@@ -1,13 +1,14 @@
 """A tree in words: a diagram, if-then rules, and cautions about its p-values."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from varbrul_tree.base import Cell, Stored, Table, cell_text, counted, p_phrase, p_value
+from varbrul_tree.base import Cell, Stored, Table, cell_text, counted, listed, p_phrase, p_value
 from varbrul_tree.data import Sample, Tokens, codes_of
-from varbrul_tree.trees.tree import Node, Placed, Split, Tree
+from varbrul_tree.trees.crossovers import Crossover, crossovers
+from varbrul_tree.trees.tree import Node, Split, Tree, classify
 
 TITLES = {
     "plain": "Conditional inference tree for {of}",
@@ -49,11 +50,27 @@ class ShownTree(Stored, tag="shown_tree"):
     stage: str = ""
     quartiles: tuple[tuple[float, ...], ...] = ()
     """For each leaf of a regression tree, the five-number summary of all tokens that reach it."""
+    on_all: Tree | None = None
+    """If it was grown on some of the tokens, the same tree with the figures of them all."""
+    predicts: tuple[int, ...] = ()
+    """Each leaf's class, where that does not follow from the figures shown."""
+    crossovers: tuple[Crossover, ...] = ()
 
     @classmethod
-    def of(cls, role: str, tree: Tree, tokens: Tokens, placed: Placed | None = None) -> "ShownTree":
-        """`placed` saves sending the tokens down the tree again."""
-        placed = placed or tree.place(tokens.frame)
+    def of(
+        cls, role: str, tree: Tree, tokens: Tokens, threshold: float | None = None
+    ) -> "ShownTree":
+        """With the `threshold` at which its draw predicts the smaller class, a tree that was grown
+        on some tokens is shown on all. Without, it is shown as R shows it."""
+        placed = tree.place(tokens.frame)
+        is_drawn = threshold is not None and tree.nodes[0].n < len(tokens)
+        predicts = ()
+        if is_drawn and threshold is not None and tokens.sample.classes:
+            leaves = np.array([leaf.id for leaf in tree.leaves])
+            large = int(np.argmax(tokens.sample.shares))
+            predicts = tuple(classify(tree.expected_at(leaves), large, threshold).tolist())
+        is_classic = tokens.sample.groups and not tree.gated
+        looks_further = role in ("plain", "best") and not is_classic
         quartiles = []
         if not tokens.sample.classes:
             for _, values in pd.Series(tokens.values).groupby(placed.leaf):
@@ -62,11 +79,19 @@ class ShownTree(Stored, tag="shown_tree"):
             role,
             tree,
             tokens.sample,
-            overstated=_overstated(tree, tokens),
+            overstated=_overstated(tree, tokens) if is_classic else (),
             absent=placed.absent,
             missing=placed.missing,
             quartiles=tuple(quartiles),
+            on_all=tree.counted_on(tokens, placed.leaf) if is_drawn else None,
+            predicts=predicts,
+            crossovers=crossovers(tokens, placed.leaf) if looks_further else (),
         )
+
+    @property
+    def counted(self) -> Tree:
+        """The tree with the figures that are shown."""
+        return self.on_all or self.tree
 
     @property
     def title(self) -> str:
@@ -78,7 +103,12 @@ class ShownTree(Stored, tag="shown_tree"):
 
     def cautions(self) -> list[str]:
         said = ["It has a forbidden split."] if self.forbidden else []
-        if (drawn := self.tree.nodes[0].n) < self.sample.tally.used:
+        if self.tree.gated:
+            said.append(f"Its tests allow for {listed(self.sample.groups)}.")
+        drawn = self.tree.nodes[0].n
+        if self.on_all:
+            said.append(f"Leaves describe all tokens; the tree was grown on {drawn:,} of them.")
+        elif drawn < self.sample.tally.used:
             said.append(f"Leaves describe the {drawn:,} tokens drawn for this tree.")
         if self.absent:
             said.append(
@@ -88,13 +118,30 @@ class ShownTree(Stored, tag="shown_tree"):
         if self.missing:
             missing = counted(self.missing, "token")
             said.append(f"{missing} had no value at a split, and went with the majority.")
-        return said
+        return [*said, *map(str, self.crossovers)]
+
+    def methods(self) -> list[str]:
+        if not self.tree.gated:
+            return []
+        return [
+            "A node could split only on a predictor that was significant on the tokens reaching "
+            "it, by the tree's own test, weighted by speaker and divided by its design effect for "
+            f"{listed(self.sample.groups)}, with Šidák's adjustment for the number of predictors; "
+            "the p-values shown are from that test."
+        ]
+
+    def as_drawn(self, decimals: int) -> list[Table]:
+        """As R prints it, if that is different."""
+        if not self.on_all:
+            return []
+        drawn = replace(self, on_all=None, predicts=(), crossovers=()).diagram(decimals)
+        return [replace(drawn, title=f"{self.title}, on its draw, as R prints it")]
 
     def diagram(self, decimals: int) -> Table:
         marks = self.marks()
         paths = self.tree.paths()
         lines = []
-        for node in self.tree.nodes:
+        for node in self.counted.nodes:
             path = paths[node.id]
             stem = "".join("|   " if left else "    " for _, left in path[:-1])
             head = f"[{node.id}] all tokens"
@@ -118,17 +165,23 @@ class ShownTree(Stored, tag="shown_tree"):
     def outcome(self, leaf: Node, decimals: int) -> str:
         if leaf.mean is not None:
             return f"mean {cell_text(leaf.mean, decimals)}"
-        return "share of " + ", ".join(
+        shares = ", ".join(
             f"{self.sample.classes[i]} = {leaf.counts[i] / leaf.n:.{decimals}f}"
             for i in self.sample.outcome.shown()
         )
+        predicted = self.predictions().get(leaf.id)
+        return f"share of {shares}; predicts {predicted}" if predicted else f"share of {shares}"
+
+    def predictions(self) -> dict[int, str]:
+        each = zip(self.tree.leaves, self.predicts, strict=False)
+        return {leaf.id: self.sample.classes[i] for leaf, i in each}
 
     def rules(self, decimals: int) -> Table:
         paths = self.tree.paths()
         lines = [
             f"[{leaf.id}] IF {' AND '.join(_conditions(paths[leaf.id])) or 'any token'} "
             f"THEN {self.outcome(leaf, decimals)} (n = {leaf.n})"
-            for leaf in self.tree.leaves
+            for leaf in self.counted.leaves
         ]
         return Table(f"{self.title}, as rules", diagram=lines)
 
@@ -144,7 +197,7 @@ class ShownTree(Stored, tag="shown_tree"):
                 node.split.variable if node.split else None,
                 p_value(node.split.p) if node.split else None,
             ]
-            for node in self.tree.nodes
+            for node in self.counted.nodes
         ]
         outcomes = [self.sample.classes[i] for i in shown] or ["mean"]
         return Table(self.title, ["node", "tokens with", "n", *outcomes, "split by", "p"], rows)

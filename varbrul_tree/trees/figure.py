@@ -1,5 +1,6 @@
 """A tree as a figure."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import partial
 from typing import TYPE_CHECKING
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 BOXES = (
     "Boxes show the median, quartiles and range of all tokens that reach a leaf; under each is "
-    "the tree's prediction."
+    "its mean."
 )
 
 
@@ -41,9 +42,11 @@ class TreeFigure(Figure):
     def _nodes(self) -> list[TreeNode]:
         paths = self.shown.tree.paths()
         marked = self.shown.marks()
+
         nodes = []
-        for node in self.shown.tree.nodes:
+        for node in self.shown.counted.nodes:
             label = [f"Node {node.id}", f"n = {node.n}"]
+
             if node.split:
                 mark = "*" if node.id in marked else ""
                 label = [f"[{node.id}] {node.split.variable}", p_phrase(node.split.p) + mark]
@@ -57,7 +60,7 @@ class TreeFigure(Figure):
 
     def _leaves(self) -> Bars | Boxes:
         sample = self.shown.sample
-        leaves = self.shown.tree.leaves
+        leaves = self.shown.counted.leaves
         if not sample.classes:
             return Boxes(np.array(self.shown.quartiles), [leaf.mean or 0 for leaf in leaves])
         order = sorted(range(len(sample.classes)), key=lambda i: i != sample.application)
@@ -66,6 +69,12 @@ class TreeFigure(Figure):
 
     def _notes(self) -> list[str]:
         notes = [] if self.shown.sample.classes else [BOXES]
+        leaves = defaultdict(list)
+        for leaf, variant in self.shown.predictions().items():
+            leaves[variant].append(str(leaf))
+        if leaves:
+            each = (f"{variant} at {listed(nodes, 20)}" for variant, nodes in leaves.items())
+            notes.append(f"Of the nodes, it predicts {'; '.join(each)}.")
         if marks := self.shown.marks():
             named = listed((f"node {node} {counts}" for node, counts in marks.items()), 6)
             notes.append(f"* Overstated, since it counts tokens: {named}.")

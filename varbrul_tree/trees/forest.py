@@ -12,14 +12,17 @@ from numpy.random import Generator
 
 from varbrul_tree.base import (
     SEED,
+    Axis,
     Bools,
     Cell,
     Choice,
     Count,
     Floats,
     Progress,
+    Series,
     Switch,
     Table,
+    concordance,
     counted,
     listed,
     parameter,
@@ -33,17 +36,17 @@ from varbrul_tree.base import (
     silent,
     sum_by,
 )
-from varbrul_tree.data import Agreement, Sample, Tokens, Variables
+from varbrul_tree.data import INFERENCE, Agreement, Sample, Tokens, Variables
 from varbrul_tree.models import Model
-from varbrul_tree.results import STANDARD, Display, Figures, bar_chart
+from varbrul_tree.results import STANDARD, Display, Figures, Plot, bar_chart
 from varbrul_tree.trees import importance
+from varbrul_tree.trees.bags import Bag, bags_of
 from varbrul_tree.trees.batch import Batch
 from varbrul_tree.trees.encoding import Patterns, Predictor
 from varbrul_tree.trees.grower import Grower
 from varbrul_tree.trees.recipe import ALPHA, TreeRecipe
 from varbrul_tree.trees.routes import Routes
 
-SHARE_DRAWN = 0.632
 MOST_TOKENS_TIMES_TREES = 60_000_000
 
 Job = tuple[int, np.random.SeedSequence]
@@ -62,6 +65,11 @@ class ForestModel(Model, tag="forest_model"):
     """Predicting the likeliest variant, as R does."""
     measure: str = ""
     importance: dict[str, float] = field(default_factory=dict)
+    out_of_bag_auc: float | None = None
+    drawn: tuple[str, ...] = ()
+    """The grouping factors of which each tree drew whole levels."""
+    margins: dict[str, float] = field(default_factory=dict)
+    """Half the width of each importance's 95% interval."""
 
     def size(self) -> str:
         return counted(sum(batch.trees for batch in self.batches), "tree")
@@ -77,7 +85,11 @@ class ForestModel(Model, tag="forest_model"):
         return _expected(pooled, self.batches[0].centre)[patterns.of_row]
 
     def to_frame(self) -> pd.DataFrame:
-        return pd.DataFrame({"importance": self.importance})
+        frame = pd.DataFrame({"importance": self.importance})
+        if not self.margins:
+            return frame
+        margin = pd.Series(self.margins)
+        return frame.assign(low=frame.importance - margin, high=frame.importance + margin)
 
     def tables(self, display: Display = STANDARD) -> list[Table]:
         tables = [self.opening()]
@@ -90,17 +102,57 @@ class ForestModel(Model, tag="forest_model"):
         if self.out_of_bag_accuracy is not None:
             accuracy = f"{self.out_of_bag_accuracy:.{decimals}f}"
             notes.append(f"Predicting the likeliest variant, out-of-bag accuracy is {accuracy}.")
-        notes.append(
-            "Out-of-bag tokens come from the same speakers; the side-by-side comparison holds "
-            "out speakers."
-        )
+        if self.out_of_bag_auc is not None:
+            notes.append(f"Out-of-bag AUC is {self.out_of_bag_auc:.{decimals}f}.")
+        if self.drawn:
+            notes += self._drawing()
+        else:
+            notes.append(
+                "Out-of-bag tokens come from the same speakers; the side-by-side comparison holds "
+                "out speakers."
+            )
+        frame = self.to_frame()
         rows: list[list[Cell]] = [
-            [name, precise(loss, decimals + 1)] for name, loss in self.importance.items()
+            [name, *(precise(figure, decimals + 1) for figure in figures)]
+            for name, *figures in frame.itertuples()
         ]
-        ranking = Table(self.importance_title(), ["predictor", "importance"], rows)
+        reading = "Low to high is a 95% interval. If it takes in 0, the predictor may not matter."
+        columns = ["predictor", *frame.columns]
+        ranking = Table(self.importance_title(), columns, rows, [reading] if self.margins else [])
         return [*tables, sentences(*notes), ranking]
 
+    def _drawing(self) -> list[str]:
+        speaker, *others = self.drawn
+        return [
+            f"Each tree drew whole levels of {speaker}, so its out-of-bag tokens are from others.",
+            *(
+                f"Properties of {name} were measured on levels that a tree left out."
+                for name in others
+            ),
+        ]
+
+    def methods(self, display: Display = STANDARD) -> list[str]:
+        if not self.drawn:
+            return super().methods(display)
+        return [
+            *super().methods(display),
+            *self._drawing(),
+            f"Properties of {listed(self.drawn)} were permuted between whole levels, and the "
+            "intervals of importances are from each level's influence on them.",
+        ]
+
+    def _plot(self) -> Plot:
+        frame = self.to_frame()
+        places = np.arange(len(frame)) * 1.0
+        interval = frame.low.to_numpy(), frame.high.to_numpy()
+        points = Series("points", frame.importance.to_numpy(), places, interval=interval)
+        x = Axis("importance", reference=0)
+        y = Axis("predictor", list(frame.index))
+        return Plot(self.importance_title(), x, y, [points], notes=["Bars are 95% intervals."])
+
     def figures(self, display: Display = STANDARD) -> Figures:
+        if self.margins:
+            return {"importance": self._plot}
         return {"importance": partial(bar_chart, self.importance_title(), self.importance)}
 
     def importance_title(self) -> str:
@@ -161,7 +213,7 @@ class Forest(TreeRecipe, tag="forest"):
         tried = self.per_node or "the square root of the number of"
         return (
             f"a random forest of {self.trees:,} conditional inference trees, each on 63.2% of the "
-            f"tokens, trying {tried} predictors at each node ({self.controls.describe()}; seed "
+            f"data, trying {tried} predictors at each node ({self.controls.describe()}; seed "
             f"{self.seed})"
         )
 
@@ -174,7 +226,8 @@ class Forest(TreeRecipe, tag="forest"):
     def predictor(self, tokens: Tokens) -> ForestModel:
         tokens = self.offered(tokens)
         grower = self._grower(tokens)
-        batches = self._in_batches(partial(_grow, grower), grower, silent)
+        bags = bags_of(tokens, self.allows_for_groups(tokens.sample))
+        batches = self._in_batches(partial(_grow, grower, bags), grower, silent)
         return self._model(tokens, grower, [batch for batch, _, _ in batches])
 
     def grow(self, tokens: Tokens, progress: Progress) -> ForestModel:
@@ -187,21 +240,27 @@ class Forest(TreeRecipe, tag="forest"):
         grower = self._grower(tokens)
         observed = tokens.codes * 1.0 if classes else tokens.values
         given = importance.associated(grower) if self.conditional else None
-        work = partial(_grow_and_score, grower, observed, measure, given)
+        bags = bags_of(tokens, self.allows_for_groups(tokens.sample))
+        drawn = tuple(bag.group for bag in bags if bag.group)
+        measured = importance.Importance(observed, measure, given, with_intervals=bool(drawn))
         batches = []
         losses = []
         pooled = np.zeros(1)
-        for batch, out_of_bag, lost in self._in_batches(work, grower, progress):
+        influence: dict[int, Floats] = {}
+        work = partial(_grow_and_score, grower, bags, measured)
+        for batch, out_of_bag, lost, moved in self._in_batches(work, grower, progress):
             batches.append(batch)
             losses.append(lost)
             pooled = pooled + out_of_bag
+            influence = {i: influence.get(i, 0) + moved[i] for i in moved}
 
         model = self._model(tokens, grower, batches)
         scored = (pooled.sum(0) if classes else pooled[0]) > 0
         expected = _expected(pooled[:, scored], grower.centre)
         left = tokens.subset(scored)
         lost = np.concatenate(losses)
-        mean = ratio(np.nansum(lost, 0), (~np.isnan(lost)).sum(0) * 1.0)
+        counts = (~np.isnan(lost)).sum(0)
+        mean = ratio(np.nansum(lost, 0), counts * 1.0)
         order = np.argsort(-mean, kind="stable")
         return replace(
             model,
@@ -211,13 +270,25 @@ class Forest(TreeRecipe, tag="forest"):
             else None,
             measure=measure,
             importance={grower.predictors[i].name: float(mean[i]) for i in order},
+            out_of_bag_auc=concordance(expected[:, 1], left.codes * 1.0, 1.0 - left.codes)
+            if classes == 2
+            else None,
+            drawn=drawn,
+            margins={
+                grower.predictors[i].name: importance.margin(influence[i], max(counts[i], 1), bag)
+                for bag in bags
+                if drawn
+                for i in bag.measures
+            },
         )
 
     def _grower(self, tokens: Tokens) -> Grower:
         most = MOST_TOKENS_TIMES_TREES // max(len(tokens), 1000)
         require(self.trees <= most, f"With these tokens, a forest has from 1 to {most:,} trees.")
         per_node = self.per_node or math.ceil(math.sqrt(len(tokens.variables.predictors)))
-        return Grower(tokens, replace(self.controls, adjusted=False, per_node=per_node))
+        return Grower(
+            tokens, replace(self.controls, adjusted=False, per_node=per_node, gated=False)
+        )
 
     def _in_batches(
         self, work: Callable[[Job], Grown], grower: Grower, progress: Progress
@@ -232,26 +303,34 @@ class Forest(TreeRecipe, tag="forest"):
         return ForestModel(self, tokens.sample, grower.predictors, shared)
 
 
-def _grow(grower: Grower, job: Job) -> tuple[Batch, Bools, Generator]:
-    """A batch; each tree's tokens; and the random stream as it then stands."""
+def _grow(grower: Grower, bags: list[Bag], job: Job) -> tuple[Batch, list[Bools], Generator]:
+    """A batch; each tree's tokens by each bag; and the random stream as it then stands."""
     trees, seed = job
     rng = np.random.default_rng(seed)
-    tokens = len(grower.cell_of_row)
-    drawn = np.arange(tokens) < min(math.ceil(SHARE_DRAWN * tokens), tokens - 1)
-    rows = rng.permuted(np.tile(drawn, (trees, 1)), axis=1)
-    return grower.grow(rows, None, rng), rows, rng
+    drawn = [bag.draw(trees, rng) for bag in bags]
+    return grower.grow(np.all(drawn, axis=0), None, rng), drawn, rng
 
 
 def _grow_and_score(
-    grower: Grower, observed: Floats, measure: str, given: Bools | None, job: Job
-) -> tuple[Batch, Floats, Floats]:
-    """A batch; per token, the totals of its out-of-bag leaves; and the losses."""
-    batch, rows, rng = _grow(grower, job)
-    tree, row = np.nonzero(~rows)
-    codes = grower.patterns.codes.take(grower.patterns.of_row[row], 1)
-    leaf = Routes(batch).descend(tree, np.arange(len(tree)), codes)
-    pooled = np.array([sum_by(row, totals[leaf], len(observed)) for totals in batch.totals])
-    return batch, pooled, importance.losses(batch, tree, codes, observed[row], measure, given, rng)
+    grower: Grower, bags: list[Bag], measured: importance.Importance, job: Job
+) -> tuple[Batch, Floats, Floats, dict[int, Floats]]:
+    """A batch; per token, the totals of its out-of-bag leaves; the losses, as trees by
+    predictors; and for each predictor, its units' influence."""
+    batch, drawn, rng = _grow(grower, bags, job)
+    losses = np.empty((batch.trees, len(grower.predictors)))
+    influence = {}
+    for bag, rows in zip(bags, drawn, strict=True):
+        is_first = bag is bags[0]
+        tree, row = np.nonzero(~rows if is_first else ~rows & drawn[0])
+        codes = grower.patterns.codes.take(grower.patterns.of_row[row], 1)
+        if is_first:
+            leaf = Routes(batch).descend(tree, np.arange(len(tree)), codes)
+            pooled = np.array([sum_by(row, totals[leaf], len(bag.unit)) for totals in batch.totals])
+        found = measured.losses(batch, bag, tree, row, codes, rng)
+        for i, (lost, moved) in zip(bag.measures, found, strict=True):
+            losses[:, i] = lost
+            influence[i] = moved
+    return batch, pooled, losses, influence
 
 
 @public(Forest)
@@ -269,6 +348,7 @@ def forest(
     max_depth: int = Forest.max_depth,
     split_groups: bool = Forest.split_groups,
     seed: int = Forest.seed,
+    inference: str = INFERENCE.default,
     progress: Progress = silent,
 ) -> ForestModel:
     """A random forest, with out-of-bag scores and each predictor's importance.
@@ -288,5 +368,6 @@ def forest(
         max_depth=max_depth,
         split_groups=split_groups,
         seed=seed,
+        inference=inference,
     )
     return cast(ForestModel, recipe.run(data, variables, progress))

@@ -4,6 +4,7 @@ docs/internals.md follows one depth through.
 """
 
 from dataclasses import dataclass
+from functools import partial
 from itertools import count
 
 import numpy as np
@@ -15,6 +16,7 @@ from varbrul_tree.trees.association import Association, best_candidate, criteria
 from varbrul_tree.trees.batch import Batch, is_wide, list_lengths
 from varbrul_tree.trees.encoding import Patterns, predictors_of
 from varbrul_tree.trees.entries import CodeTotals, Entries, sizes_of, sum_of_squares, tally
+from varbrul_tree.trees.gate import Gate, Reach
 from varbrul_tree.trees.splits import Splits, best_splits
 
 ENTRIES_PER_BATCH = 500_000
@@ -34,6 +36,10 @@ class Controls:
     """Whether p-values allow for the number of predictors tested."""
     per_node: int = 0
     """How many predictors each node draws at random; 0 is all."""
+    gated: bool = False
+    """Whether splits must pass the grouped test, if there are grouping factors."""
+    holds_out: bool = False
+    """Whether a tree is judged on the tokens outside its draw, which the gate then must not see."""
 
     def describe(self) -> str:
         depth = f", at most {self.max_depth} splits deep" if self.max_depth else ""
@@ -66,6 +72,10 @@ class Grower:
             self.centre = float(np.median(values))
             self.centred = values - self.centre
         self.association = Association(self.predictors, self.patterns, self.centre is not None)
+        self.gate = None
+        if controls.gated and tokens.sample.groups:
+            whole = tokens if controls.holds_out else tokens.whole or tokens
+            self.gate = Gate(whole, self.predictors, self.centre is not None, controls.alpha)
         # Cells are in the order of their patterns, so that a large table is read from end to end.
         place = self.patterns.of_row * self.classes + class_of_row
         counts = np.bincount(place)
@@ -94,11 +104,12 @@ class Grower:
         )
         layers = [layer]
         live = np.arange(trees)
+        reach = self._roots(rows)
         for depth in count(1):
             tested = offered[layer.owner[live]].T
             if self.controls.per_node and rng:
                 tested = tested & _drawn(rng, tested.shape, self.controls.per_node)
-            tried = self._split(entries, tested, layer, live)
+            tried = self._split(entries, tested, layer, live, reach and [reach[i] for i in live])
             children, child_of_code = self._children(tried, layer, live)
             self._list_sides(tried, layer, live)
             layers.append(children)
@@ -106,6 +117,8 @@ class Grower:
             if not goes_on.any():
                 break
             entries = _moved(tried, child_of_code, goes_on)
+            if self.gate:
+                reach = self.gate.below(reach, layer.variable, layer.cut, layer.goes_right)
             layer = children
             live = np.flatnonzero(goes_on)
         return Batch(
@@ -116,11 +129,19 @@ class Grower:
                 name: np.concatenate([getattr(layer, name) for layer in layers], axis=-1)
                 for name in _Layer.FIELDS
             },
+            gated=self.gate is not None,
         )
 
     def whole(self) -> Batch:
         """The one tree on all tokens."""
         return self.grow(np.ones((1, len(self.cell_of_row)), bool))
+
+    def _roots(self, rows: Bools) -> list[Reach]:
+        if not self.gate:
+            return []
+        if self.controls.holds_out:
+            return [Reach.of(np.flatnonzero(drawn)) for drawn in rows]
+        return [self.gate.root] * len(rows)
 
     def _entries(self, rows: Bools) -> Entries:
         trees, tokens = rows.shape
@@ -148,7 +169,7 @@ class Grower:
         return np.asarray(varies & (sizes_of(totals, numeric) >= self.controls.min_split))
 
     def _split(
-        self, entries: Entries, tested: Bools, layer: "_Layer", live: Ints
+        self, entries: Entries, tested: Bools, layer: "_Layer", live: Ints, reach: list[Reach]
     ) -> list["_Attempt"]:
         """Split each node on its best predictor or, failing that, on its second best."""
         controls = self.controls
@@ -157,13 +178,14 @@ class Grower:
         tested = tested & (tests.present >= controls.min_split)
         criterion, m = criteria(tests, tested, controls.alpha, controls.adjusted)
 
-        attempts = [self._attempt(entries, best_candidate(tests, criterion))]
+        choose = partial(self.gate.choose, reach=reach) if self.gate else best_candidate
+        attempts = [self._attempt(entries, choose(tests, criterion))]
         failed = np.flatnonzero((attempts[0].variable < none) & ~attempts[0].splits.found)
         if len(failed):
             remaining = np.full_like(criterion, -1.0)
             remaining[:, failed] = criterion[:, failed]
             remaining[attempts[0].variable[failed], failed] = -1
-            second = best_candidate(tests, remaining)
+            second = choose(tests, remaining)
             if (second < none).any():
                 again = entries.only((entries.per_key(second) < none).take(entries.key))
                 attempts.append(self._attempt(again, second))
@@ -173,7 +195,10 @@ class Grower:
             variable = layer.variable[live[node]] = attempt.variable[node]
             layer.cut[live[node]] = attempt.splits.cut[node]
             statistic = layer.statistic[live[node]] = tests.statistic[variable, node]
-            layer.p[live[node]] = sidak_p(statistic, tests.df[variable, node], m[node])
+            if self.gate:
+                layer.p[live[node]] = self.gate.p(reach, node, variable)
+            else:
+                layer.p[live[node]] = sidak_p(statistic, tests.df[variable, node], m[node])
         return attempts
 
     def _attempt(self, entries: Entries, variable: Ints) -> "_Attempt":

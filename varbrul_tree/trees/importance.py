@@ -1,6 +1,8 @@
 """Permutation importance: what each tree of a forest loses, out of bag, without a predictor."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import partial
 from itertools import combinations
 
@@ -9,8 +11,9 @@ import pandas as pd
 import scipy
 from numpy.random import Generator
 
-from varbrul_tree.base import Bools, Floats, Ints, ratio, sum_by
+from varbrul_tree.base import Bools, Floats, Ints, distinct_rows, effective_number, ratio, sum_by
 from varbrul_tree.data import dependence
+from varbrul_tree.trees.bags import Bag
 from varbrul_tree.trees.batch import Batch
 from varbrul_tree.trees.encoding import Codes
 from varbrul_tree.trees.grower import Grower
@@ -18,6 +21,8 @@ from varbrul_tree.trees.routes import Routes
 
 MEASURES = {"auc": "AUC", "accuracy": "accuracy", "error": "mean squared error"}
 ASSOCIATED_ABOVE = 0.2
+REFITTING = 2**0.5
+"""Speakers vary the importance twice: when trees grow on them, and when they score trees."""
 
 
 def associated(grower: Grower) -> Bools:
@@ -36,76 +41,137 @@ def associated(grower: Grower) -> Bools:
     return linked
 
 
-def losses(
-    batch: Batch,
-    tree: Ints,
-    codes: Codes,
-    observed: Floats,
-    measure: str,
-    given: Bools | None,
-    rng: Generator,
-) -> Floats:
-    """Trees by predictors. Each out-of-bag token has its tree, a column of codes and a response.
+@dataclass(frozen=True)
+class Importance:
+    """How a forest measures it."""
 
-    As in party, each split on the predictor sends tokens at random, in the shares in which it
-    sent its training tokens. With `given`, the predictor's values are shuffled instead, within
-    the cells that the tree's own splits make on the predictors associated with it.
-    """
-    score = _scoring(batch, tree, observed, measure)
-    every = np.arange(len(tree))
-    routes = Routes(batch)
-    left_share = batch.sizes[batch.left] / np.maximum(batch.sizes, 1)
+    observed: Floats
+    measure: str
+    given: Bools | None
+    """For conditional importance, from `associated`."""
+    with_intervals: bool
 
-    def at_random(variable: int, parent: Ints, child: Ints) -> None:
-        at = np.flatnonzero(batch.variable.take(parent) == variable)
-        child[at] = batch.left[parent[at]] + (rng.random(len(at)) >= left_share[parent[at]])
+    def losses(
+        self, batch: Batch, bag: Bag, tree: Ints, row: Ints, codes: Codes, rng: Generator
+    ) -> Iterator[tuple[Floats, Floats]]:
+        """For each predictor that the bag measures: each tree's loss, and each unit's influence
+        on their sum. Each out-of-bag token has its tree, its row and a column of codes.
 
-    def shuffled(variable: int, cells: Ints) -> Codes:
-        cell = tree + batch.trees * pd.factorize(cells.sum(0))[0]
-        mixed = rng.permutation(len(tree))
-        changed = codes.copy()
-        changed[variable, np.argsort(cell, kind="stable")] = codes[
-            variable, mixed[np.argsort(cell[mixed], kind="stable")]
-        ]
-        return changed
+        As in party, each split on the predictor sends tokens at random, in the shares in which it
+        sent its training tokens. With `given`, the predictor's values are shuffled instead, within
+        the cells that the tree's own splits make on the predictors associated with it. A property
+        of speakers is always shuffled, and between whole speakers.
+        """
+        score = _Scoring(batch, tree, self.observed[row], self.measure)
+        every = np.arange(len(tree))
+        routes = Routes(batch)
+        left_share = batch.sizes[batch.left] / np.maximum(batch.sizes, 1)
+        cells = None if self.given is None else _cells(batch, tree, codes, rng)
+        unit = bag.unit[row]
+        pair, example = distinct_rows([tree, unit], len(tree)) if bag.properties else (every, every)
 
-    if given is None:
-        leaves = (
-            routes.descend(tree, every, codes, partial(at_random, i))
-            for i in range(len(batch.predictors))
-        )
-    else:
-        cells = _cells(batch, tree, codes, rng)
-        leaves = (
-            routes.descend(tree, every, shuffled(i, cells[others]))
-            for i, others in enumerate(given)
-        )
-    return np.asarray(score(routes.descend(tree, every, codes)) - [*map(score, leaves)]).T
+        def at_random(variable: int, parent: Ints, child: Ints) -> None:
+            at = np.flatnonzero(batch.variable.take(parent) == variable)
+            child[at] = batch.left[parent[at]] + (rng.random(len(at)) >= left_share[parent[at]])
+
+        def leaves_without(variable: int) -> Ints:
+            is_property = variable in bag.properties
+            cell = np.zeros_like(tree)
+            if self.given is not None and cells is not None:
+                others = self.given[variable].copy()
+                if is_property:
+                    others &= np.isin(np.arange(len(others)), bag.properties)
+                cell = tree + batch.trees * pd.factorize(cells[others].sum(0))[0]
+            elif not is_property:
+                return routes.descend(tree, every, codes, partial(at_random, variable))
+            donor = (
+                example[_shuffled(cell[example], rng)][pair]
+                if is_property
+                else _shuffled(cell, rng)
+            )
+            changed = codes.copy()
+            changed[variable] = codes[variable, donor]
+            return routes.descend(tree, every, changed)
+
+        def scored(leaf: Ints) -> tuple[Floats, Floats]:
+            if not self.with_intervals:
+                return score.of(leaf)[0], np.zeros(0)
+            scores, own = score.of(leaf)
+            return scores, sum_by(unit, score.influence(scores, own()), bag.units)
+
+        intact, influence = scored(routes.descend(tree, every, codes))
+        for variable in bag.measures:
+            scores, without = scored(leaves_without(variable))
+            yield intact - scores, influence - without
 
 
-def _scoring(batch: Batch, tree: Ints, observed: Floats, measure: str) -> Callable[[Ints], Floats]:
+def margin(influence: Floats, trees: int, bag: Bag) -> float:
+    """Half the width of a 95% interval, from the units' influence on the mean loss."""
+    left_out = bag.units - min(math.ceil(bag.share * bag.units), bag.units - 1)
+    if left_out < 2:
+        return math.nan
+    # Each tree centres the influence among its own few units, which shrinks it.
+    spread = np.linalg.norm(influence) / trees * left_out / (left_out - 1)
+    df = max(effective_number(np.bincount(bag.unit) * 1.0) - 1, 1)
+    return float(scipy.special.stdtrit(df, 0.975) * REFITTING * spread)
+
+
+def _shuffled(cell: Ints, rng: Generator) -> Ints:
+    """For each member of a cell, one of the same cell."""
+    mixed = rng.permutation(len(cell))
+    donor = np.empty_like(mixed)
+    donor[np.argsort(cell, kind="stable")] = mixed[np.argsort(cell[mixed], kind="stable")]
+    return donor
+
+
+class _Scoring:
     """From the leaf of each token to the score of each tree, higher being better."""
-    expected = batch.expected
-    sizes = sum_by(tree, None, batch.trees)
 
-    def mean(values: Floats) -> Floats:
-        return ratio(sum_by(tree, values, batch.trees), sizes, np.nan)
+    def __init__(self, batch: Batch, tree: Ints, observed: Floats, measure: str) -> None:
+        self.batch = batch
+        self.tree = tree
+        self.observed = observed
+        self.measure = measure
+        self.sizes = sum_by(tree, None, batch.trees)
+        if measure == "auc":
+            # Nodes in order of their tree, and within it of their probability.
+            keys, self.rank = np.unique(2 * batch.owner + batch.expected[:, 1], return_inverse=True)
+            self.owner = (keys // 2).astype(np.intp)
+            self.hits = sum_by(tree, observed, batch.trees)
+            self.misses = self.sizes - self.hits
 
-    if measure == "error":
-        return lambda leaf: -mean((expected[leaf] - observed) ** 2)
-    if measure == "accuracy":
-        return lambda leaf: mean((expected.argmax(1)[leaf] == observed) * 1.0)
-    # Nodes in order of their tree, and within it of their probability.
-    keys, rank = np.unique(2 * batch.owner + expected[:, 1], return_inverse=True)
-    owner = (keys // 2).astype(np.intp)
-    hits, misses = (sum_by(tree, values, batch.trees) for values in (observed, 1 - observed))
+    def of(self, leaf: Ints) -> tuple[Floats, Callable[[], Floats]]:
+        """With a way to get each token's own score."""
+        if self.measure == "auc":
+            return self._area(leaf)
+        expected = self.batch.expected
+        if self.measure == "error":
+            own = -((expected[leaf] - self.observed) ** 2)
+        else:
+            own = (expected.argmax(1)[leaf] == self.observed) * 1.0
+        return ratio(sum_by(self.tree, own, self.batch.trees), self.sizes, np.nan), lambda: own
 
-    def area(leaf: Ints) -> Floats:
-        hit, miss = (sum_by(rank[leaf], values, len(keys)) for values in (observed, 1 - observed))
-        below = np.cumsum(miss) - miss / 2 - (np.cumsum(misses) - misses)[owner]
-        return ratio(sum_by(owner, hit * below, batch.trees), hits * misses, np.nan)
+    def _area(self, leaf: Ints) -> tuple[Floats, Callable[[], Floats]]:
+        rank = self.rank[leaf]
+        owner = self.owner
+        hit, miss = (sum_by(rank, v, len(owner)) for v in (self.observed, 1 - self.observed))
+        below = np.cumsum(miss) - miss / 2 - (np.cumsum(self.misses) - self.misses)[owner]
 
-    return area
+        def placements() -> Floats:
+            """The share of the other class that each token is rightly ranked against."""
+            above = np.cumsum(self.hits)[owner] - np.cumsum(hit) + hit / 2
+            of_hit = ratio(below, self.misses[owner])
+            return np.where(self.observed > 0, of_hit[rank], ratio(above, self.hits[owner])[rank])
+
+        pairs = self.hits * self.misses
+        return ratio(sum_by(owner, hit * below, self.batch.trees), pairs, np.nan), placements
+
+    def influence(self, scores: Floats, own: Floats) -> Floats:
+        """Of each token, on its tree's score."""
+        among = self.sizes[self.tree]
+        if self.measure == "auc":
+            among = np.where(self.observed > 0, self.hits[self.tree], self.misses[self.tree])
+        return np.nan_to_num((own - scores[self.tree]) / among)
 
 
 def _cells(batch: Batch, tree: Ints, codes: Codes, rng: Generator) -> Ints:

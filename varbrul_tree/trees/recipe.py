@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from varbrul_tree.base import Count, Number, Progress, parameter, shared, silent
-from varbrul_tree.data import Tokens
+from varbrul_tree.data import GROUPED, Tokens
 from varbrul_tree.models import SPLIT_GROUPS, Model, Recipe
 from varbrul_tree.trees.grower import Controls
 
@@ -63,7 +63,8 @@ class TreeRecipe(Recipe):
             split = 20 if leaf is None else 3 * leaf
         elif leaf is None:
             leaf = split / 3
-        return Controls(self.alpha, split, 7 if leaf is None else leaf, self.max_depth)
+        leaf = 7 if leaf is None else leaf
+        return Controls(self.alpha, split, leaf, self.max_depth, gated=self.inference == GROUPED)
 
     def offered(self, tokens: Tokens) -> Tokens:
         if not self.split_groups:

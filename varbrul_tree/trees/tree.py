@@ -1,13 +1,13 @@
 """A tree as a plain value, which knows nothing of how it was grown."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from varbrul_tree.base import Bools, Floats, Ints, Stored, label
-from varbrul_tree.data import columns
+from varbrul_tree.base import Bools, Floats, Ints, Stored, label, sum_by
+from varbrul_tree.data import Tokens, columns
 
 _LEFT = 0
 _RIGHT = 1
@@ -88,6 +88,8 @@ class Placed:
 class Tree(Stored, tag="tree"):
     nodes: tuple[Node, ...]
     """In preorder, numbered from 1."""
+    gated: bool = False
+    """Whether its splits passed the grouped test, whose p-values they then have."""
 
     @property
     def leaves(self) -> list[Node]:
@@ -133,6 +135,28 @@ class Tree(Stored, tag="tree"):
         by_node = [np.divide(n.counts, n.n) if n.counts else n.mean for n in self.nodes]
         return np.array(by_node, float).take(leaves - 1, 0)
 
+    def counted_on(self, tokens: Tokens, leaf: Ints) -> "Tree":
+        """The same splits, with the sizes and outcomes of these tokens, which reach these
+        leaves."""
+        classes = len(tokens.sample.classes)
+        slots = len(self.nodes) + 1
+        sizes = np.bincount(leaf, minlength=slots)
+        if classes:
+            totals = sum_by(leaf * classes + tokens.codes, None, slots * classes).reshape(slots, -1)
+        else:
+            totals = sum_by(leaf, tokens.values, slots)
+        nodes = []
+        for node in reversed(self.nodes):
+            for child in node.children:
+                sizes[node.id] += sizes[child]
+                totals[node.id] += totals[child]
+            n = int(sizes[node.id])
+            if classes:
+                nodes.append(replace(node, n=n, counts=tuple(map(int, totals[node.id])), mean=None))
+            else:
+                nodes.append(replace(node, n=n, mean=float(totals[node.id] / n)))
+        return replace(self, nodes=tuple(reversed(nodes)))
+
     def paths(self) -> dict[int, list[tuple[Split, bool]]]:
         """For each node, the splits above it, and whether it lies to their left."""
         paths: dict[int, list[tuple[Split, bool]]] = {1: []}
@@ -145,3 +169,10 @@ class Tree(Stored, tag="tree"):
 
 def _typed(values: pd.Series, coded: bool) -> Floats | pd.Categorical:
     return columns.as_codes(values) if coded else columns.as_numbers(values)
+
+
+def classify(shares: Floats, large: int, threshold: float) -> Ints:
+    """Of two classes, the smaller when its share is above the threshold; of more, the commonest."""
+    if shares.shape[1] > 2:
+        return np.asarray(shares.argmax(1))
+    return np.where(shares[:, 1 - large] > threshold, 1 - large, large)

@@ -8,6 +8,7 @@ import pandas as pd
 
 from varbrul_tree.base import (
     MANY,
+    SEED,
     Choice,
     Column,
     NewColumn,
@@ -170,3 +171,27 @@ def count_levels(data: pd.DataFrame, column: str, name: str | None = None) -> Ad
     counts = np.where(codes < 0, np.nan, np.bincount(codes + 1)[codes + 1])
     changed = with_column(data, name, columns.declared_continuous(counts))
     return Adjusted(data, changed, f"Counted the tokens of each level of {column}, as {name}")
+
+
+@public(
+    column=Column(
+        "Half of its levels get heads, and half tails, at random. The coin has no effect, so a "
+        "model that finds one is misleading you.",
+        "Which column names the speaker?",
+    ),
+    name=replace(NAME, enter="coin"),
+)
+def toss_coin(
+    data: pd.DataFrame, column: str, name: str | None = None, *, seed: int = SEED.default
+) -> Adjusted:
+    """A made-up property of speakers, with which to try whether a method finds false effects.
+
+    Example:
+        >>> vt.toss_coin(vt.example("interviews"), "speaker").data
+    """
+    held = as_codes(columns.column(data, column)).remove_unused_categories()
+    sides = np.random.default_rng(seed).permutation(len(held.categories)) % 2
+    name = new_name(data, name or "coin")
+    coin = columns.coded(np.append(sides, -1)[codes_of(held)], ["heads", "tails"])
+    said = f"Tossed a coin for each level of {column}, as {name} (seed {seed})"
+    return Adjusted(data, with_column(data, name, coin), said)

@@ -14,14 +14,17 @@ from varbrul_tree.results import Listing, listing
 MOST_CELLS = 1_000_000
 
 
-def complete_tokens(data: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
-    """The tokens to which all these columns apply."""
+def complete_tokens(
+    data: pd.DataFrame, names: Sequence[str], also: str | None = None
+) -> pd.DataFrame:
+    """The tokens to which all these columns apply. They keep one more, even if it is empty."""
     require(len(set(names)) == len(names), "Choose different columns.")
     known = np.ones(len(data), bool)
     for name in names:
         values = columns.column(data, name)
         known &= (values.notna() & ~values.isin([columns.DOES_NOT_APPLY])).to_numpy(bool)
-    return data.loc[known, list(names)]
+    kept = data.loc[known, list(names)]
+    return kept.assign(**{also: columns.column(data, also).array[known]}) if also else kept
 
 
 def _codes(values: pd.Series) -> tuple[Ints, list[str]]:

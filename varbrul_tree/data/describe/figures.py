@@ -1,15 +1,30 @@
 """Ready-made figures of the data themselves."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import scipy
 
-from varbrul_tree.base import Axis, Column, Floats, Ints, Series, public, ratio, require, sum_by
+from varbrul_tree.base import (
+    Axis,
+    Column,
+    Floats,
+    Ints,
+    Series,
+    listed,
+    public,
+    ratio,
+    require,
+    sum_by,
+)
 from varbrul_tree.data import columns
 from varbrul_tree.data.describe.overview import with_missing
 from varbrul_tree.data.describe.rates import Measures
+from varbrul_tree.data.design_effect import variance_of_means
+from varbrul_tree.data.inference import GROUPED, INFERENCE
+from varbrul_tree.data.speakers import groups_in, likely_speaker
 from varbrul_tree.data.variables import Variables
 from varbrul_tree.results import Plot
 
@@ -31,20 +46,32 @@ def groups_of(data: pd.DataFrame, name: str | None, most: int) -> tuple[Ints, li
 
 
 def with_interval(
-    group: Ints, values: Floats, continuous: bool
+    level: Ints, values: Floats, continuous: bool, groups: Sequence[Ints] = ()
 ) -> tuple[Floats, Floats, tuple[Floats, Floats]]:
-    """Per group: the tokens, the mean, and its 95% interval by t or by Wilson's method."""
-    tokens = sum_by(group, None, 0)
-    total = sum_by(group, values, 0)
-    mean = ratio(total, tokens, np.nan)
-    n = np.maximum(tokens, 1)
+    """Per level: the tokens, the mean, and its 95% interval by t or by Wilson's method.
+
+    With `groups`, Wilson's method takes Korn and Graubard's effective number of tokens.
+    """
+    tokens = sum_by(level, None, 0)
+    mean = ratio(sum_by(level, values, 0), tokens, np.nan)
+    variance, df = variance_of_means(level, len(tokens), values, groups)
+    t = scipy.special.stdtrit(df, 0.975)
     if continuous:
-        variance = ratio(sum_by(group, (values - mean[group]) ** 2, 0), tokens - 1, np.nan)
-        margin = scipy.special.stdtrit(np.maximum(n - 1, 1), 0.975) * np.sqrt(variance / n)
+        margin = t * np.sqrt(variance)
         return tokens, mean, (mean - margin, mean + margin)
     from statsmodels.stats.proportion import proportion_confint
 
-    return tokens, mean, proportion_confint(total, n, method="wilson")
+    n = np.maximum(tokens, 1)
+    if groups:
+        n = np.where(variance == 0, n, ratio(mean * (1 - mean), variance, np.nan))
+        n *= (scipy.special.ndtri(0.975) / t) ** 2
+    return tokens, mean, proportion_confint(mean * n, n, method="wilson")
+
+
+def bars_note(groups: Iterable[str]) -> str:
+    if named := listed(groups):
+        return f"Bars are 95% intervals that allow for {named}."
+    return "Bars are 95% intervals that take tokens as independent."
 
 
 def response_axis(measures: Measures, name: str) -> Axis:
@@ -56,11 +83,18 @@ def response_axis(measures: Measures, name: str) -> Axis:
         "Its levels stand along the x axis.", "By which factor?", other_than=["response"]
     ),
     colour=replace(COLOUR, other_than=["response", "factor"]),
+    inference=INFERENCE,
 )
 def plot_rates(
-    data: pd.DataFrame, variables: Variables, factor: str, colour: str | None = None
+    data: pd.DataFrame,
+    variables: Variables,
+    factor: str,
+    colour: str | None = None,
+    *,
+    inference: str = INFERENCE.default,
 ) -> Plot:
-    """The response at each level of a factor, with 95% intervals.
+    """The response at each level of a factor, with 95% intervals. They allow for the grouping
+    factors or, if there are none, for a column that looks like the speaker.
 
     Example:
         >>> vt.plot_rates(vt.example("department_store"), vt.Variables("r", ["1"]), "store", "word")
@@ -68,11 +102,21 @@ def plot_rates(
     measures = Measures.of(data, variables)
     level, levels = groups_of(measures.data, factor, MOST_ON_AN_AXIS)
     shade, shades = groups_of(measures.data, colour, MOST_COLOURS)
+    groups = {}
+    if inference == GROUPED:
+        likely = [] if variables.random else [likely_speaker(data, [variables.response])]
+        named = [n for n in (*variables.random, *likely) if n and n not in (factor, colour)]
+        groups = groups_in(measures.data, {name: variables.nested.get(name) for name in named})
     series = []
     for panel, values in enumerate(measures.values.values()):
         for style, label in enumerate(shades):
             own = shade == style
-            tokens, mean, (low, high) = with_interval(level[own], values[own], measures.continuous)
+            tokens, mean, (low, high) = with_interval(
+                level[own],
+                values[own],
+                measures.continuous,
+                [codes[own] for codes in groups.values()],
+            )
             at = np.flatnonzero(tokens)
             x = at * 1.0
             rate = mean[at]
@@ -80,7 +124,9 @@ def plot_rates(
             series.append(Series("points", x, rate, label, style, tokens[at], interval, panel))
     names = list(measures.values)
     y = response_axis(measures, names[0] if len(names) == 1 else "each variant")
-    notes = ["Bars are 95% intervals that take tokens as independent.", *measures.notes]
+    notes = [bars_note(groups), *measures.notes]
+    if groups and any(np.isnan(s.interval[0]).any() for s in series if s.interval):
+        notes.append(f"A point that rests on one {next(iter(groups))} has no bar.")
     title = f"{variables.counting()} by {factor}{f' and {colour}' if colour else ''}"
     return Plot(
         title,

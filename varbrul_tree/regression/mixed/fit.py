@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+import scipy
 
 from varbrul_tree.base import Floats
 from varbrul_tree.regression.families import Response
@@ -13,6 +14,9 @@ from varbrul_tree.regression.mixed.profiled import Profiled
 from varbrul_tree.regression.mixed.random_design import RandomDesign, RandomTerm
 from varbrul_tree.regression.solution import FitOptions, Solution, Variances
 
+CONVERGED = 1e-9
+"""A fit stops when the next step is predicted to lower the deviance by less."""
+CONVERGED_FOR_A_TEST = 1e-3
 START_SD = 0.7
 START_SLOPE_SD = 0.3
 ATTENUATION = 0.346
@@ -31,6 +35,8 @@ def fit_mixed(
     theta = np.where(design.is_intercept, START_SD, START_SLOPE_SD) * design.is_diagonal
     if options.start is not None and len(options.start) == len(theta):
         theta = np.where(design.is_diagonal & (np.abs(options.start) < 0.1), 0.1, options.start)
+    if options.near:
+        theta = _theta_of(design, [options.near.covariances[i] for i in order], standardisers)
     engine = _by_profiling if response.family.has_sigma else _by_laplace
     solution, u = engine(design, x, response, plain, theta, options)
 
@@ -53,6 +59,23 @@ def _standardiser(term: RandomTerm, count: Floats) -> Floats:
     return term.structure.standardiser(mean, sd)
 
 
+def _theta_of(
+    design: RandomDesign, covariances: Sequence[Floats], standardisers: Sequence[Floats]
+) -> Floats:
+    """Kept a little away from 0, which is always a stationary point."""
+    triangles = []
+    for covariance, standardiser in zip(covariances, standardisers, strict=True):
+        back = np.linalg.inv(standardiser)
+        triangles.append(np.linalg.cholesky(back.T @ covariance @ back + 0.01 * np.eye(len(back))))
+    theta = np.zeros(design.thetas)
+    theta[design.theta_at] = scipy.linalg.block_diag(*triangles)[design.places]
+    return theta
+
+
+def _tolerance(options: FitOptions) -> float:
+    return CONVERGED_FOR_A_TEST if options.near else CONVERGED
+
+
 def _by_laplace(
     design: RandomDesign,
     x: Floats,
@@ -64,20 +87,25 @@ def _by_laplace(
     # On this scale beta and theta are both in log-odds, and can share a step size.
     unit = np.sqrt(len(x))
     laplace = Laplace(design, x * unit, response)
-    start = np.append(theta, plain.beta / unit * np.sqrt(1 + ATTENUATION * theta @ theta))
-    found = minimise(laplace, start, design.is_diagonal, lambda: 2 * laplace.information())
+    beta = (
+        options.near.beta if options.near else plain.beta * np.sqrt(1 + ATTENUATION * theta @ theta)
+    )
+    start = np.append(theta, beta / unit)
+    found = minimise(
+        laplace, start, design.is_diagonal, lambda: 2 * laplace.information(), _tolerance(options)
+    )
     thetas = len(theta)
     gradient = laplace(found.point)[1]
     u = laplace.u
     covariance = None
+    if options.covariance or options.near:
+        covariance = np.linalg.inv(laplace.information()) * unit**2
     if options.covariance:
         # As lme4 does: allow for the uncertainty of the variances, where the Hessian lets us.
-        covariance = np.linalg.inv(laplace.information())
         hessian = finite_difference_hessian(laplace, found.point, gradient, len(found.point))
         hessian = (hessian + hessian.T) / 2
         if np.linalg.eigvalsh(hessian)[0] > 1e-6:
-            covariance = 2 * np.linalg.inv(hessian)[thetas:, thetas:]
-        covariance = covariance * unit**2
+            covariance = 2 * np.linalg.inv(hessian)[thetas:, thetas:] * unit**2
     beta = found.point[thetas:] * unit
     theta = found.point[:thetas]
     return Solution(beta, found.value, covariance, theta=theta, converged=found.converged), u
@@ -94,7 +122,9 @@ def _by_profiling(
     # Fitting the residuals is the same, and keeps more digits.
     residuals = replace(response, total=response.total - response.count * (x @ plain.beta))
     profiled = Profiled(design, x, residuals, options.reml)
-    found = minimise(profiled, theta, design.is_diagonal, lambda: np.zeros((0, 0)))
+    found = minimise(
+        profiled, theta, design.is_diagonal, lambda: np.zeros((0, 0)), _tolerance(options)
+    )
     profiled(found.point)
     sigma = float(np.sqrt(profiled.variance))
     u = profiled.u

@@ -9,8 +9,7 @@ from varbrul_tree.base import Bools, Floats
 
 Criterion = Callable[[Floats], tuple[float, Floats]]
 
-CONVERGED = 1e-9
-"""Stop when the next step is predicted to lower the deviance by less."""
+
 SINGULAR = 1e-4
 RENEW_EVERY = 8
 """The Hessian is worked out afresh after this many slow steps."""
@@ -25,16 +24,20 @@ class Minimum:
 
 
 def minimise(
-    criterion: Criterion, start: Floats, is_diagonal: Bools, beta_hessian: Callable[[], Floats]
+    criterion: Criterion,
+    start: Floats,
+    is_diagonal: Bools,
+    beta_hessian: Callable[[], Floats],
+    tolerance: float,
 ) -> Minimum:
     """`beta_hessian` approximates the rest of the Hessian at the point last evaluated."""
-    found = _bfgs(criterion, start, len(is_diagonal), beta_hessian)
+    found = _bfgs(criterion, start, len(is_diagonal), beta_hessian, tolerance)
     # Zero is always a stationary point. Leave it if the criterion curves down from there.
     for at in np.flatnonzero(is_diagonal & (np.abs(found.point[: len(is_diagonal)]) < 0.02)):
         moved = found.point.copy()
         moved[at] = 0.05
         if criterion(moved)[0] < found.value - 1e-7:
-            found = _bfgs(criterion, moved, len(is_diagonal), beta_hessian)
+            found = _bfgs(criterion, moved, len(is_diagonal), beta_hessian, tolerance)
     for at in np.flatnonzero(is_diagonal & (np.abs(found.point[: len(is_diagonal)]) < 0.02)):
         moved = found.point.copy()
         moved[at] = 0
@@ -54,7 +57,11 @@ def finite_difference_hessian(
 
 
 def _bfgs(
-    criterion: Criterion, point: Floats, thetas: int, beta_hessian: Callable[[], Floats]
+    criterion: Criterion,
+    point: Floats,
+    thetas: int,
+    beta_hessian: Callable[[], Floats],
+    tolerance: float,
 ) -> Minimum:
     value, gradient = criterion(point)
     hessian: Floats = np.eye(len(point))
@@ -65,7 +72,7 @@ def _bfgs(
             age = 0
         step = -np.linalg.solve(hessian, gradient)
         decrease = -float(gradient @ step) / 2
-        if decrease < CONVERGED:
+        if decrease < tolerance:
             return Minimum(point, value, True)
         cap = 0.5 * max(1, np.abs(point[:thetas]).max())
         step *= min(1, cap / max(np.abs(step[:thetas]).max(), 1e-300))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 
+from varbrul_tree.data import CLASSIC
 from varbrul_tree.storage.values import Plain, built
 
 Fields = dict[str, Plain]
@@ -76,6 +77,8 @@ def migrated_model(value: Plain) -> Plain:
     fields = {name: migrated_model(item) for name, item in value["fields"].items()}
     for flag in ("errors", "report"):
         fields.pop(flag, None)
+    if "recipe" in fields:
+        fields["recipe"]["fields"]["inference"] = CLASSIC
     if change := CHANGES.get(value["type"]):
         change(fields)
     return _tagged(TAGS[value["type"]], **fields)
@@ -111,6 +114,8 @@ def _sample(fields: Fields) -> None:
         else:
             as_codes[remark.removesuffix(" holds many numbers, but is treated as codes.")] = []
     fields.update(constant=constant, numbers_as_codes={"map": as_codes})
+    variables = fields["variables"]["fields"]
+    fields["groups"] = {"map": {g: variables["nested"]["map"].get(g) for g in variables["random"]}}
 
 
 def _shown_tree(fields: Fields) -> None:

@@ -20,9 +20,8 @@ from varbrul_tree.tree_search.engine.findings import (
     Stability,
 )
 from varbrul_tree.tree_search.engine.plans import Draw
-from varbrul_tree.tree_search.engine.scoring import classify
 from varbrul_tree.tree_search.engine.search import Ranking
-from varbrul_tree.trees import ShownTree, TreeModel, tree_figures
+from varbrul_tree.trees import ShownTree, TreeModel, classify, tree_figures
 
 
 @dataclass(frozen=True, eq=False)

@@ -24,6 +24,7 @@ def category_of(tokens: Tokens, category: str | None, groups: Sequence[Sequence[
     for levels, member in zip(groups, members, strict=True):
         if not member.any():
             has_level(tokens.frame, category, levels)  # which says what the levels are
+        require(member.any(), f"None of the model's tokens has {category} = {listed(levels)}.")
     return np.select(members, [0, 1], -1)
 
 

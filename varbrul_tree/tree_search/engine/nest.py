@@ -45,7 +45,7 @@ def _within(
     search, drawn = job
     within = tokens.subset(drawn.rows).using(tokens.variables.without(drawn.withheld))
     try:
-        return work(search, within)
+        return work(search, replace(within, whole=tokens.whole or tokens))
     except UserError as error:
         return error
 

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 import numpy as np
 import pandas as pd
@@ -20,7 +20,7 @@ from varbrul_tree.base import (
     shared,
     silent,
 )
-from varbrul_tree.data import Tokens, Variables, tokens_like
+from varbrul_tree.data import GROUPED, Tokens, Variables, tokens_like
 from varbrul_tree.models import Model
 from varbrul_tree.tree_search.engine.best_tree import BestTree, decision
 from varbrul_tree.tree_search.engine.findings import ScoredOn
@@ -119,6 +119,11 @@ class Search(TreeRecipe):
         shown = ShownTree(role, tree, tokens.sample)
         return BestTree(self, tokens.sample, shown, fitted, self.threshold, scored_on)
 
+    def shown(self, role: str, tree: Tree, tokens: Tokens) -> ShownTree:
+        return ShownTree.of(
+            role, tree, tokens, self.threshold if self.inference == GROUPED else None
+        )
+
     def winner(self, ranking: Ranking, tokens: Tokens, validation: Tokens | None) -> BestTree:
         best = self.scored(ranking.tree(ranking.best), tokens, validation)
         return replace(best, draw=ranking.draw(ranking.best), accepted=len(ranking.order))
@@ -132,7 +137,7 @@ class Search(TreeRecipe):
 
 def described(model: BestTree, tokens: Tokens) -> BestTree:
     """A bare model, with what its reader should know about the tokens behind its tree."""
-    shown = ShownTree.of(model.shown.role, model.tree, tokens)
+    shown = cast(Search, model.recipe).shown(model.shown.role, model.tree, tokens)
     return replace(model, shown=replace(shown, forbidden=model.shown.forbidden))
 
 

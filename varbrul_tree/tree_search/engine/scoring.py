@@ -8,14 +8,7 @@ import numpy as np
 from varbrul_tree.base import Floats, Ints, ratio, sum_by
 from varbrul_tree.data import Tokens
 from varbrul_tree.tree_search.engine.plans import Draws, large_class
-from varbrul_tree.trees import Batch, Grower, Patterns, Routes
-
-
-def classify(shares: Floats, large: int, threshold: float) -> Ints:
-    """Of two classes, the smaller when its share is above the threshold; of more, the commonest."""
-    if shares.shape[1] > 2:
-        return np.asarray(shares.argmax(1))
-    return np.where(shares[:, 1 - large] > threshold, 1 - large, large)
+from varbrul_tree.trees import Batch, Grower, Patterns, Routes, classify
 
 
 class Scorer:

@@ -65,6 +65,8 @@ class Ranking:
 
     scorer: Scorer
     judged: list[Judged]
+    gate_saw_all: bool
+    """If so, no token is held out from any tree."""
 
     def __len__(self) -> int:
         return len(self.scores)
@@ -153,7 +155,8 @@ class Searcher:
         judge = partial(_judge, self.grower, self.scorer, self.rules, criterion)
         batches = (draws.packed() for draws in plan.batches(self.tokens, size, rng))
         count = math.ceil(len(plan) / size)
-        return Ranking(self.scorer, list(run_jobs(judge, batches, count, progress)))
+        gate_saw_all = self.grower.gate is not None and not self.grower.controls.holds_out
+        return Ranking(self.scorer, list(run_jobs(judge, batches, count, progress)), gate_saw_all)
 
     @on_one_thread
     def whole(self) -> tuple[Tree, bool]:

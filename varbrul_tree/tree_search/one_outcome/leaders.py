@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from varbrul_tree.base import Floats, Ints, Table
+from varbrul_tree.base import Floats, Ints, Table, sentences
 from varbrul_tree.data import class_accuracies
 from varbrul_tree.tree_search.engine.best_tree import BestTree, baseline_notes
 from varbrul_tree.tree_search.engine.findings import Context, Finding, accuracy_cells
@@ -14,9 +14,10 @@ PLACES = ("best", "second", "third")
 
 
 def held_out_order(ranking: Ranking) -> Ints:
-    """The trees by balanced accuracy outside their draws; none if a class is drawn whole."""
+    """The trees by balanced accuracy outside their draws; none if a class is drawn whole, or
+    if those tokens had a say in the splits."""
     scores = ranking.held_out.mean(1)
-    return ranked(scores, ranking.accepted & ~np.isnan(scores))
+    return ranked(scores, ranking.accepted & ~np.isnan(scores) & (not ranking.gate_saw_all))
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +68,15 @@ class HeldOutLeaders(Finding, tag="held_out_leaders"):
             ["tree", *(columns[i] for i in known)],
             [[place, *accuracies[known].tolist()] for place, accuracies in placed],
             ["A class is drawn whole, so trees cannot be ranked by held-out balanced accuracy."],
+        )
+
+
+@dataclass(frozen=True)
+class NothingHeldOut(Finding, tag="nothing_held_out"):
+    def table(self, context: Context) -> Table:
+        return sentences(
+            "There are no held-out scores, because every token had a say in the grouped tests. "
+            "The side-by-side comparison holds out whole speakers."
         )
 
 

@@ -91,6 +91,9 @@ class BestTrees(Model, tag="best_trees"):
     def figures(self, display: Display = STANDARD) -> Figures:
         return figures_of_parts(zip(self.sample.classes, self.by_class, strict=True), display)
 
+    def methods(self, display: Display = STANDARD) -> list[str]:
+        return [*super().methods(display), *next(filter(None, self.by_class)).shown.methods()]
+
 
 def _shares(by_class: tuple[BestTree | None, ...], data: pd.DataFrame) -> Floats:
     """Each variant's share in its own tree's leaf, scaled to add up to 1."""

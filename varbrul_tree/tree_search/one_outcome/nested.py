@@ -27,7 +27,7 @@ from varbrul_tree.tree_search.engine.parameters import (
 from varbrul_tree.tree_search.engine.recipe import Found, described
 from varbrul_tree.tree_search.engine.search import ranked
 from varbrul_tree.tree_search.one_outcome.two_class import TwoClass, Undersampling
-from varbrul_tree.trees import ShownTree, Tree
+from varbrul_tree.trees import Tree
 
 
 @dataclass(frozen=True)
@@ -124,7 +124,7 @@ class NestedUndersampling(Undersampling, tag="nes_prindt"):
                 described(best, tokens),
                 findings=(scores, stability, Acceptance(accepted, self.tree_count(tokens))),
                 more=(KeptTrees(tuple(i for i, _ in kept), inside, full),),
-                other_trees=tuple(ShownTree.of(role, tree, tokens) for tree, role in roles.items()),
+                other_trees=tuple(self.shown(role, tree, tokens) for tree, role in roles.items()),
                 scores=full,
             )
 

@@ -6,7 +6,7 @@ from typing import cast
 import pandas as pd
 
 from varbrul_tree.base import Progress, listed, parameters_of, public, require, silent
-from varbrul_tree.data import Sample, Variables, select_tokens
+from varbrul_tree.data import INFERENCE, Sample, Variables, select_tokens
 from varbrul_tree.tree_search.engine.best_tree import BestTree
 from varbrul_tree.tree_search.engine.parameters import VALIDATION, trees_grown
 from varbrul_tree.tree_search.engine.recipe import Search
@@ -48,6 +48,7 @@ def prindt(
     max_depth: int = Search.max_depth,
     split_groups: bool = Search.split_groups,
     seed: int = Search.seed,
+    inference: str = INFERENCE.default,
     validation: pd.DataFrame | None = None,
     progress: Progress = silent,
 ) -> BestTree | BestTrees:

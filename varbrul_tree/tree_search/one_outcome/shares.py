@@ -14,10 +14,10 @@ from varbrul_tree.tree_search.engine.findings import Acceptance
 from varbrul_tree.tree_search.engine.parameters import LARGE, MOST_TRIED, SMALL, trees_grown
 from varbrul_tree.tree_search.engine.recipe import Found, described
 from varbrul_tree.tree_search.engine.search import NoTreeAccepted, Ranking
-from varbrul_tree.tree_search.one_outcome.leaders import held_out_order
+from varbrul_tree.tree_search.one_outcome.leaders import NothingHeldOut, held_out_order
 from varbrul_tree.tree_search.one_outcome.share_findings import ByShares, Grids, Losses, Pair
 from varbrul_tree.tree_search.one_outcome.two_class import Undersampling, evening_share
-from varbrul_tree.trees import ShownTree, Tree
+from varbrul_tree.trees import Tree
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,7 +64,7 @@ class ShareGrid(Undersampling, tag="re_prindt"):
             held_out = leaders | by_pair(held_out_order(ranking))
             top = ranking.scores[ranking.best]
             tied = tuple(
-                replace(ShownTree.of("tied_shares", ranking.tree(first), tokens), shares=pair)
+                replace(self.shown("tied_shares", ranking.tree(first), tokens), shares=pair)
                 for pair, (first, *_) in leaders.items()
                 if first != ranking.best and abs(ranking.scores[first] - top) <= 1e-12
             )
@@ -72,7 +72,9 @@ class ShareGrid(Undersampling, tag="re_prindt"):
             losses = self._losses(trees, tokens, ranking.scorer.tokens, rng)
             each = ByShares.of("best", leaders, lambda draws: ranking.accuracies[draws[0]])
             more = (
-                ByShares.of("held_out", held_out, lambda draws: ranking.held_out[draws[0]]),
+                NothingHeldOut()
+                if ranking.gate_saw_all
+                else ByShares.of("held_out", held_out, lambda draws: ranking.held_out[draws[0]]),
                 ByShares.of("ensemble", leaders, ranking.ensemble),
             )
             model = described(best, tokens).with_standing(ranking, each, Losses(losses, self.seed))

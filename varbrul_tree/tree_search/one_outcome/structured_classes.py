@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -32,6 +33,7 @@ from varbrul_tree.tree_search.engine.recipe import Found, described
 from varbrul_tree.tree_search.engine.scoring import Criterion, Trial, full_sample_score
 from varbrul_tree.tree_search.engine.verdicts import Verdicts
 from varbrul_tree.tree_search.one_outcome.structured import Structured
+from varbrul_tree.trees import Controls, Gate
 
 CRITERIA = {
     "ba": "balanced accuracy on all tokens",
@@ -122,6 +124,10 @@ class StructuredClasses(Structured, tag="prindt_cstruc"):
     def columns(self) -> tuple[str, ...]:
         return (*super().columns(), *filter(None, [self.run_unit]))
 
+    @property
+    def controls(self) -> Controls:
+        return replace(super().controls, holds_out=self.criterion != "ba" and self.version != "b")
+
     def elements(self, tokens: Tokens) -> Elements:
         if self.repeated:
             return Elements.of(tokens, str(self.element), tokens.codes, tokens.sample.classes)
@@ -171,7 +177,10 @@ class StructuredClasses(Structured, tag="prindt_cstruc"):
         if self.repeated:
             verdicts = Verdicts(tokens, str(self.element), self.element_threshold)
         criterion = self._criterion(tokens, verdicts)
-        ranking = self.searcher(tokens, validation).search(plan, self.rng(), criterion, progress)
+        searcher = self.searcher(tokens, validation)
+        if (gate := searcher.grower.gate) and self.controls.holds_out:
+            criterion = partial(_confirmed_first, gate, criterion)
+        ranking = searcher.search(plan, self.rng(), criterion, progress)
         require(
             not np.isnan(ranking.scores[ranking.best]).any(),
             f"No tree could be scored by {CRITERIA[self.criterion]}. Draw fewer speakers, or use "
@@ -198,6 +207,13 @@ class StructuredClasses(Structured, tag="prindt_cstruc"):
             column = self.run_unit or self.element
             names = tuple(tokens.factor(column).categories[units]) if column else ()
             yield RunsOfErrors(len(units), names)
+
+
+def _confirmed_first(gate: Gate, criterion: Criterion, trial: Trial) -> Floats:
+    """Among many draws, some pass their own gates by luck. So the trees whose splits also hold on
+    all tokens rank first. No tree is changed by this."""
+    scores = criterion(trial).reshape(trial.batch.trees, -1)
+    return np.column_stack([gate.passes(trial.batch) & ~np.isnan(scores).any(1), scores])
 
 
 @dataclass(frozen=True)

@@ -21,9 +21,9 @@ from varbrul_tree.tree_search.one_outcome.leaders import (
     Ensembles,
     HeldOutLeaders,
     Leaders,
+    NothingHeldOut,
     held_out_order,
 )
-from varbrul_tree.trees import ShownTree
 
 
 def evening_share(tokens: Tokens) -> float:
@@ -131,12 +131,15 @@ class TwoClass(Undersampling, tag="prindt"):
                 described(best, tokens).with_standing(
                     ranking, Leaders.of(ranking, whole), *classified
                 ),
-                more=(HeldOutLeaders.of(ranking), Ensembles.of(ranking)),
+                more=(
+                    NothingHeldOut() if ranking.gate_saw_all else HeldOutLeaders.of(ranking),
+                    Ensembles.of(ranking),
+                ),
                 other_trees=(whole.shown,),
             )
             if not len(order := held_out_order(ranking)):
                 return model
-            held_out = ShownTree.of("held_out", ranking.tree(order[0]), tokens)
+            held_out = self.shown("held_out", ranking.tree(order[0]), tokens)
             return replace(
                 model, other_trees=(whole.shown, held_out), held_out_scores=ranking.held_out.mean(1)
             )

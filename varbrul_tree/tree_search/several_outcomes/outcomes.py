@@ -124,4 +124,5 @@ class Outcomes(Predicting, tag="outcomes"):
 
     def methods(self, display: Display = STANDARD) -> list[str]:
         how = self.procedure.describe(self.grown)
-        return [f"The outcomes {listed(self.outcomes)} were modelled by {how}."]
+        gated = dict.fromkeys(said for tree in self.trees(shown=True) for said in tree.methods())
+        return [f"The outcomes {listed(self.outcomes)} were modelled by {how}.", *gated]

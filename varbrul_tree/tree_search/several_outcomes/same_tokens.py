@@ -51,7 +51,10 @@ class Ground:
     def tokens(self, outcome: str, predictors: Sequence[str]) -> Tokens:
         continuous = [*filter(self._is_continuous, (outcome, *predictors))]
         random = [n for n in self.variables.random if n not in (*predictors, *self.outcomes)]
-        variables = Variables(outcome, self._application(outcome), predictors, continuous, random)
+        nested = {name: outer for name, outer in self.variables.nested.items() if name in random}
+        variables = Variables(
+            outcome, self._application(outcome), predictors, continuous, random, nested=nested
+        )
         return select_tokens(
             self.data, variables, for_trees=True, also=(*self.outcomes, *self.also)
         )

@@ -1,0 +1,127 @@
+"""What is counted in one simulated study. Each trial gives, for some rates, whether the event
+happened under grouped inference and under classic; or the share of intervals that covered."""
+
+import numpy as np
+
+import varbrul_tree as vt
+from benchmarks.simulated import SOCIAL
+from varbrul_tree.change.study import estimates
+
+LEVEL = 0.05
+BOTH = "grouped", "classic"
+
+
+def _significant(test):
+    return test.p < LEVEL, test.classic.p < LEVEL
+
+
+def regression(design, seed):
+    data = design.study(seed)
+    predictors = [design.social, design.within, *(["lexical"] if design.word_sd else [])]
+    predictors += ["stress"] if design.oddity == "a knockout" else []
+    model = vt.one_level(data, design.variables(predictors))
+    tests = {term.name: test for term, test in model.tests}
+    if design.effects:
+        (name,) = design.effects
+        return {f"regression finds {name}": _significant(tests[name])}
+    found = {"social": _significant(tests[design.social])}
+    found["within"] = _significant(tests[design.within])
+    if design.word_sd:
+        found["of words"] = _significant(tests["lexical"])
+    pair = vt.interaction_tests(model, data).tests[0][1]  # of the first two predictors
+    found["interaction"] = _significant(pair)
+    ours, classic = (table.to_frame()[1:].dropna() for table in model.details()[:2])
+    found["effects cover"] = tuple(((t.low < 0) & (t.high > 0)).mean() for t in (ours, classic))
+    return found
+
+
+def _splits(grow, design, seed, **more):
+    data = design.study(seed)
+    variables = design.variables([*SOCIAL, design.within, "stress"])
+    trees = [grow(data, variables, inference=each, **more) for each in BOTH]
+    parts = [getattr(model, "by_class", [model]) for model in trees]
+    return [{split.variable for m in each for split in m.tree.splits} for each in parts]
+
+
+def tree(design, seed):
+    used = _splits(vt.ctree, design, seed)
+    if "stress" in design.effects:
+        return {"tree": tuple(not names.isdisjoint(SOCIAL) for names in used)}
+    (name,) = design.effects
+    return {f"tree finds {name}": tuple(name in names for names in used)}
+
+
+def prindt(design, seed):
+    trees = 250 if design.response == "continuous" else 999  # it has four pairs of shares
+    used = _splits(vt.prindt, design, seed, repetitions=trees)
+    return {"prindt": tuple(not names.isdisjoint(SOCIAL) for names in used)}
+
+
+def forest(design, seed):
+    data = design.study(seed)
+    variables = design.variables([*SOCIAL, *design.effects])
+    forests = [vt.forest(data, variables, trees=100, inference=each) for each in BOTH]
+    real = [max(f.importance[name] for name in design.effects) for f in forests]
+    above = tuple(
+        np.mean([f.importance[name] > best for name in SOCIAL])
+        for f, best in zip(forests, real, strict=True)
+    )
+    clear = (forests[0].to_frame().low[SOCIAL] > 0).mean()
+    return {"forest": above, "importance": (clear, np.nan)}
+
+
+def mupdar(design, seed):
+    """Under classic inference, a departure is any split of the second tree."""
+    data = design.study(seed)
+    variables = design.variables([design.within, "stress"])
+    grouped, classic = (
+        vt.mupdar(data, variables, "sex", ["k000"], ["k001"], model="ctree", inference=each)
+        for each in BOTH
+    )
+    split = bool(classic.deviation and classic.deviation.tree.splits)
+    return {"mupdar": (bool(grouped.departures.found), split)}
+
+
+def simple(design, seed):
+    data = design.study(seed)
+    test = vt.t_test if design.response == "continuous" else vt.chi_squared
+    p = [test(data, "y", design.social, inference=each).to_frame().p[0] for each in BOTH]
+    found = {"simple": tuple(each is not None and each < LEVEL for each in p)}
+    if design.response != "variants":
+        plots = [
+            vt.plot_rates(data, design.variables([]), design.social, inference=e) for e in BOTH
+        ]
+        ends = [plot.series[0].interval for plot in plots]
+        truth = design.mean()
+        found["rates cover"] = tuple(np.mean((low < truth) & (truth < high)) for low, high in ends)
+    return found
+
+
+def comparison(design, seed):
+    data = design.study(seed)
+    variables = design.variables([*SOCIAL[:2], design.within, "stress"])
+    both = [vt.compare(data, variables, repetitions=19, folds=5, inference=each) for each in BOTH]
+    if not design.effects:
+        leaders = [each.to_frame().held_out.idxmax() for each in both]
+        ahead = (c.lead(name, "baseline")[1] > 0 for c, name in zip(both, leaders, strict=True))
+        return {"leader": tuple(ahead)}
+    # The truth is what the model of all the tokens scores on very many new speakers.
+    model = vt.regress(data, variables.fixed_only())
+    new = design.study(seed, speakers=400)
+    right = model.predictions(new).predicted_y.astype(str) == new.y
+    truth = right.groupby(new.y).mean().mean()
+    rows = [each.to_frame().loc["glm"] for each in both]
+    return {"scores cover": tuple(row.low < truth < row.high for row in rows)}
+
+
+def change(design, seed):
+    """Age is the time, and has no effect."""
+    data = design.study(seed)
+    variables = design.variables([design.within])
+    both = [vt.change_over_time(data, variables, "age", simulations=99, inference=e) for e in BOTH]
+    ends = [estimates(each.reported[0], each.study.trend).interval() for each in both]
+    return {
+        "curve": tuple(each.curvature.p < LEVEL for each in both),
+        "constant rate": tuple(each.rates[design.within].p < LEVEL for each in both),
+        "change covers": tuple(low[0] < 0 < high[0] for low, high in ends),
+    }

@@ -1,0 +1,165 @@
+"""Where target speakers depart from a reference model by more than new reference speakers do.
+
+Anybody's tokens miss a model's predictions, and most often near its cut-off. So the target's
+residuals mean something only beside those of reference speakers whom the model has not seen.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from varbrul_tree.base import (
+    Cell,
+    Floats,
+    Ints,
+    Progress,
+    Table,
+    cell_text,
+    fresh_names,
+    listed,
+    p_value,
+    require,
+)
+from varbrul_tree.data import GROUPED, Sample, Tokens, coded, select_tokens
+from varbrul_tree.evaluation.folds import as_new, folds_of_units
+from varbrul_tree.models import LEVEL, Model, Recipe
+from varbrul_tree.regression import Cells, Significance, Tester
+
+FOLDS = 5
+OVERALL = "overall"
+
+
+@dataclass(frozen=True)
+class Departure:
+    predictor: str | None
+    """None for the overall rate or mean."""
+    variant: str
+    """Of several, the one that departs most."""
+    test: Significance
+    p: float = np.nan
+    """Adjusted."""
+
+
+@dataclass(frozen=True)
+class Departures:
+    sample: Sample
+    """Of the residuals."""
+    overall: Departure
+    by_predictor: tuple[Departure, ...]
+    gap: float
+    """The target's mean residual, less the reference's."""
+
+    @property
+    def found(self) -> list[str]:
+        every = (self.overall, *self.by_predictor)
+        return [each.predictor or OVERALL for each in every if each.p < LEVEL.default]
+
+    def tables(self, decimals: int) -> list[Table]:
+
+        units = listed(self.sample.groups) or "tokens"
+        overall = [
+            "Observed minus predicted, the target's mean less the held-out reference's: "
+            f"{cell_text(self.gap, decimals)}.",
+            f"Both together: {self.sample.tally}.",
+        ]
+        notes = [
+            f"Each row tests whether the predictor's effect differs between the two, over {units}. "
+            "All p-values are adjusted together, by Holm's method.",
+            f"Significant departures: {listed(self.found, 99) or 'none'}.",
+        ]
+        return [
+            self._table("The target as a whole", [self.overall], overall),
+            self._table("Departures from the reference", self.by_predictor, notes),
+        ]
+
+    def _table(self, title: str, departures: Sequence[Departure], notes: list[str]) -> Table:
+        rows: list[list[Cell]] = [
+            [
+                (each.predictor or OVERALL) + (f" ({each.variant})" if each.variant else ""),
+                each.test.df,
+                p_value(each.p),
+            ]
+            for each in departures
+        ]
+        return Table(title, ["predictor", "df", "p"], rows, notes)
+
+
+def departures(
+    recipe: Recipe, reference: Tokens, target: Tokens, seed: int, progress: Progress
+) -> Departures:
+    rng = np.random.default_rng(seed)
+    both = reference, target
+    folds = min(FOLDS, int(_units(reference).max()) + 1)
+    require(folds > 1, "The reference has one speaker only, so there is no norm to depart from.")
+    fold = [folds_of_units(_units(tokens), folds, rng) for tokens in both]
+    frames = []
+    residuals = []
+    for number in range(folds):
+        model = recipe.predictor(reference.subset(fold[0] != number))
+        for side, (tokens, dealt) in enumerate(zip(both, fold, strict=True)):
+            if (dealt == number).any():
+                held_out = tokens.subset(dealt == number)
+                frames.append((side, held_out.frame))
+                residuals.append(_residuals(model, as_new(held_out, list(tokens.sample.groups))))
+        progress((number + 1) / (folds + 1))
+    data = pd.concat(frame for _, frame in frames).reset_index(drop=True)
+    is_target = np.concatenate([np.full(len(frame), side) for side, frame in frames])
+    return _tested(reference.sample, data, is_target, np.concatenate(residuals, axis=1))
+
+
+def _units(tokens: Tokens) -> Ints:
+    return next(iter(tokens.groups.values()), np.arange(len(tokens)))
+
+
+def _residuals(model: Model, tokens: Tokens) -> Floats:
+    """Observed minus predicted: a line for a measurement, or for each variant that is shown."""
+    expected = model.expected(tokens.frame)
+    if not tokens.sample.classes:
+        return (tokens.values - expected)[None]
+    shown = tokens.sample.outcome.shown()
+    return np.array([(tokens.codes == i) - expected[:, i] for i in shown])
+
+
+def _tested(sample: Sample, data: pd.DataFrame, is_target: Ints, residuals: Floats) -> Departures:
+    from statsmodels.stats.multitest import multipletests
+
+    residual, side = fresh_names(["residual", "side"], data.columns)
+    chosen = sample.variables
+    variables = replace(
+        chosen,
+        response=residual,
+        application=[],
+        predictors=[*chosen.predictors, side],
+        continuous=[*(n for n in chosen.predictors if chosen.is_continuous(n)), residual],
+        interactions=[],
+        slopes={},
+    )
+    data = data.assign(**{side: coded(is_target, ["reference", "target"])})
+    variants = [sample.classes[i] for i in sample.outcome.shown()] if len(residuals) > 1 else [""]
+    every = []
+    for variant, values in zip(variants, residuals, strict=True):
+        tokens = select_tokens(data.assign(**{residual: values}), variables)
+        require(side in tokens.variables.predictors, "No target token has all the predictors.")
+        tester = Tester(Cells.of(tokens), GROUPED)
+        terms = tester.cells.terms(tokens.variables.terms)
+        every.append(Departure(None, variant, tester.dropping(terms, tester.cells.term(side))))
+        every += [
+            Departure(name, variant, tester.adding(terms, tester.cells.term(name, side)))
+            for name in tokens.variables.predictors
+            if name != side
+        ]
+    made = [i for i, each in enumerate(every) if each.test.exists]
+    require(made, "There are too few speakers to compare the two.")
+    for i, p in zip(
+        made, multipletests([every[i].test.p for i in made], method="holm")[1], strict=True
+    ):
+        every[i] = replace(every[i], p=float(p))
+    overall, *by_predictor = (
+        min((each for each in every if each.predictor == name), key=lambda e: e.test.strength)
+        for name in dict.fromkeys(each.predictor for each in every)
+    )
+    line = residuals[variants.index(overall.variant)]
+    first, second = (float(np.nanmean(line[is_target == i])) for i in (0, 1))
+    return Departures(tokens.sample, overall, tuple(by_predictor), second - first)

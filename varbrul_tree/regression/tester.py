@@ -1,0 +1,152 @@
+"""The one test between nested models: classic, grouped, or simulated from the smaller model."""
+
+import math
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial, reduce
+
+import numpy as np
+
+from varbrul_tree.base import Progress, UserError, run_jobs, silent
+from varbrul_tree.data import GROUPED
+from varbrul_tree.regression.cells import Cells
+from varbrul_tree.regression.estimation import estimate
+from varbrul_tree.regression.fit import Fit
+from varbrul_tree.regression.significance import Significance, f_test, likelihood_ratio
+from varbrul_tree.regression.simulate import simulate, simulated_p
+from varbrul_tree.regression.solution import FitOptions, Near
+from varbrul_tree.regression.strata import START_VARIANCE, Strata, Stratum, Variation, VaryingEffect
+from varbrul_tree.regression.terms import Term
+
+REPLICATES_PER_JOB = 10
+
+
+@dataclass(frozen=True, eq=False)
+class OnCells:
+    """A model with the cells that it was fitted to."""
+
+    cells: Cells
+    fit: Fit
+
+    def varied(self, variations: Sequence[Variation]) -> "OnCells":
+        """With some further variances by speaker."""
+        if not (variations and self.fit.random):
+            return self
+        cells = reduce(lambda cells, variation: variation.added_to(cells), variations, self.cells)
+        covariances = [effect.covariance / (self.fit.sigma or 1) ** 2 for effect in self.fit.random]
+        covariances += [np.full((1, 1), START_VARIANCE)] * len(variations)
+        options = FitOptions(
+            covariance=False, near=Near(self.fit.beta, covariances, self.fit.separated > 0)
+        )
+        return OnCells(cells, estimate(cells, self.fit.terms, options))
+
+
+def grouped_test(
+    classic: Significance, stratum: Stratum, smaller: OnCells, larger: OnCells
+) -> Significance:
+    """Of two models that both have the varying effects."""
+    drop = max(smaller.fit.deviance - larger.fit.deviance, 0.0)
+    found = f_test(drop, classic.df, stratum.units, stratum.df)
+    varies = any(isinstance(e.block, VaryingEffect) and not e.singular for e in smaller.fit.random)
+    return replace(found, classic=classic, stratum=stratum, effect_varies=varies)
+
+
+def no_test(classic: Significance, stratum: Stratum) -> Significance:
+    return Significance(math.nan, classic.df, math.nan, classic=classic, stratum=stratum)
+
+
+class Tester:
+    """Fits models to one set of tokens, each only once, and tests one against another."""
+
+    def __init__(self, cells: Cells, inference: str, replicates: int = 0, seed: int = 1) -> None:
+        """With `replicates`, a mixed model's p-values are simulated."""
+        self.cells = cells
+        self.strata = Strata(cells) if inference == GROUPED and cells.blocks else None
+        self.replicates = replicates
+        self.seed = seed
+        self.fits: dict[frozenset[Term], Fit] = {}
+        self._varied: dict[tuple[frozenset[Term], Term], OnCells] = {}
+        self._tests: dict[tuple[frozenset[Term], Term], Significance] = {}
+
+    def fit(self, terms: Sequence[Term]) -> Fit:
+        if (key := frozenset(terms)) not in self.fits:
+            nearest = min(self.fits, key=lambda known: len(known ^ key), default=None)
+            start = None if nearest is None else self.fits[nearest].theta
+            self.fits[key] = estimate(self.cells, terms, FitOptions(covariance=False, start=start))
+        return self.fits[key]
+
+    def remember(self, fit: Fit) -> None:
+        self.fits[frozenset(fit.terms)] = fit
+
+    def for_test_of(self, term: Term, terms: Sequence[Term]) -> OnCells:
+        """A model, with whatever the test of a term adds to it."""
+        plain = OnCells(self.cells, self.fit(terms))
+        known = self._varied.get(key := (frozenset(terms), term))
+        # The same terms in another order have their coefficients in another order.
+        if known and known.fit.terms == plain.fit.terms:
+            return known
+        if not (self.strata and (variation := self.strata.variation(term))):
+            return plain
+        self._varied[key] = plain.varied([variation])
+        return self._varied[key]
+
+    def by_formula(self, terms: Sequence[Term], term: Term) -> Significance:
+        """The test of adding a term, without any simulation."""
+        both = terms, [*terms, term]
+        classic = likelihood_ratio(*map(self.fit, both))
+        if not (self.strata and classic.df):
+            return classic
+        stratum = self.strata.of(term, both[1])
+        if stratum.is_testable:
+            with suppress(UserError):
+                return grouped_test(
+                    classic, stratum, *(self.for_test_of(term, each) for each in both)
+                )
+        return no_test(classic, stratum)
+
+    def adding(
+        self, terms: Sequence[Term], term: Term, progress: Progress = silent
+    ) -> Significance:
+        if (key := (frozenset(terms), term)) not in self._tests:
+            found = self.by_formula(terms, term)
+            if self.replicates and found.exists and self.fit([*terms, term]).random:
+                smaller, larger = (self.for_test_of(term, each) for each in (terms, [*terms, term]))
+                found = self._simulated(found, smaller.fit, larger, progress)
+            self._tests[key] = found
+        progress(1.0)
+        return self._tests[key]
+
+    def dropping(
+        self, terms: Sequence[Term], term: Term, progress: Progress = silent
+    ) -> Significance:
+        return self.adding([other for other in terms if other != term], term, progress)
+
+    def _simulated(
+        self, found: Significance, smaller: Fit, larger: OnCells, progress: Progress
+    ) -> Significance:
+        seeds = np.random.SeedSequence(self.seed).spawn(self.replicates)
+        jobs = [seeds[i : i + REPLICATES_PER_JOB] for i in range(0, len(seeds), REPLICATES_PER_JOB)]
+        work = partial(_drops, larger.cells.by(larger.fit.sources), smaller, larger.fit.terms)
+        drops = np.concatenate(list(run_jobs(work, jobs, len(jobs), progress)))
+        p = simulated_p(max(smaller.deviance - larger.fit.deviance, 0.0), drops)
+        return replace(found, p=p, replicates=self.replicates, failed=int(np.isnan(drops).sum()))
+
+
+def _drops(
+    cells: Cells, smaller: Fit, larger: Sequence[Term], seeds: list[np.random.SeedSequence]
+) -> list[float]:
+    drops = []
+    for seed in seeds:
+        drawn = replace(cells, response=simulate(smaller, cells, np.random.default_rng(seed)))
+        try:
+            first = estimate(
+                drawn, smaller.terms, FitOptions(covariance=False, start=smaller.theta)
+            )
+            second = estimate(drawn, larger, FitOptions(covariance=False, start=first.theta))
+        except UserError:
+            drops.append(math.nan)
+        else:
+            converged = first.converged and second.converged
+            drops.append(max(first.deviance - second.deviance, 0.0) if converged else math.nan)
+    return drops

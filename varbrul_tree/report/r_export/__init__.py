@@ -1,0 +1,1 @@
+"""A model as an R script with its data."""

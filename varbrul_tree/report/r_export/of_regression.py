@@ -1,0 +1,119 @@
+"""A regression for glm, lm or lme4, with its grouped tests."""
+
+import numpy as np
+
+from varbrul_tree.base import Bools, printable, require
+from varbrul_tree.data import DOES_NOT_APPLY, Tokens, columns
+from varbrul_tree.regression import Cells, Factor, Fit, RegressionModel, Strata, Variation, encode
+from varbrul_tree.report.r_export.script import Script, r_string
+
+TIGHT = 'optimizer = "bobyqa", optCtrl = list(rhobeg = 0.05, rhoend = 1e-9, maxfun = 1e5)'
+
+
+GROUPED_TEST = """
+# Each grouped test. A term that varies within speakers has a variance by speaker in both models:
+# 'cell' crosses the speaker with its levels, and 'slope' holds its numbers, or 1. The drop in
+# deviance on q df is referred to F, with the n speakers, contrasts or words that the term rests on.
+refit <- function(formula) {call}
+grouped_test <- function(smaller, term, q, n, df) {{
+  larger <- update(smaller, paste(". ~ . +", term))
+  drop <- max(2 * (logLik(refit(larger))[1] - logLik(refit(smaller))[1]), 0)
+  f <- expm1(drop / n) * df / q
+  cat("grouped", term, "F", f, "p", pf(f, q, df, lower.tail = FALSE), "\\n")
+}}"""
+
+
+def regression_script(model: RegressionModel, tokens: Tokens) -> Script:
+    fit = model.fit
+    variables = model.sample.variables
+    values = encode(tokens.frame, fit.sources)
+    informative = np.isfinite(fit.fixed(values, len(tokens)))
+    require(informative.any(), "Every token is in a knockout, so there is nothing for R to fit.")
+    kept = tokens.subset(informative)
+    script = Script()
+    names = {}
+    if aside := len(tokens) - len(kept):
+        script.lines.append(
+            f"# {aside} tokens in knockouts are left out: they add nothing to the deviance."
+        )
+    response = script.numbers(variables.response, kept.values)
+    groups = [effect.group for effect in fit.random]
+    outer = [variables.nested[group] for group in groups if group in variables.nested]
+    factors = {source.column for source in fit.sources if isinstance(source, Factor)}
+    for name in dict.fromkeys([*fit.columns, *outer]):
+        if variables.is_continuous(name):
+            names[name] = script.numbers(name, kept.frame[name].to_numpy())
+            continue
+        occurring = columns.levels_of(kept.frame, name)
+        levels = [level for level in occurring if level != DOES_NOT_APPLY]
+        require(
+            name not in groups or levels == occurring,
+            f"R has no 'does not apply' for a grouping factor such as {name}.",
+        )
+        safe = script.factor(
+            name, kept.frame[name], levels if levels == occurring else [*levels, DOES_NOT_APPLY]
+        )
+        if name in factors and len(levels) < 2:
+            continue  # knockouts have left it nothing to tell apart
+        names[name] = safe
+        coding = f"contr.sum({len(levels)})"
+        if name in factors:
+            coding = coding if levels == occurring else f"rbind({coding}, 0)  # / adds nothing"
+            script.lines.append(f"contrasts(d${safe}, {len(levels) - 1}) <- {coding}")
+
+    fixed = {
+        term: ":".join(names[name] for name in term.predictors)
+        for term in fit.terms
+        if set(term.predictors) <= set(names)
+    }
+    random = []
+    for effect in fit.random:
+        nesting = filter(None, (variables.nested.get(effect.group), effect.group))
+        effects = ["1", *(names[t.name] for t in effect.block.slopes if t.name in names)]
+        random.append(f"({' + '.join(effects)} | {':'.join(names[name] for name in nesting)})")
+    formula = f"{response} ~ {' + '.join([*fixed.values(), *random]) or 1}"
+    call = _call(fit, formula)
+    shown = "model" if fit.reml_criterion is None else "update(model, REML = TRUE)"
+    script.lines += [
+        f"\nmodel <- {call}",
+        f"print(summary({shown}))",
+        'cat("deviance", format(-2 * logLik(model)[1], nsmall = 4), "\\n")  # ours: '
+        f"{model.deviance:.4f}",
+    ]
+    if fit.grouped:
+        script.lines.append("# The summary's errors and p-values are classic ones, unlike ours.")
+    if any(test.classic for _, test in model.tests):
+        script.lines.append(GROUPED_TEST.format(call=_call(fit, "formula")))
+        strata = Strata(Cells.unmerged(tokens))
+        for term, test in model.tests:
+            others = [fixed[t] for t in model.tested_beside(term) if t in fixed]
+            if not all(knockout.term in model.tested_beside(term) for knockout in fit.knockouts):
+                script.lines.append(f"# The test of {printable(term.name)} needs the knockouts.")
+            elif test.exists and test.stratum and term in fixed:
+                varying = _varying(script, strata.variation(term), informative)
+                smaller = f"{response} ~ {' + '.join([*others, *random, *varying])}"
+                ours = f"F {test.statistic:.4f}" + ("" if test.replicates else f", p {test.p:.4g}")
+                script.lines.append(
+                    f"grouped_test({smaller},\n  {r_string(fixed[term])}, q = {test.df}, "
+                    f"n = {test.stratum.units:.10g}, df = {test.stratum.df:.10g})  # ours: {ours}"
+                )
+    return script
+
+
+def _call(fit: Fit, formula: str) -> str:
+    family = fit.family
+    if not fit.random:
+        return f"lm({formula}, d)" if family.has_sigma else f"glm({formula}, {family.r_name}, d)"
+    if family.has_sigma:
+        return f"lme4::lmer({formula}, d, REML = FALSE,\n  control = lme4::lmerControl({TIGHT}))"
+    return (
+        f"lme4::glmer({formula}, d, {family.r_name},\n  control = lme4::glmerControl({TIGHT},\n"
+        "    tolPwrss = 1e-13, nAGQ0initStep = FALSE))"
+    )
+
+
+def _varying(script: Script, variation: Variation | None, rows: Bools) -> list[str]:
+    if variation is None:
+        return []
+    slope = script.numbers("slope", variation.loading[rows])
+    return [f"(0 + {slope} | {script.numbers('cell', variation.cell[rows] + 1.0)})"]
