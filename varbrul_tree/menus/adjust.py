@@ -7,8 +7,8 @@ from typing import cast
 from varbrul_tree.base import Number, could_be_thousands, label, listed
 from varbrul_tree.data import columns
 from varbrul_tree.menus.desk import Desk
-from varbrul_tree.menus.files import other_table
 from varbrul_tree.menus.form import Form, asks, when
+from varbrul_tree.menus.loading import other_table
 from varbrul_tree.menus.menu import Entry, Menu, under
 from varbrul_tree.menus.variables import speaker_column
 from varbrul_tree.trees import TreeModel

@@ -1,29 +1,21 @@
 """Loading and saving: token files, examples, projects and lab books."""
 
-import os
 from pathlib import Path
-from typing import Any
 
 from varbrul_tree.base import counted, listed, require, unique_names
-from varbrul_tree.data import GOLDVARB_SUFFIXES, R_SUFFIXES, Loaded, SeveralTables
 from varbrul_tree.menus.console import screen
 from varbrul_tree.menus.console.choices import numbered
 from varbrul_tree.menus.desk import Desk
 from varbrul_tree.menus.form import Form, asks
+from varbrul_tree.menus.loading import PATH_HELP, TOKEN_FILES, load_tokens, load_with_options
 from varbrul_tree.menus.menu import Entry, Menu
 from varbrul_tree.session import Session, changed_files
 from varbrul_tree.storage import BOOK_SUFFIX, PROJECT_SUFFIX, Book, Project
 
-TEXT_FILES = (".csv", ".tsv", ".txt", ".tab")
-WORKBOOKS = (".xlsx", ".xls", ".ods")
-TOKEN_FILES = (*TEXT_FILES, *WORKBOOKS, *R_SUFFIXES, *GOLDVARB_SUFFIXES)
 SAVED_WORK = (PROJECT_SUFFIX, BOOK_SUFFIX)
-PATH_HELP = (
-    "Type a file's number or its path (Tab completes it), or drag the file into this window."
-)
 
 
-def open_file(desk: Desk, path: str, **options: Any) -> None:
+def open_file(desk: Desk, path: str) -> None:
     """A token file, a project or a lab book, by its ending."""
     require(Path(path).expanduser().exists(), f"There is no file {path}.")
     suffix = Path(path).suffix.lower()
@@ -34,34 +26,7 @@ def open_file(desk: Desk, path: str, **options: Any) -> None:
     elif suffix == BOOK_SUFFIX:
         reopen(desk, Book.read(path))
     else:
-        _load(desk, "load", os.path.abspath(os.path.expanduser(path)), options)
-
-
-def _load(desk: Desk, action: str, path: str, options: dict[str, Any]) -> str:
-    try:
-        loaded: Loaded = desk.run(action, path=path, **options)
-    except SeveralTables as several:
-        sheet = desk.ask.one(*Form(desk, action).words("sheet"), numbered(several.names))
-        loaded = desk.run(action, path=path, sheet=sheet, **options)
-    table = str(desk.session.entries[-1].step.output)
-    for column, words in loaded.stray_words().items():
-        if desk.ask.yes(
-            f"{column} holds numbers, but also {listed(words)}. Treat those cells as missing?",
-            "While a column has words in it, it is read as codes and cannot be continuous. The "
-            "tokens stay, and each model says how many it left out for want of a value.",
-            default=True,
-        ):
-            desk.run("mark_missing", {"data": ("table", table)}, column=column, levels=words)
-    return table
-
-
-def other_table(desk: Desk, question: str) -> str:
-    """The name of a second table: one that is loaded already, or a file to load beside."""
-    if others := [name for name in desk.state.tables if name != desk.state.table]:
-        help = "These tables are loaded already."
-        if name := desk.ask.optional(question, help, numbered(others), "load a file"):
-            return name
-    return _load(desk, "load_other", desk.ask.file_to_open(question, PATH_HELP, TOKEN_FILES), {})
+        load_tokens(desk, "load", path, {})
 
 
 def reopen(desk: Desk, recorded: Book) -> None:
@@ -104,17 +69,6 @@ def resume(desk: Desk) -> None:
 
 def _load_file(desk: Desk) -> None:
     open_file(desk, desk.ask.file_to_open("Which file?", PATH_HELP, TOKEN_FILES + SAVED_WORK))
-
-
-def _load_with_options(desk: Desk) -> None:
-    form = Form(desk, "load")
-    path = desk.ask.file_to_open("Which file?", PATH_HELP, TOKEN_FILES)
-    if desk.ask.yes(*form.words("missing")):
-        form.answers["missing"] = []
-    form.ask("encoding", "header")
-    while name := desk.ask.text(*form.words("codes"), enter="no more"):
-        form.answers.setdefault("codes", []).append(name)
-    open_file(desk, path, **form.answers)
 
 
 def save_data(desk: Desk, table: str | None = None) -> None:
@@ -174,7 +128,7 @@ FILES = Menu(
             3,
             "load with options",
             "Keep NA as a code; name the encoding or the header.",
-            _load_with_options,
+            load_with_options,
         ),
         Entry(4, "save data", "The table as it now is, as xlsx, CSV or TSV.", save_data),
         Entry(5, "save data for R", "A verbatim CSV, not meant for spreadsheets.", _save_for_r),

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from varbrul_tree.base import require
 from varbrul_tree.menus.console.choices import numbered
 from varbrul_tree.menus.desk import Desk
-from varbrul_tree.menus.files import PATH_HELP, other_table, save_data, save_project
+from varbrul_tree.menus.files import save_data, save_project
 from varbrul_tree.menus.form import Form
+from varbrul_tree.menus.loading import PATH_HELP, other_table
 from varbrul_tree.menus.menu import Entry, Menu
 from varbrul_tree.storage import PROJECT_SUFFIX, Project
 

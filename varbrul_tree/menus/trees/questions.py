@@ -3,8 +3,8 @@
 from varbrul_tree.base import Number, require
 from varbrul_tree.data import columns
 from varbrul_tree.menus.console.choices import pick_one
-from varbrul_tree.menus.files import other_table
 from varbrul_tree.menus.form import Form, when
+from varbrul_tree.menus.loading import other_table
 from varbrul_tree.menus.variables import chosen_variables
 from varbrul_tree.tree_search import Rule
 
