@@ -6,10 +6,10 @@ import os
 import sys
 from collections.abc import Sequence
 
-from varbrul_tree import __version__
+# These packages load their names on first use, which is when Ctrl-C is already looked after.
+from varbrul_tree import __version__, menus, storage
 from varbrul_tree.base import UserError
-from varbrul_tree.menus import Desk, Keyboard, Piped, run_menus, unforeseen
-from varbrul_tree.storage import Autosave, state_folder
+from varbrul_tree.interrupts import whole_imports
 
 USAGE = """varbrul-tree [FILE]
        varbrul-tree demo
@@ -24,7 +24,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdin.reconfigure(encoding="utf-8", errors="replace")
     try:
         try:
-            _run(list(sys.argv[1:] if arguments is None else arguments))
+            with whole_imports():
+                _run(list(sys.argv[1:] if arguments is None else arguments))
         finally:
             sys.stdout.flush()
     except UserError as error:
@@ -35,7 +36,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # the reader has seen enough; keep the final flush quiet too
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except Exception as error:
-        print(unforeseen(error, Autosave(state_folder(), piped=True)), file=sys.stderr)
+        autosave = storage.Autosave(storage.state_folder(), piped=True)
+        print(menus.unforeseen(error, autosave), file=sys.stderr)
         return 1
     return 0
 
@@ -50,9 +52,7 @@ def _run(arguments: list[str]) -> None:
     parser.add_argument("--version", action="version", version=f"varbrul_tree {__version__}")
     if arguments[:1] == ["demo"]:
         parser.parse_args(arguments[1:])
-        from varbrul_tree.menus import demo
-
-        demo()
+        menus.demo()
     elif arguments[:1] == ["replay"]:
         parser.add_argument("book", metavar="BOOK", help="a lab book or a project")
         parser.add_argument(
@@ -70,20 +70,21 @@ def _run(arguments: list[str]) -> None:
         parser.add_argument(
             "--with-tokens", action="store_true", help="let the report quote single tokens"
         )
-        from varbrul_tree.menus import show_replay
-
-        show_replay(**vars(parser.parse_args(arguments[1:])))
+        parser.add_argument(
+            "--allow-outside",
+            action="store_true",
+            help="let the book read files outside its own folder",
+        )
+        menus.show_replay(**vars(parser.parse_args(arguments[1:])))
     else:
         parser.add_argument(
             "file", metavar="FILE", nargs="?", help="a token file, project or lab book"
         )
         path = parser.parse_args(arguments).file
-        run_menus(Desk(_keyboard(), state_folder()), path)
+        menus.run_menus(menus.Desk(_keyboard(), storage.state_folder()), path)
 
 
-def _keyboard() -> Keyboard:
+def _keyboard() -> "menus.Keyboard":
     if not (sys.stdin and sys.stdin.isatty()):
-        return Piped(sys.stdin or io.StringIO())
-    from varbrul_tree.menus import Terminal
-
-    return Terminal()
+        return menus.Piped(sys.stdin or io.StringIO())
+    return menus.Terminal()

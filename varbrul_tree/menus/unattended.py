@@ -43,6 +43,7 @@ def show_replay(
     overwrite: bool,
     with_tokens: bool,
     inference: str | None,
+    allow_outside: bool,
 ) -> None:
 
     def show(number: int, entry: Applied) -> None:

@@ -1,0 +1,42 @@
+"""Ctrl-C waits for an import to end, since a half-imported library stays broken until a restart."""
+
+import signal
+import sys
+import threading
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import FrameType
+
+
+@contextmanager
+def whole_imports() -> Iterator[None]:
+    """It changes nothing where Ctrl-C is ignored, or is handled by someone else."""
+    is_ours = (
+        threading.current_thread() is threading.main_thread()
+        and signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    )
+    if is_ours:
+        signal.signal(signal.SIGINT, _interrupt)
+    try:
+        yield
+    finally:
+        if is_ours:
+            signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def _interrupt(number: int, frame: FrameType | None) -> None:
+    importing = [
+        each
+        for each, _ in traceback.walk_stack(frame)
+        if each.f_code.co_filename == "<frozen importlib._bootstrap>"
+    ]
+    if not importing:
+        raise KeyboardInterrupt
+
+    def stop_after_import(running: FrameType, event: str, value: object) -> None:
+        if event == "return" and running is importing[-1]:
+            raise KeyboardInterrupt  # which also ends the profiling
+
+    # Only a profile function is told when another function returns.
+    sys.setprofile(stop_after_import)
