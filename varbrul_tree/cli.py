@@ -1,7 +1,6 @@
 """The command line: it starts the menus, the demo or a replay."""
 
 import argparse
-import io
 import os
 import sys
 from collections.abc import Sequence
@@ -17,11 +16,6 @@ USAGE = """varbrul-tree [FILE]
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")  # for IPA where the locale has none
-    if isinstance(sys.stdin, io.TextIOWrapper) and not sys.stdin.isatty():
-        sys.stdin.reconfigure(encoding="utf-8", errors="replace")
     try:
         try:
             with whole_imports():
@@ -43,6 +37,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _run(arguments: list[str]) -> None:
+    from varbrul_tree.menus.console import connect, streams
+
+    streams.prepare_streams()
     parser = argparse.ArgumentParser(
         "varbrul-tree",
         USAGE,
@@ -81,10 +78,4 @@ def _run(arguments: list[str]) -> None:
             "file", metavar="FILE", nargs="?", help="a token file, project or lab book"
         )
         path = parser.parse_args(arguments).file
-        menus.run_menus(menus.Desk(_keyboard(), storage.state_folder()), path)
-
-
-def _keyboard() -> "menus.Keyboard":
-    if not (sys.stdin and sys.stdin.isatty()):
-        return menus.Piped(sys.stdin or io.StringIO())
-    return menus.Terminal()
+        menus.run_menus(menus.Desk(connect.connected_keyboard(), storage.state_folder()), path)

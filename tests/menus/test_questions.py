@@ -5,7 +5,7 @@ from prompt_toolkit.document import Document
 
 from varbrul_tree.base.errors import UserError
 from varbrul_tree.menus.console.choices import pick_one, pick_several
-from varbrul_tree.menus.console.questions import typed_path
+from varbrul_tree.menus.console.paths import typed_path
 from varbrul_tree.menus.console.terminal import NameCompleter
 
 CHOICES = {1: "2", 2: "S", 3: "s", 5: "Macy's", 6: "Other Fricative", 7: "stop"}

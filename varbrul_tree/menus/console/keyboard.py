@@ -1,5 +1,6 @@
 """Where answers come from: a terminal, or lines that are piped in."""
 
+import sys
 from collections.abc import Sequence
 from typing import Protocol, TextIO
 
@@ -27,3 +28,13 @@ class Piped:
         line = line.rstrip("\r\n").removeprefix("\ufeff")
         print(f"{PROMPT}{printable(line)}".rstrip())
         return line
+
+
+class Typed:
+    """A person types whole lines, with no history or completion."""
+
+    piped = False
+
+    def read(self, names: Sequence[str] = (), paths: bool = False) -> str:
+        sys.stdout.flush()
+        return input(PROMPT)

@@ -3,15 +3,14 @@
 import os
 import re
 from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
 from typing import TypeVar
-from urllib.parse import unquote
 
 from varbrul_tree.base import Number, UserError, decimal_mark, label, listed, loose_number, require
 from varbrul_tree.data import clean
 from varbrul_tree.menus.console import screen
 from varbrul_tree.menus.console.choices import Choices, numbered, pick_one, pick_several
 from varbrul_tree.menus.console.keyboard import Keyboard
+from varbrul_tree.menus.console.paths import files_here, in_full, typed_path
 
 Answer = TypeVar("Answer")
 
@@ -209,8 +208,7 @@ class Questions:
 
     def file_to_open(self, question: str, help: str, suffixes: Sequence[str]) -> str:
         """A path that is typed or dragged in, or the number of a file in this folder."""
-        names = (path.name for path in Path().glob("*") if path.suffix.lower() in suffixes)
-        here = numbered(sorted(names, key=str.casefold))
+        here = numbered(files_here(suffixes))
 
         def parse(line: str) -> str:
             if not line:
@@ -235,30 +233,15 @@ class Questions:
                 known or not ending.lstrip(".").isalpha(),
                 f"The name must end in one of {', '.join(suffixes)}.",
             )
-            return os.path.abspath(path if known else path + suffixes[0])
+            return in_full(path if known else path + suffixes[0])
 
         path = self.ask(question, help, parse, enter=default, paths=True)
         return path, self.may_replace(path)
 
     def may_replace(self, path: str) -> bool:
-        exists = os.path.lexists(path)
+        exists = os.path.isfile(path) or os.path.islink(path)  # on Windows, nul.csv "exists"
         if exists and not self.yes(
             f"{os.path.basename(path)} exists. Replace it?", "Its present content would be lost."
         ):
             raise Cancelled
         return exists
-
-
-def typed_path(line: str) -> str:
-    """Terminals quote a file that is dragged in, or put a backslash before each space."""
-    require("\0" not in line, "That is not a file's name.")
-    if os.path.exists(line):
-        return line
-    line = line.removeprefix("& ")  # PowerShell
-    if len(line) > 1 and line[0] == line[-1] and line[0] in "\"'":
-        line = line[1:-1].replace("'\\''", "'")
-    elif line.startswith("file://"):
-        line = unquote(line.removeprefix("file://"))
-    elif os.sep == "/":
-        line = re.sub(r"\\(.)", r"\1", line)
-    return os.path.expanduser(line)

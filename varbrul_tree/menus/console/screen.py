@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from varbrul_tree.base import Progress, printable
+from varbrul_tree.menus.console.devices import is_terminal
 from varbrul_tree.render import wrapped
 from varbrul_tree.results import Display, Result
 
@@ -16,7 +17,9 @@ PATIENCE_SECONDS = 0.4
 
 def width() -> int:
     """Piped output is always as wide, so that a transcript does not depend on the window."""
-    return max(30, min(shutil.get_terminal_size().columns, 160)) if sys.stdout.isatty() else 80
+    if not is_terminal(sys.stdout):
+        return 80
+    return max(30, min(shutil.get_terminal_size().columns, 160))
 
 
 def say(*paragraphs: str, indent: str = "") -> None:
@@ -71,7 +74,7 @@ def progress_bar() -> Iterator[Progress]:
             finished.wait(0.2)
         overwrite("")
 
-    painter = threading.Thread(target=draw if sys.stdout.isatty() else None, daemon=True)
+    painter = threading.Thread(target=draw if is_terminal(sys.stdout) else None, daemon=True)
     painter.start()
     try:
         yield report

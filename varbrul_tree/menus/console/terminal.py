@@ -1,6 +1,5 @@
 """A real terminal, with history and completion."""
 
-import os
 import re
 import sys
 from collections.abc import Iterable, Sequence
@@ -20,8 +19,6 @@ class Terminal:
 
     def read(self, names: Sequence[str] = (), paths: bool = False) -> str:
         sys.stdout.flush()
-        if not sys.stdout.isatty() or os.environ.get("TERM") == "dumb":
-            return input(PROMPT)
         completer = PathCompleter(expanduser=True) if paths else NameCompleter(names)
         return self.session.prompt(
             PROMPT, completer=completer, reserve_space_for_menu=0 if not (names or paths) else 4
