@@ -1,15 +1,16 @@
 """A chart drawn with plotext, in plain ASCII, so that it works over ssh and in a file."""
 
 import re
+from importlib.util import find_spec
 
 import numpy as np
-import plotext
 
 from varbrul_tree.base import BLACK, Chart, Floats, Series, printable
 from varbrul_tree.render.text import wrapped
 
 SYMBOLS = "ox+*%&$ABCDEFGHIJKLMNOPQRS"
 HEIGHT = 16
+NOT_DRAWN = "This computer lacks plotext, which draws figures as text. Save the figure to see it."
 
 
 def _symbol(style: int) -> str:
@@ -18,6 +19,8 @@ def _symbol(style: int) -> str:
 
 def chart_text(chart: Chart, width: int) -> str:
     lines = wrapped(chart.title, width)
+    if not find_spec("plotext"):  # it has no build for Windows on ARM
+        return "\n".join([*lines, *wrapped(NOT_DRAWN, width)])
     for number, title in enumerate(chart.panels):
         lines += wrapped(title, width)
         lines += _panel(
@@ -33,6 +36,8 @@ def chart_text(chart: Chart, width: int) -> str:
 
 
 def _panel(chart: Chart, every: list[Series], width: int) -> list[str]:
+    import plotext
+
     figure = plotext.figure
     x_span = chart.span(along_x=True)
     y_span = chart.span(along_x=False)
