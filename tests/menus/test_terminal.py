@@ -11,7 +11,11 @@ import pytest
 from tests.menus.test_rbrul_keys import CROSSTAB, STORES
 from tests.support import ROOT
 
-pexpect = pytest.importorskip("pexpect", reason="it needs a POSIX terminal")
+if os.name == "posix":
+    import pexpect
+
+# A mark, since to skip while importing would also skip the files that import this one.
+pytestmark = pytest.mark.skipif(os.name != "posix", reason="it needs a POSIX terminal and locale")
 COMMAND = [sys.executable, "-m", "varbrul_tree"]
 
 

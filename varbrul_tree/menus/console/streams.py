@@ -15,11 +15,12 @@ WINDOWS = os.name == "nt"
 
 
 def prepare_streams() -> None:
-    if WINDOWS and sys.stdout and sys.stdout is sys.__stdout__ and not is_console(sys.stdout):
+    first = sys.__stdout__
+    if WINDOWS and first and sys.stdout is first and not is_console(first):
         sys.stdout = io.TextIOWrapper(
-            io.BufferedWriter(_Redirected(sys.stdout.fileno(), "w", closefd=False)),
-            sys.stdout.encoding,
-            line_buffering=sys.stdout.write_through,
+            io.BufferedWriter(_Redirected(first.fileno(), "w", closefd=False)),
+            first.encoding,
+            line_buffering=first.write_through,
         )
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
