@@ -16,13 +16,23 @@ def whole_imports() -> Iterator[None]:
         threading.current_thread() is threading.main_thread()
         and signal.getsignal(signal.SIGINT) is signal.default_int_handler
     )
+    report = sys.unraisablehook
+
+    def report_unless_interrupted(error: "sys.UnraisableHookArgs") -> None:
+        # plotext cannot dispose of an object whose making was cut short, and no harm comes of it.
+        is_plotext = str(getattr(error.object, "__module__", "")).startswith("plotext")
+        if not (is_plotext or error.exc_type is KeyboardInterrupt):
+            report(error)
+
     if is_ours:
         signal.signal(signal.SIGINT, _interrupt)
+        sys.unraisablehook = report_unless_interrupted
     try:
         yield
     finally:
         if is_ours:
             signal.signal(signal.SIGINT, signal.default_int_handler)
+            sys.unraisablehook = report
 
 
 def _interrupt(number: int, frame: FrameType | None) -> None:

@@ -1,15 +1,21 @@
 """Run independent jobs in order, on several cores once they prove long enough to repay it."""
 
 import gc
+import os
 import signal
+import sys
+import threading
 import time
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache, wraps
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, ParamSpec, TypeVar
 
+from varbrul_tree.base.errors import UserError
 from varbrul_tree.base.progress import Progress, silent
 
 Arguments = ParamSpec("Arguments")
@@ -65,23 +71,118 @@ def _outcomes(
 def _on_all_cores(
     work: Callable[[Job], Returned], jobs: Iterator[Job], count: int, seconds: float
 ) -> Iterator[Returned]:
+    """Whatever the workers fail to do is done here, where a job's own error then comes again."""
+    unfinished: deque[Job] = deque()
+    faults: list[Exception] = []
+
+    def handed_out() -> Iterator[Job]:
+        try:
+            for job in jobs:
+                unfinished.append(job)
+                yield job
+        except Exception as error:  # in making a job, which cannot be tried again
+            faults.append(error)
+
+    try:
+        with closing(_from_workers(work, handed_out(), count, seconds)) as outcomes:
+            for outcome in outcomes:
+                unfinished.popleft()
+                yield outcome
+    except UserError:
+        raise
+    except Exception:  # no processes allowed, a worker killed, a temp folder that joblib refuses
+        pass
+    if faults:
+        raise faults[0]
+    for job in chain(unfinished, jobs):
+        yield _alone(work, job)
+
+
+def _from_workers(
+    work: Callable[[Job], Returned], jobs: Iterator[Job], count: int, seconds: float
+) -> Generator[Returned, None, None]:
     from joblib import Parallel, cpu_count, delayed
 
-    workers = min(cpu_count(), MOST_WORKERS)
-    parcel = max(1, min(round(PARCEL_SECONDS / max(seconds, 1e-3)), count // (4 * workers)))
-    options = {"batch_size": parcel, "max_nbytes": SHARED_ABOVE, "initializer": _start_worker}
-    pool = Parallel(workers, return_as="generator", **options)
-    outcomes = pool(delayed(_alone)(work, job) for job in jobs)
+    if (workers := min(cpu_count(), MOST_WORKERS)) == 1:
+        return
+    pool = Parallel(
+        workers,
+        return_as="generator",
+        batch_size=max(1, min(round(PARCEL_SECONDS / max(seconds, 1e-3)), count // (4 * workers))),
+        max_nbytes=SHARED_ABOVE,
+        initializer=_start_worker,
+        initargs=(os.getpid(),),
+    )
+    outcomes = None
     try:
+        with _ctrl_c_held(), _deaf_children():
+            outcomes = pool(delayed(_alone)(work, job) for job in jobs)
         for outcome in outcomes:  # noqa: UP028 (yield from would close it before we can)
             yield outcome
     finally:
-        with warnings.catch_warnings(action="ignore"):  # that unfinished jobs are cancelled
-            outcomes.close()
+        if outcomes is not None:
+            # It would warn that unfinished jobs are cancelled.
+            with _ctrl_c_held(), warnings.catch_warnings(action="ignore"):
+                outcomes.close()
 
 
-def _start_worker() -> None:
+@contextmanager
+def _ctrl_c_held() -> Iterator[None]:
+    """Ctrl-C takes effect afterwards, so that no pool is left half started or half stopped."""
+    handler = signal.getsignal(signal.SIGINT)
+    if threading.current_thread() is not threading.main_thread() or not callable(handler):
+        yield
+        return
+    pressed: list[int] = []
+    signal.signal(signal.SIGINT, lambda number, frame: pressed.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        if pressed:
+            signal.raise_signal(signal.SIGINT)
+
+
+@contextmanager
+def _deaf_children() -> Iterator[None]:
+    """A terminal sends Ctrl-C to the workers too. Those started here inherit a deafness to it,
+    which covers the second that passes before they run any code of ours."""
+    if sys.platform == "win32":
+        import ctypes
+
+        ctypes.windll.kernel32.SetConsoleCtrlHandler(None, True)
+        try:
+            yield
+        finally:
+            ctypes.windll.kernel32.SetConsoleCtrlHandler(None, False)
+    else:
+        from multiprocessing import resource_tracker
+
+        resource_tracker.ensure_running()  # its start unblocks the signal, so it must come first
+        before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+        try:
+            yield
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def _end_with(program: int) -> None:
+    """A program that is killed cannot stop its workers, so each watches for that."""
+    if sys.platform == "win32":
+        import _winapi
+
+        with suppress(OSError):  # it has gone already
+            handle = _winapi.OpenProcess(_winapi.SYNCHRONIZE, False, program)
+            _winapi.WaitForSingleObject(handle, _winapi.INFINITE)
+    else:
+        while os.getppid() == program:
+            time.sleep(0.5)
+    os._exit(1)
+
+
+def _start_worker(program: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the program that started it
+    threading.Thread(target=_end_with, args=(program,), daemon=True).start()
     # A worker collects garbage every second; it need not look through its libraries each time.
     gc.disable()
     import pandas  # noqa: F401

@@ -1,6 +1,8 @@
 """What every menu works with: the session, the questions, and the way that a step is run."""
 
-from collections.abc import Collection, Mapping
+import os
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,14 +13,43 @@ from varbrul_tree.data import MISSING, columns
 from varbrul_tree.menus.console import screen
 from varbrul_tree.menus.console.choices import numbered
 from varbrul_tree.menus.console.keyboard import Keyboard
-from varbrul_tree.menus.console.questions import Questions
+from varbrul_tree.menus.console.questions import Cancelled, Questions
 from varbrul_tree.session import Dataset, Session, State, command_of
-from varbrul_tree.storage import Autosave, Reference, Settings, stored_settings
+from varbrul_tree.storage import Autosave, Reference, Settings, files_read, stored_settings
+
+
+class GuardingQuestions(Questions):
+    """They warn before any file is saved over one that the work was loaded from."""
+
+    def __init__(self, keyboard: Keyboard, session: Callable[[], Session]) -> None:
+        super().__init__(keyboard)
+        self.session = session
+
+    def may_replace(self, path: str) -> bool:
+        session = self.session()
+        if any(_is_same(path, file) for file in files_read(session.book().steps)):
+            warning = (
+                "This work was loaded from {}. If you replace it, the original is lost, and the "
+                "steps can no longer be resumed or replayed on it. Replace it all the same?"
+            )
+        elif any(_is_same(path, file) for file in (session.opened_from, session.project) if file):
+            warning = "This work was opened from {}. Replace it with the work as it is now?"
+        else:
+            return super().may_replace(path)
+        if not self.yes(warning.format(os.path.basename(path)), "Another name keeps both files."):
+            raise Cancelled
+        return True
+
+
+def _is_same(first: str, second: str) -> bool:
+    with suppress(OSError):
+        return os.path.samefile(first, second)
+    return False
 
 
 class Desk:
     def __init__(self, keyboard: Keyboard, folder: Path) -> None:
-        self.ask = Questions(keyboard)
+        self.ask = GuardingQuestions(keyboard, lambda: self.session)
         self.piped = keyboard.piped
         self.session = Session()
         self.autosave = Autosave(folder, keyboard.piped)
@@ -73,10 +104,12 @@ class Desk:
                 screen.say(f"The lab book is not being kept, so save a project yourself. {error}")
             self.autosave_failed = True
 
-    def take_up(self, session: Session) -> None:
+    def take_up(self, session: Session, as_recorded: bool = False) -> None:
         """Go on with other work. What was being done keeps its own lab book, and can be resumed."""
+        # The new book comes first, so that Ctrl-C cannot leave new work writing to the old one.
+        opened = session.book() if as_recorded else None
+        self.autosave = Autosave(self.autosave.folder, self.piped, opened)
         self.session = session
-        self.autosave = Autosave(self.autosave.folder, self.piped)
         self.keep()
         self.resumable = [] if self.piped else self.autosave.earlier()
 

@@ -2,15 +2,15 @@
 
 from pathlib import Path
 
-from varbrul_tree.base import counted, listed, require, unique_names
+from varbrul_tree.base import require
 from varbrul_tree.menus.console import screen
 from varbrul_tree.menus.console.choices import numbered
 from varbrul_tree.menus.desk import Desk
 from varbrul_tree.menus.form import Form, asks
 from varbrul_tree.menus.loading import PATH_HELP, TOKEN_FILES, load_tokens, load_with_options
 from varbrul_tree.menus.menu import Entry, Menu
-from varbrul_tree.session import Session, changed_files
-from varbrul_tree.storage import BOOK_SUFFIX, PROJECT_SUFFIX, Book, Project
+from varbrul_tree.menus.reopening import open_book, open_project
+from varbrul_tree.storage import BOOK_SUFFIX, PROJECT_SUFFIX, Book
 
 SAVED_WORK = (PROJECT_SUFFIX, BOOK_SUFFIX)
 
@@ -20,51 +20,11 @@ def open_file(desk: Desk, path: str) -> None:
     require(Path(path).expanduser().exists(), f"There is no file {path}.")
     suffix = Path(path).suffix.lower()
     if suffix == PROJECT_SUFFIX:
-        with screen.progress_bar() as progress:
-            session = Session.from_project(path, progress)
-        _take_up(desk, session)
+        open_project(desk, path)
     elif suffix == BOOK_SUFFIX:
-        reopen(desk, Book.read(path))
+        open_book(desk, Book.read(path))
     else:
         load_tokens(desk, "load", path, {})
-
-
-def reopen(desk: Desk, recorded: Book) -> None:
-    saved = Project.beside(recorded)
-    changed = changed_files(
-        [step for step in recorded.steps if not (saved and step in saved.book.steps)]
-    )
-    if changed and not desk.ask.yes(
-        f"{listed(changed)} has changed since this work was done. Redo the steps on it as it is "
-        "now?",
-        "The numbers may then differ from those you saw.",
-    ):
-        return
-    with screen.progress_bar() as progress:
-        session = Session.reopened(recorded, saved, progress)
-    _take_up(desk, session)
-
-
-def _take_up(desk: Desk, session: Session) -> None:
-    desk.take_up(session)
-    screen.say(
-        "",
-        f"Opened {counted(len(session.entries), 'step')}, with "
-        f"{counted(len(session.state.models), 'model')}.",
-        *session.caveats,
-    )
-
-
-def resume(desk: Desk) -> None:
-    def described(recorded: Book) -> str:
-        table = next((step.output for step in recorded.steps if step.output), "no data")
-        return f"{recorded.steps[-1].time}, {table}, {counted(len(recorded.steps), 'step')}"
-
-    require(desk.resumable, "There is no earlier work to resume.")
-    help = "Every step is recorded as you work. Resuming reads the data again and redoes the steps."
-    labels = unique_names([*map(described, desk.resumable)])
-    books = dict(zip(labels, desk.resumable, strict=True))
-    reopen(desk, desk.ask.option("Resume which work?", help, books))
 
 
 def _load_file(desk: Desk) -> None:

@@ -11,10 +11,17 @@ from varbrul_tree.menus.files import SAVE_PROJECT
 from varbrul_tree.menus.form import Form
 from varbrul_tree.menus.last_result import LAST_RESULT, open_in_viewer
 from varbrul_tree.menus.menu import Entry, Menu, under
+from varbrul_tree.menus.reopening import say_paths
 from varbrul_tree.menus.settings import fixed_threshold
 from varbrul_tree.regression import RegressionModel
 from varbrul_tree.report import exportable, r_data_path
-from varbrul_tree.session import REPORT_FORMATS, WITH_TOKENS, python_script, write_report
+from varbrul_tree.session import (
+    REPORT_FORMATS,
+    WITH_TOKENS,
+    python_script,
+    quotes_tokens,
+    write_report,
+)
 from varbrul_tree.storage import BOOK_SUFFIX, Reference, step_text
 
 
@@ -27,6 +34,9 @@ def _show(desk: Desk) -> None:
     _stem(desk)
     for number, entry in enumerate(desk.session.entries, 1):
         print(f"\n{number}. {step_text(entry.step)}")
+    if desk.autosave.path.exists() and not desk.piped:
+        screen.say("", "These steps are kept in:")
+        say_paths([str(desk.autosave.path)])
 
 
 def _note(desk: Desk) -> None:
@@ -37,7 +47,8 @@ def _note(desk: Desk) -> None:
 
 def _save(desk: Desk) -> None:
     help = (
-        "A text file of the steps. 'varbrul-tree replay' runs it again, also on a corrected file."
+        "A text file of the steps. 'varbrul-tree replay' runs it again, also on a corrected file. "
+        "It quotes every cell that a step names, such as a context by which you excluded."
     )
     path, overwrite = desk.ask.file_to_write(
         "Save the lab book as?", help, _stem(desk) + BOOK_SUFFIX, (BOOK_SUFFIX,)
@@ -65,11 +76,9 @@ def _report(desk: Desk) -> None:
     path, overwrite = desk.ask.file_to_write(
         "Save the report as?", help, f"{_stem(desk)}_report.html", REPORT_FORMATS
     )
-    quoting = any(
-        entry.step.action in ("list_tokens", "excluded_tokens", "coding_check")
-        for entry in desk.session.entries
+    with_tokens = quotes_tokens(desk.session) and desk.ask.yes(
+        WITH_TOKENS.question, WITH_TOKENS.help
     )
-    with_tokens = quoting and desk.ask.yes(WITH_TOKENS.question, WITH_TOKENS.help)
     with screen.progress_bar() as progress:
         write_report(
             desk.session, path, with_tokens=with_tokens, overwrite=overwrite, progress=progress

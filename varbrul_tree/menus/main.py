@@ -6,10 +6,11 @@ from importlib import import_module
 from varbrul_tree.base import listed
 from varbrul_tree.menus.console import screen
 from varbrul_tree.menus.desk import Desk
-from varbrul_tree.menus.files import FILES, open_file, resume
+from varbrul_tree.menus.files import FILES, open_file
 from varbrul_tree.menus.form import asks
 from varbrul_tree.menus.last_result import LAST_RESULT
 from varbrul_tree.menus.menu import Entry, Menu
+from varbrul_tree.menus.reopening import resume
 from varbrul_tree.menus.settings import SETTINGS, remember
 from varbrul_tree.menus.variables import CHOOSE_VARIABLES
 

@@ -57,8 +57,12 @@ class Menu:
             raise ToMainMenu
 
     def loop(self, desk: Desk) -> None:
-        while not self.attempt(desk, lambda: self._turn(desk)):
-            pass
+        while True:
+            try:
+                if self.attempt(desk, lambda: self._turn(desk)):
+                    return
+            except KeyboardInterrupt:  # a second one, while the first was being answered
+                _end_if_piped(desk, 130)
 
     def attempt(self, desk: Desk, work: Callable[[], object]) -> object:
         """What the work returns; None, after saying why, if it did not get done."""
@@ -70,6 +74,7 @@ class Menu:
         except Cancelled:
             screen.say("Nothing was changed.")
         except KeyboardInterrupt:
+            desk.keep()  # it may have come between a step and its recording
             screen.say("", "Stopped. The work so far is kept; 0 exits.")
             _end_if_piped(desk, 130)
         except EOFError:

@@ -4,6 +4,7 @@ from typing import Any
 
 from varbrul_tree.data import Variables
 from varbrul_tree.menus.console import screen
+from varbrul_tree.menus.reopening import say_paths
 from varbrul_tree.session import Applied, Session, check_report_path, replay, write_report
 
 
@@ -50,9 +51,16 @@ def show_replay(
         screen.say("", f"== {number}. {entry.step.action.replace('_', ' ')} ==")
         screen.show(entry.result(), entry.state.settings)
 
+    def name(files: list[str]) -> None:
+        if files:
+            screen.say("This replay reads:")
+            say_paths(files)
+
     if report:
         check_report_path(report, overwrite)
-    session = replay(book, data, on_step=show, inference=inference)
+    session = replay(
+        book, data, on_step=show, inference=inference, allow_outside=allow_outside, on_files=name
+    )
     for caveat in session.caveats:
         screen.say("", caveat)
     if report:

@@ -1,11 +1,12 @@
 # What other packages may use. Each name loads on first use.
 from .commands import Gives as Gives
 from .commands import command_of as command_of
+from .quoting import quotes_tokens as quotes_tokens
+from .reopening import Reopening as Reopening
 from .replaying import replay as replay
 from .script import python_script as python_script
 from .session import Applied as Applied
 from .session import Session as Session
-from .session import changed_files as changed_files
 from .state import Dataset as Dataset
 from .state import State as State
 from .write_up import REPORT_FORMATS as REPORT_FORMATS

@@ -1,6 +1,5 @@
 """A session applies steps and remembers them. Undo, replay and saving all rest on that list."""
 
-import hashlib
 import inspect
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -9,12 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from varbrul_tree.base import FilePath, Progress, UserError, require, sentences, silent, write_file
-from varbrul_tree.data import contents
 from varbrul_tree.results import Result, listing
 from varbrul_tree.session import changes
+from varbrul_tree.session.checking import check_step
 from varbrul_tree.session.commands import Command, Gives, command_of
 from varbrul_tree.session.state import Dataset, Fitted, State
-from varbrul_tree.storage import Book, Project, Reference, Step, write_project
+from varbrul_tree.storage import Book, Project, Reference, Step, checksum, write_project
 
 
 @dataclass(eq=False)
@@ -53,6 +52,8 @@ class Session:
         """The project file that holds its data, if it was opened from one."""
         self.caveats: list[str] = []
         """Those of the lab book that it was opened from."""
+        self.opened_from: str | None = None
+        """That lab book's or project's file."""
 
     @property
     def state(self) -> State:
@@ -109,8 +110,8 @@ class Session:
         else:
             result = self._making(step)(progress) if known is None else known
             state = _after(state, step, command.gives, result)
-        if known is None and "path" in step.arguments and command.gives is not Gives.FILE:
-            step = replace(step, checksum=checksum(step.arguments["path"]))
+        if known is None and step.source:
+            step = replace(step, checksum=checksum(step.source))
         self.entries.append(Applied(step, state, result))
         return result
 
@@ -142,10 +143,10 @@ class Session:
         ]
         require(changing, "There is nothing to undo.")
         undone, *later = self.entries[changing[-1] :]
-        self.entries = self.entries[: changing[-1]]
-        self.entries += [
-            replace(e, state=self.state) for e in later if e.command.gives is Gives.NOTE
-        ]
+        earlier = self.entries[: changing[-1]]
+        state = earlier[-1].state if earlier else State()
+        notes = [replace(e, state=state) for e in later if e.command.gives is Gives.NOTE]
+        self.entries = earlier + notes  # at one stroke, which Ctrl-C cannot part
         return undone.step
 
     def follow(
@@ -158,24 +159,47 @@ class Session:
     ) -> Iterator[Applied]:
         """Apply recorded steps in turn. `lazily`, only those that change something are run."""
         for place, step in enumerate(steps):
-            try:
-                command = command_of(step.action)
-                if command.gives is Gives.FILE:
-                    said = f"Not repeated: saving {Path(step.arguments['path']).name}."
-                    self.entries.append(Applied(step, self.state, listing(sentences(said))))
-                elif lazily and not command.changes_state:
-                    self.entries.append(Applied(step, self.state, self._making(step)))
-                else:
-                    self.apply(step, progress, (kept or {}).get(place))
-            except UserError as error:
-                raise UserError(
-                    f"Step {place + 1} ({step.action}) does not fit. {error}"
-                ) from error
-            except (TypeError, ValueError, LookupError, AttributeError) as error:  # edited by hand
-                raise UserError(
-                    f"Step {place + 1} ({step.action}) is not written as it must be: {error}."
-                ) from error
-            yield self.entries[-1]
+            yield self.redo(place, step, (kept or {}).get(place), lazily=lazily, progress=progress)
+
+    def redo(
+        self, place: int, step: Step, known: Result | None, *, lazily: bool, progress: Progress
+    ) -> Applied:
+        """One recorded step. Only a `UserError` is put down to the book."""
+        named = f"Step {place + 1} ({step.action})"
+        try:
+            check_step(step)
+        except UserError as error:
+            raise UserError(f"{named} is not written as it must be. {error}") from error
+        command = command_of(step.action)
+        try:
+            if command.gives is Gives.FILE:
+                said = f"Not repeated: saving {Path(step.arguments['path']).name}."
+                self.entries.append(Applied(step, self.state, listing(sentences(said))))
+            elif lazily and not command.changes_state:
+                self._require_inputs(step)
+                self.entries.append(Applied(step, self.state, self._making(step)))
+            else:
+                self.apply(step, progress, known)
+        except UserError as error:
+            raise UserError(f"{named} does not fit. {error}") from error
+        return self.entries[-1]
+
+    def _require_inputs(self, step: Step) -> None:
+        latest = {"last": self.last(), "figure": self.last_figure()}
+        for reference in step.inputs.values():
+            if reference[0] in latest:
+                require(latest[reference[0]], "There is no result yet.")
+            else:
+                self.state.supply(reference)
+
+    @classmethod
+    def for_book(cls, book: Book) -> "Session":
+        """One that has done none of the book's steps yet."""
+        session = cls()
+        session.project = book.project
+        session.caveats = book.caveats()
+        session.opened_from = book.path
+        return session
 
     @classmethod
     def reopened(
@@ -183,23 +207,16 @@ class Session:
     ) -> "Session":
         """The work as a lab book left it. What its project holds is not read or fitted again."""
         project = project or Project.beside(book)
-        kept = {
-            place: result
-            for place, result in (project.kept.items() if project else ())
-            if project and book.steps[: place + 1] == project.book.steps[: place + 1]
-        }
-        session = cls()
-        session.project = book.project
-        session.caveats = book.caveats()
+        kept = project.kept_for(book) if project else {}
+        session = cls.for_book(book)
         list(session.follow(book.steps, kept, lazily=True, progress=progress))
         return session
 
     @classmethod
     def from_project(cls, path: FilePath, progress: Progress = silent) -> "Session":
-        """Open a project file. Its models are not fitted again."""
+        """Open a project file. Its models are not fitted again, and no other file is read."""
         project = Project.read(path)
-        book = replace(project.book, project=str(Path(path).expanduser().absolute()))
-        return cls.reopened(book, project, progress)
+        return cls.reopened(project.book, project, progress)
 
     def save_project(self, path: FilePath, overwrite: bool = False) -> None:
         require(self.entries, "There is nothing to save yet.")
@@ -212,16 +229,6 @@ class Session:
     def save_book(self, path: FilePath, overwrite: bool = False) -> None:
         text = Book(self.book().steps).text(Path(path).expanduser().absolute().parent)
         write_file(path, text.encode(), overwrite=overwrite)
-
-
-def checksum(path: FilePath) -> str:
-    return hashlib.sha256(contents(path)).hexdigest()
-
-
-def changed_files(steps: Sequence[Step]) -> list[str]:
-    """The files that are there, but are no longer what these steps read."""
-    read = {(str(step.arguments.get("path")), step.checksum) for step in steps if step.checksum}
-    return sorted({path for path, then in read if Path(path).is_file() and checksum(path) != then})
 
 
 def _after(state: State, step: Step, gives: Gives, result: Any) -> State:

@@ -21,16 +21,18 @@ from varbrul_tree.base import (
 from varbrul_tree.data import Adjusted
 from varbrul_tree.render import PICTURE_DPI, Block, Heading, Picture, Rounded, write_document
 from varbrul_tree.report import methods_paragraphs
-from varbrul_tree.results import Figure, Result, figure_names, plot
+from varbrul_tree.results import Figure, Result, figure_names, listing, plot
 from varbrul_tree.session.commands import Gives
+from varbrul_tree.session.quoting import Texts, has_phrase, token_texts, unquoted
 from varbrul_tree.session.session import Applied, Session
 
 REPORT_FORMATS = (".html", ".docx", ".md")
-
+LEFT_OUT = "What quotes single tokens is left out here."
 
 WITH_TOKENS = Switch(
-    "Lists of single tokens may quote confidential interviews.",
-    "Include the lists of single tokens?",
+    "Lists of single tokens, and steps such as an exclusion by a context cell, may quote "
+    "confidential interviews.",
+    "Include the text of single tokens?",
 )
 
 
@@ -71,7 +73,11 @@ def write_report(
     require(
         entries and entries[-1].state.table, "There is nothing to report yet; load some data first."
     )
-    results = [entry.result(part(progress, i, 2 * len(entries))) for i, entry in enumerate(entries)]
+    withheld: list[Texts] = [{}] * len(entries) if with_tokens else token_texts(entries)
+    results = [
+        _result(entry, withheld[i], part(progress, i, 2 * len(entries)))
+        for i, entry in enumerate(entries)
+    ]
     methods = methods_paragraphs(
         zip(results, (entry.state.settings for entry in entries), strict=True)
     )
@@ -86,9 +92,18 @@ def write_report(
     for i, (entry, result) in enumerate(zip(entries, results, strict=True)):
         if (title := _heading(entry)) and title != heading:
             blocks.append(Heading(heading := title))
-        blocks += _blocks(entry, result, drawn, with_tokens)
+        blocks += _blocks(entry, result, drawn, with_tokens, withheld[i])
         progress((1 + i / len(entries)) / 2)
     write_document(blocks, path, overwrite)
+
+
+def _result(entry: Applied, withheld: Texts, progress: Progress) -> Result:
+    try:
+        result = entry.result(progress)
+    except UserError:  # it was put off when the work was reopened, and the data have changed
+        step = entry.step.action.replace("_", " ")
+        return listing(sentences(f"The {step} of {entry.step.time} no longer fits the data."))
+    return unquoted(result, entry, withheld) if isinstance(result, Adjusted) else result
 
 
 def _heading(entry: Applied) -> str:
@@ -112,26 +127,30 @@ def _token_counts(entries: Sequence[Applied], results: Sequence[Result]) -> Iter
     yield Rounded(Table("Tokens", ["table", "step", "change", "tokens"], rows, labels=2))
 
 
-def _blocks(entry: Applied, result: Result, drawn: set[str], with_tokens: bool) -> Iterator[Block]:
+def _blocks(
+    entry: Applied, result: Result, drawn: set[str], with_tokens: bool, withheld: Texts
+) -> Iterator[Block]:
     display = replace(entry.state.settings, intermediate=False, silent=False)
     if isinstance(result, Figure):
-        yield _picture(result)
+        yield _picture(result, withheld)
         return
     tables = result.tables(display)
-    shown = [table for table in tables if with_tokens or not table.private]
+    shown = [t for t in tables if with_tokens or not (t.private or has_phrase(t, withheld))]
     yield from (Rounded(table, display.decimals) for table in shown)
-    if len(shown) < len(tables) and entry.command.gives is Gives.RESULT:
-        yield Rounded(sentences("What quotes single tokens is left out here."))
+    if len(shown) < len(tables) and entry.command.gives is not Gives.TABLE:
+        yield Rounded(sentences(LEFT_OUT))
     if figure_names(result):
         try:
             figure = plot(result, display=display)
         except UserError:
             return
         if figure.title not in drawn:
-            yield _picture(figure)
+            yield _picture(figure, withheld)
 
 
-def _picture(figure: Figure) -> Block:
+def _picture(figure: Figure, withheld: Texts) -> Block:
+    if withheld and any(has_phrase(table, withheld) for table in figure.tables()):
+        return Rounded(sentences(LEFT_OUT))
     try:
         return Picture(figure.image(dpi=PICTURE_DPI), figure.title)
     except UserError as error:

@@ -12,5 +12,11 @@ from .project import write_project as write_project
 from .settings import Settings as Settings
 from .settings import store_settings as store_settings
 from .settings import stored_settings as stored_settings
+from .sources import changed_files as changed_files
+from .sources import checksum as checksum
+from .sources import files_read as files_read
+from .sources import needing_leave as needing_leave
+from .sources import project_needing_leave as project_needing_leave
+from .sources import with_file_moved as with_file_moved
 from .step import Reference as Reference
 from .step import Step as Step

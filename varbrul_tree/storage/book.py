@@ -67,6 +67,12 @@ class Book:
     """A project file that holds the data and models of some of the steps."""
     made_with: Mapping[str, str] = field(default_factory=dict, compare=False)
     """The versions that its file names. It is always written with today's."""
+    path: str | None = field(default=None, compare=False)
+    """The file that it was read from."""
+
+    @property
+    def folder(self) -> Path:
+        return Path(self.path or "").parent
 
     def caveats(self) -> list[str]:
         """Why its steps may not give exactly what they gave."""
@@ -119,7 +125,7 @@ class Book:
                 elif match := _MADE_WITH.fullmatch(line):
                     made_with[match[1]] = json.loads(match[2])
                 elif match := _PROJECT.fullmatch(line):
-                    project = json.loads(match[1])
+                    project = _absolute(json.loads(match[1]), folder)
                 elif line and not line.lstrip().startswith("#"):
                     steps[-1] = _with_line(steps[-1], line, folder)
             except (ValueError, IndexError, TypeError, RecursionError) as error:
@@ -134,14 +140,21 @@ class Book:
     def read(cls, path: FilePath) -> "Book":
         raw = contents(path)
         require(len(raw) <= MOST_BYTES, f"{path} is too large to be a lab book.")
+        file = Path(os.path.abspath(os.path.expanduser(path)))
         try:
-            return cls.parse(raw.decode("utf-8-sig"), Path(path).expanduser().absolute().parent)
+            return replace(cls.parse(raw.decode("utf-8-sig"), file.parent), path=str(file))
         except UnicodeError as error:
             raise UserError(f"{path} is not a lab book: it is not UTF-8 text.") from error
 
 
 def with_path(step: Step, path: str) -> Step:
     return replace(step, arguments={**step.arguments, "path": path})
+
+
+def _absolute(path: str, folder: Path) -> str:
+    if b"\0" in os.fsencode(path):
+        raise ValueError(path)
+    return os.path.normpath(folder / path)
 
 
 def _with_line(step: Step, line: str, folder: Path) -> Step:
@@ -152,7 +165,7 @@ def _with_line(step: Step, line: str, folder: Path) -> Step:
     if match := _ARGUMENT.fullmatch(line):
         value = json.loads(match[2])
         if match[1] == "path":
-            return with_path(step, os.path.normpath(folder / value))
+            return with_path(step, _absolute(value, folder))
         return replace(step, arguments={**step.arguments, match[1]: value})
     if match := _OUTPUT.fullmatch(line):
         return replace(step, output=json.loads(match[1]))

@@ -3,11 +3,12 @@
 import hashlib
 import io
 import json
+import os
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -116,19 +117,41 @@ class Project:
                     hashlib.sha256(content).hexdigest() == manifest["sha256"][name],
                     f"{path} has been edited since it was saved ({name}), so it cannot be trusted.",
                 )
-            book = Book.parse(parts[BOOK].decode(), Path(path).expanduser().absolute().parent)
+            file = os.path.abspath(os.path.expanduser(path))
+            book = Book.parse(parts[BOOK].decode(), Path(file).parent)
             kept: dict[int, Result] = {}
             for place in range(len(book.steps)):
                 if f"tables/{place}.json" in parts:
                     kept[place] = _table(f"tables/{place}", parts)
                 elif f"models/{place}.json" in parts:
                     kept[place] = _model(parts[f"models/{place}.json"], manifest["version"])
-        return cls(book, kept)
+        for place, step in enumerate(book.steps):
+            require(
+                place in kept or not step.source,
+                f"{path} cannot be trusted: a project holds all its data, but step {place + 1} "
+                f"would read {step.source}.",
+            )
+        return cls(replace(book, project=file, path=file), kept)
+
+    def kept_for(self, book: Book) -> dict[int, Result]:
+        """What it holds for a lab book that went on from it, by the places of that book's steps."""
+        own = [step.placeless() for step in self.book.steps]
+        loaded = [(own[place], held) for place, held in self.kept.items() if not own[place].inputs]
+        kept: dict[int, Result] = {}
+        is_alike = True
+        for place, step in enumerate(step.placeless() for step in book.steps):
+            # A model is good only while all that came before it is the same; a table, anywhere.
+            is_alike = is_alike and own[place : place + 1] == [step]
+            if is_alike and place in self.kept:
+                kept[place] = self.kept[place]
+            elif same := [held for loading, held in loaded if loading == step]:
+                kept[place] = same[0]
+        return kept
 
     @classmethod
     def beside(cls, book: Book) -> "Project | None":
         """The project that a lab book's work was opened from, if it is still there."""
-        return cls.read(book.project) if book.project and Path(book.project).is_file() else None
+        return cls.read(book.project) if book.project and os.path.isfile(book.project) else None
 
     def models(self) -> dict[str, Predicting]:
         found = ((self.book.steps[place].output, result) for place, result in self.kept.items())

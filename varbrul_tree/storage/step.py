@@ -1,12 +1,15 @@
 """A step: a named call with plain arguments."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
 Reference = tuple[str, Any]
 """A kind of thing that a session holds, and its name (or a list of names)."""
+
+READING = ("load", "load_other", "load_model")
+"""The actions that read a file."""
 
 
 def now() -> str:
@@ -25,3 +28,13 @@ class Step:
     checksum: str | None = None
     """The SHA-256 of the file that it read."""
     time: str = field(default_factory=now)
+
+    @property
+    def source(self) -> str | None:
+        """The file that it reads."""
+        return self.arguments.get("path") if self.action in READING else None
+
+    def placeless(self) -> "Step":
+        """What stays the same when its file moves or is corrected."""
+        arguments = {name: value for name, value in self.arguments.items() if name != "path"}
+        return replace(self, arguments=arguments, checksum=None)
