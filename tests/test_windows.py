@@ -119,6 +119,7 @@ def test_the_null_device_is_no_terminal():
         ("file:///C:/Jos%C3%A9/my%20t.csv", "C:/José/my t.csv"),
         ('"file://localhost/C:/t.csv"', "C:/t.csv"),
         ("file://server/data/t.csv", "//server/data/t.csv"),
+        (r"'/c/f'\'''\''.csv'", "c:/f''.csv"),
         (r"'/c/Macy'\''s data/t.csv'", "c:/Macy's data/t.csv"),
     ],
 )

@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import pytest
@@ -45,10 +46,15 @@ def test_completion_quotes_what_needs_it():
 
 
 @pytest.mark.parametrize(
-    "line", ["'my file.csv'", '"my file.csv"', r"my\ file.csv", "my file.csv", "& 'my file.csv'"]
+    "line", ["'my file.csv'", '"my file.csv"', "my file.csv", "& 'my file.csv'"]
 )
 def test_dragged_paths(line):
     assert typed_path(line) == "my file.csv"
+
+
+@pytest.mark.skipif(os.name == "nt", reason="on Windows a backslash parts folders")
+def test_a_dragged_path_with_an_escaped_space():
+    assert typed_path(r"my\ file.csv") == "my file.csv"
 
 
 def test_a_question_mark_explains_and_asks_again(program):

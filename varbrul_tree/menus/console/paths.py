@@ -22,7 +22,7 @@ def _unquoted(line: str) -> str:
     line = line.removeprefix("& ")  # PowerShell
     if len(line) > 1 and line[0] == line[-1] == "'":
         # A Unix shell escapes an apostrophe; PowerShell doubles it, and curly ones too.
-        line = re.sub("(['‘’])\\1", r"\1", line[1:-1].replace("'\\''", "'"))
+        line = re.sub(r"'\\'(')|(['‘’])\2", r"\1\2", line[1:-1])
     elif len(line) > 1 and line[0] == line[-1] == '"':
         line = line[1:-1]
     elif not WINDOWS:
