@@ -14,6 +14,8 @@ mkdir -p "$work"
 work=$(realpath "$work")
 python=$work/python
 copy=$work/checkout
+pip=("$checkout/.venv/bin/python" -m pip --disable-pip-version-check --quiet)
+for_windows=(--platform win_amd64 --python-version 3.11 --only-binary=:all:)
 
 for tool in wine micromamba ld "$checkout/.venv/bin/python"; do
     command -v "$tool" > /dev/null || { echo "$tool is missing; see docs/windows.md." >&2; exit 1; }
@@ -28,12 +30,16 @@ get_python() {
 
 # The versions that the checkout has, and what only Windows or the build needs.
 get_wheels() {
-    local pip=("$checkout/.venv/bin/python" -m pip --disable-pip-version-check)
     "${pip[@]}" freeze --exclude-editable > "$work/wanted.txt"
     cmp --silent "$work/wanted.txt" "$work/fetched.txt" && return
-    "${pip[@]}" download --quiet --dest "$work/wheels" --platform win_amd64 --python-version 3.11 \
-        --only-binary=:all: --requirement "$work/wanted.txt" setuptools wheel colorama tzdata
+    "${pip[@]}" download "${for_windows[@]}" --dest "$work/wheels" \
+        --requirement "$work/wanted.txt" setuptools wheel colorama tzdata
     mv "$work/wanted.txt" "$work/fetched.txt"
+}
+
+# To stop its workers joblib needs psutil, or an option that Wine 8's taskkill lacks.
+get_psutil() {
+    [ -d "$work/extra/psutil" ] || "${pip[@]}" install "${for_windows[@]}" -t "$work/extra" psutil
 }
 
 start_wine() {
@@ -43,7 +49,8 @@ start_wine() {
     WINEPATH="$(winepath -w "$python");$(winepath -w "$python/Library/bin")"
     PIP_FIND_LINKS=$(winepath -w "$work/wheels")
     VARBRUL_TREE_SHARED=$(winepath -w "$shared")
-    export WINEPATH PIP_FIND_LINKS PIP_NO_INDEX=1 VARBRUL_TREE_SHARED
+    PYTHONPATH=$(winepath -w "$work/extra")
+    export WINEPATH PYTHONPATH PIP_FIND_LINKS PIP_NO_INDEX=1 VARBRUL_TREE_SHARED
 }
 
 # Wine 8 lacks the DLL from which Rust programs, such as calamine, take their random numbers.
@@ -63,7 +70,7 @@ copy_last_commit() {
     git -C "$checkout" log -1 --format='Under Wine: %h %s'
 }
 
-{ get_python; get_wheels; start_wine; add_random_numbers; } < /dev/null >&2
+{ get_python; get_wheels; get_psutil; start_wine; add_random_numbers; } < /dev/null >&2
 if [ "${1:-}" = python ]; then
     command=(wine "$copy/.venv/Scripts/python.exe" "${@:2}")
 else
