@@ -12,7 +12,8 @@ from varbrul_tree.interrupts import whole_imports
 
 USAGE = """varbrul-tree [FILE]
        varbrul-tree demo
-       varbrul-tree replay BOOK [--data FILE] [--report OUT] [--inference grouped]"""
+       varbrul-tree replay BOOK [--data FILE] [--report OUT] [--inference grouped]
+                                [--allow-outside]"""
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -19,9 +19,10 @@ def whole_imports() -> Iterator[None]:
     report = sys.unraisablehook
 
     def report_unless_interrupted(error: "sys.UnraisableHookArgs") -> None:
+        if error.exc_type is KeyboardInterrupt:  # it came in a finaliser, which cannot raise
+            sys.setprofile(_interrupt_next_call)
         # plotext cannot dispose of an object whose making was cut short, and no harm comes of it.
-        is_plotext = str(getattr(error.object, "__module__", "")).startswith("plotext")
-        if not (is_plotext or error.exc_type is KeyboardInterrupt):
+        elif not str(getattr(error.object, "__module__", "")).startswith("plotext"):
             report(error)
 
     if is_ours:
@@ -33,6 +34,12 @@ def whole_imports() -> Iterator[None]:
         if is_ours:
             signal.signal(signal.SIGINT, signal.default_int_handler)
             sys.unraisablehook = report
+
+
+def _interrupt_next_call(frame: FrameType, event: str, value: object) -> None:
+    if event == "call":
+        sys.setprofile(None)
+        _interrupt(signal.SIGINT, frame)
 
 
 def _interrupt(number: int, frame: FrameType | None) -> None:

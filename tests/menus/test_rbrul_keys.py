@@ -87,7 +87,7 @@ def test_gardners_analysis_from_the_menus_and_replayed(program):
         "Stop": 310,
         "d": 571,
     }
-    for transcript in (run, program("", "replay", "gardner.labbook")):
+    for transcript in (run, program("", "replay", "gardner.labbook", "--allow-outside")):
         rows = [line.rsplit(None, 4) for line in transcript.text.splitlines()]
         shown = {row[0]: float(row[4]) for row in rows if len(row) == 5 and row[0] in weights}
         assert shown == pytest.approx(

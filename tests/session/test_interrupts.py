@@ -4,7 +4,6 @@ import os
 import signal
 import subprocess
 import sys
-import time
 from importlib import import_module
 from pathlib import Path
 
@@ -46,6 +45,16 @@ def test_ctrl_c_waits_for_the_outermost_import_and_no_longer(monkeypatch, ctrl_c
     assert sys.modules["outer_library"].WHOLE and sys.getprofile() is None
     with whole_imports(), pytest.raises(KeyboardInterrupt):
         signal.raise_signal(signal.SIGINT)
+
+
+def test_ctrl_c_in_a_finaliser_is_not_lost(ctrl_c):
+    class Passing:
+        def __del__(self):
+            signal.raise_signal(signal.SIGINT)
+
+    with whole_imports(), pytest.raises(KeyboardInterrupt):
+        Passing()
+        Path.cwd()
 
 
 INTERRUPTED_IMPORT = """
@@ -115,9 +124,8 @@ def test_workers_end_with_a_killed_program():
     with start(WORKERS + "for pid in workers(999, 0.2): print(pid, flush=True)") as program:
         assert int(program.stdout.readline()) != program.pid
         program.kill()
-        started = time.monotonic()
-        program.communicate(timeout=30)  # the pipes close when the last worker has gone
-        assert time.monotonic() - started < 20
+        # The pipes close only when the last worker has gone.
+        assert program.communicate(timeout=30)[1] == ""
 
 
 def test_a_temp_folder_with_an_accent_stops_nothing():

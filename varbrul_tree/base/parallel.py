@@ -115,7 +115,7 @@ def _from_workers(
     )
     outcomes = None
     try:
-        with _ctrl_c_held(), _deaf_children():
+        with _ctrl_c_held(), _quiet_trackers(), _deaf_children():
             outcomes = pool(delayed(_alone)(work, job) for job in jobs)
         for outcome in outcomes:  # noqa: UP028 (yield from would close it before we can)
             yield outcome
@@ -141,6 +141,16 @@ def _ctrl_c_held() -> Iterator[None]:
         signal.signal(signal.SIGINT, handler)
         if pressed:
             signal.raise_signal(signal.SIGINT)
+
+
+@contextmanager
+def _quiet_trackers() -> Iterator[None]:
+    """They clear up after stopped workers, and would say so on the terminal as the program ends."""
+    sys.warnoptions.append("ignore:resource_tracker")  # new processes are started with these
+    try:
+        yield
+    finally:
+        sys.warnoptions.pop()
 
 
 @contextmanager
