@@ -21,8 +21,7 @@ def write_file(
     path: FilePath, content: bytes, *, overwrite: bool = False, private: bool = False
 ) -> None:
     """A `private` file can be read by its owner alone."""
-    if WINDOWS:
-        _require_windows_name(path)
+    require_usable_name(path)
     try:
         target = Path(os.path.realpath(os.path.expanduser(path)))
         require(not target.is_dir(), f"{path} is a folder; give a file name.")
@@ -38,7 +37,9 @@ def write_file(
         ) from error
 
 
-def _require_windows_name(path: FilePath) -> None:
+def require_usable_name(path: FilePath) -> None:
+    if not WINDOWS:
+        return
     name = re.split(r"^[A-Za-z]:|[\\/]", os.fspath(path))[-1]
     if device := _DEVICE.match(name):
         raise UserError(f"Windows keeps the name '{device[1]}' for itself; choose another name.")

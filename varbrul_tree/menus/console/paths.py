@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import unquote
 
-from varbrul_tree.base import require
+from varbrul_tree.base import atomic, require
 
 WINDOWS = os.name == "nt"
 
@@ -36,10 +36,9 @@ def _unquoted(line: str) -> str:
     return line
 
 
-def in_full(path: str) -> str:
-    """`abspath` alone would turn aux.docx into the name of a device on Windows."""
-    folder, name = os.path.split(path)
-    return os.path.join(os.path.abspath(folder), name)
+def path_to_write(path: str) -> str:
+    atomic.require_usable_name(path)  # first, since Windows turns aux.docx into a device's path
+    return os.path.abspath(path)
 
 
 def files_here(suffixes: Sequence[str]) -> list[str]:

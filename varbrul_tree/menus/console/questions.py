@@ -10,7 +10,7 @@ from varbrul_tree.data import clean
 from varbrul_tree.menus.console import screen
 from varbrul_tree.menus.console.choices import Choices, numbered, pick_one, pick_several
 from varbrul_tree.menus.console.keyboard import Keyboard
-from varbrul_tree.menus.console.paths import files_here, in_full, typed_path
+from varbrul_tree.menus.console.paths import files_here, path_to_write, typed_path
 
 Answer = TypeVar("Answer")
 
@@ -233,13 +233,13 @@ class Questions:
                 known or not ending.lstrip(".").isalpha(),
                 f"The name must end in one of {', '.join(suffixes)}.",
             )
-            return in_full(path if known else path + suffixes[0])
+            return path_to_write(path if known else path + suffixes[0])
 
         path = self.ask(question, help, parse, enter=default, paths=True)
         return path, self.may_replace(path)
 
     def may_replace(self, path: str) -> bool:
-        exists = os.path.isfile(path) or os.path.islink(path)  # on Windows, nul.csv "exists"
+        exists = os.path.lexists(path)
         if exists and not self.yes(
             f"{os.path.basename(path)} exists. Replace it?", "Its present content would be lost."
         ):
