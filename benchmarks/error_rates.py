@@ -114,7 +114,10 @@ DESIGNS = {
     ],
     "prindt": beside([*USUAL[::3], *ODD[::2], VARIANTS[0]], stress=1),
     "forest": beside([Design(12, 0.8, 0), Design(20, 0.8, 0)], stress=0.5, style=0.5),
-    "mupdar": beside([Design(12), Design(20, 0.8, 0.6), Design(20, **CONTINUOUS)], stress=2),
+    "mupdar": [
+        *beside([Design(12), Design(20, 0.8, 0.6), Design(20, **CONTINUOUS)], stress=2),
+        Design(24, 0.4, intercept=-1.5, effects={"stress": 2, "sex": 1}),
+    ],
     "simple": [
         *(
             Design(n, sd, 0, intercept=i)
@@ -125,6 +128,8 @@ DESIGNS = {
         Design(12, 0.8, 0, social="class"),
         Design(20, 0.4, 0, 0.7),
         *VARIANTS,
+        Design(20, 0.8, 0, oddity="blank speakers"),
+        Design(20, 0.8, 0, oddity="blank speakers", **CONTINUOUS),
     ],
     "change": [Design(12, 0.8, 0.6), Design(20, tokens=(10, 100))],
     "comparison": [Design(8), Design(20), *beside([Design(8), Design(20)], stress=1)],

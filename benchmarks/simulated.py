@@ -113,6 +113,8 @@ class Design:
         if not applies.all():
             data[self.within] = np.where(applies, data[self.within], "/")
         speaker = who % 4 if self.oddity == "nested speakers" else who
+        if self.oddity == "blank speakers":
+            speaker = np.where(rng.random(len(who)) < 0.1, -1, who)
         names = {"speaker": _coded(speaker), "town": _coded(who // 4), "word": _coded(word)}
         return pd.DataFrame({"y": y, **data, **names})
 

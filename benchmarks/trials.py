@@ -79,7 +79,9 @@ def mupdar(design, seed):
         for each in BOTH
     )
     split = bool(classic.deviation and classic.deviation.tree.splits)
-    return {"mupdar": (bool(grouped.departures.found), split)}
+    # Where the two differ in their overall rate, only a departure in a constraint is false.
+    false = set(grouped.departures.found) - ({"overall"} if "sex" in design.effects else set())
+    return {"mupdar": (bool(false), split)}
 
 
 def simple(design, seed):

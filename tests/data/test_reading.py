@@ -176,7 +176,7 @@ def test_the_user_can_name_the_encoding_the_header_and_the_codes():
     assert cells("x,y\né,p\n".encode("mac_roman"), encoding="mac_roman") == ["é"]
     assert cells("a,p\na,q\n", "column1", header=0) == ["a", "a"]
     assert cells("x,y\n1.1,p\n1.10,p\n", codes=["x"]) == ["1.1", "1.10"]
-    assert "read as one number" in flat(loaded("x,y\n1.1,p\n1.10,p\n"))
+    assert "read as one number" in flat(loaded("x,y\n1.1,p\n1.10,p\n2.05,p\n"))
 
 
 def test_goldvarb_tokens_keep_their_line_and_context():
@@ -296,7 +296,7 @@ def test_nothing_is_merged_dropped_or_shifted_in_silence():
     assert cells("x,y\n-999,a\n2,a\n", missing=[-999]) == [None, 2]
     for content, name, said in (
         ("x,y\n+1,a\n1,a\n", "a.csv", "+1 and 1 were read as one number"),
-        ("x;y\n1.234;0,5\n12.500;0,7\n", "a.csv", "x is kept as codes"),
+        ("x;y\n1.234;0,5\n12.500;0,7\n", "a.csv", "1.234 was read as thousands"),
         (",x\n1950,a\n1960,a\n", "a.csv", "taken for row numbers"),
         (
             "x,y,n\na,p,1\na,p,2\nTotal,,3\n",
@@ -305,7 +305,7 @@ def test_nothing_is_merged_dropped_or_shifted_in_silence():
         ),
         ("x,y,n\n,,ms\na,p,1\na,p,2\n", "a.csv", "perhaps no tokens: all: row 2"),
         ('x,y,z\na,"b\nc",d\n', "a.csv", "runs over several lines in row 2"),
-        ("(ab\n (ab\n(ac\n", "a.tkn", "indented: lines 2"),
+        ("(ab\n (ab\n(ac\n", "a.tkn", "check line 2"),
     ):
         assert said in flat(loaded(content, name)) + " "
     with pytest.raises(vt.UserError, match="row 2 is not closed"):

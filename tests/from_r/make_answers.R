@@ -97,3 +97,20 @@ kinds <- data.frame(
 )
 saveRDS(store, "tests/from_r/store.rds")
 save(kinds, store, file = "tests/from_r/two_frames.rda")
+
+
+odd <- data.frame(
+  s = c("p", "q", "p"), s = c("u", "v", "w"), text = as.character(c(NA, 2, 30)),
+  day = as.Date("1990-04-11") + 0:2, check.names = FALSE
+)
+odd$z <- scale(c(1, 2, 3))
+odd$sex <- structure(c(2, 1, 2), labels = c(male = 1, female = 2), class = "haven_labelled")
+odd$age <- structure(c(999, 21, 40), labels = c(refused = 999), na_values = 999, class = "haven_labelled_spss")
+odd$town <- iconv(c("S\u00e3o Paulo", "Bel\u00e9m", NA), "UTF-8", "latin1")
+odd$parts <- list(1, 2:3, "a")
+names(odd)[2] <- "s"
+saveRDS(odd, "tests/from_r/odd.rds", compress = FALSE)
+few <- data.frame(y = c(0, 1, 0, 1), x = c(1, 2, 4, 3))
+model <- glm(y ~ x, binomial, few)
+bytes <- as.raw(1:3)
+save(few, model, bytes, file = "tests/from_r/workspace.RData")

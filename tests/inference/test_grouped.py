@@ -282,3 +282,30 @@ def test_an_old_book_replays_classic_and_says_so_unless_asked():
     again = vt.replay(book, inference="grouped")
     assert not any("classic" in said for said in again.caveats)
     assert again.state.fitted("model1").model.recipe.inference == "grouped"
+
+
+def test_the_speaker_is_found_whatever_its_name_and_place():
+    data = Design(12, word_sd=0.7).study(1).rename(columns={"word": "b", "speaker": "a"})
+    variables = vt.Variables("y", ["yes"], ["style"], random=["b", "a"])
+    assert "variance by a in" in " ".join(vt.one_level(data, variables).methods())
+    assert vt.compare(data, variables, repetitions=3, folds=2).hold_out == "a"
+
+
+def test_one_speakers_tree_is_the_plain_tree():
+    design = Design(1, tokens=(500, 500), effects={"stress": 3})
+    assert vt.ctree(design.study(1), design.variables(["stress"])).tree.splits
+
+
+def test_mupdar_by_plain_regression_still_compares_over_speakers():
+    design = Design(12, effects={"stress": 2})
+    found = vt.mupdar(
+        design.study(1), design.variables(["stress"]), "sex", ["k000"], ["k001"], model="regression"
+    )
+    assert found.departures.overall.test.denominator_df == 10
+
+
+def test_nested_models_may_not_differ_in_both_their_parts():
+    data = balanced()
+    smaller = vt.regress(data, replace(NUMERIC, predictors=["sex"], random=[]))
+    with pytest.raises(vt.UserError, match="differ both"):
+        vt.compare_nested(smaller, vt.regress(data, NUMERIC), data)

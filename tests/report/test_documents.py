@@ -203,6 +203,29 @@ def test_the_r_script_gives_our_deviance(data, variables):
     )
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_the_r_script_runs_for_generated_models_with_years(seed):
+    rng = np.random.default_rng(seed)
+    data = example("interviews")[: 600 + 50 * seed].rename(columns={"birth_year": "year of birth"})
+    predictors = ["year of birth", *rng.choice(["style", "following", "duration"], 2, False)]
+    variables = vt.Variables(
+        "deletion",
+        ["deleted"],
+        predictors,
+        ["year of birth", *({"duration"} & set(predictors))],
+        ["speaker", "word"][: 1 + seed % 2],
+        interactions=[predictors[:2]] * (seed % 3 == 0),
+    )
+    model = vt.regress(data, variables)
+    printed = in_r(model, data)
+    assert float(re.search(r"^deviance (\S+)", printed, re.MULTILINE)[1]) == approx(
+        model.deviance, abs=5e-3
+    )
+    slope = float(re.search(r"year_of_birth per unit (\S+)", printed)[1])
+    assert variables.interactions or slope == approx(model.coef["year of birth"], abs=2e-4)
+    assert '# year_of_birth is the column "year of birth".' in Path("model.R").read_text()
+
+
 def test_the_r_script_runs_with_a_thousand_accented_words():
     rng = np.random.default_rng(1)
     word = rng.integers(1000, size=3000)

@@ -23,7 +23,7 @@ from varbrul_tree.base import (
 from varbrul_tree.change import resample
 from varbrul_tree.change.findings import SDS, Change, Departure
 from varbrul_tree.change.study import Study, estimates
-from varbrul_tree.data import GROUPED, INFERENCE, Variables, column, looks_continuous
+from varbrul_tree.data import GROUPED, INFERENCE, Variables, column, looks_continuous, sampled_by
 from varbrul_tree.regression import Regression, Tester, likelihood_ratio
 
 
@@ -46,7 +46,7 @@ from varbrul_tree.regression import Regression, Tester, likelihood_ratio
         "What the tokens were sampled by. Tokens of one author resemble each other, which can bend "
         "a curve that is really straight. With None, each time is a unit.",
         "By what were the tokens sampled: which column names the author, text or speaker?",
-        enter="the first grouping factor",
+        enter="the speaker among the grouping factors",
     ),
     sd=Number(
         "The noise between units, in log-odds, with which the straight line is simulated.",
@@ -81,7 +81,7 @@ def change_over_time(
         >>> variables = vt.Variables("form", ["new"], ["clause"], random=["author"])
         >>> vt.change_over_time(vt.example("letters"), variables, "year", simulations=200)
     """
-    unit = variables.unit(unit)
+    unit = sampled_by(data, variables, unit, inference)
     if contexts is not None:
         variables = _with_contexts(data, variables, contexts)
     grouped = inference == GROUPED

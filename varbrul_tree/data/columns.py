@@ -118,7 +118,7 @@ def as_codes(values: pd.Series) -> pd.Categorical:
     """The column as a categorical whose levels are text, in their set order."""
     if isinstance(values.array, pd.Categorical):
         held = values.array
-        if held.categories.inferred_type == "string" and _are_clean(held.categories.tolist()):
+        if held.categories.inferred_type == "string" and are_clean(held.categories.tolist()):
             return held
         return coded(
             codes_of(held), [clean(label(v)) or None for v in held.categories], bool(held.ordered)
@@ -129,7 +129,7 @@ def as_codes(values: pd.Series) -> pd.Categorical:
     return coded(positions(names, levels)[codes], levels)
 
 
-def _are_clean(levels: list[str]) -> bool:
+def are_clean(levels: list[str]) -> bool:
     tidy = all(levels) and levels == [*map(str.strip, levels)]
     return tidy and unicodedata.is_normalized("NFC", " ".join(levels))
 

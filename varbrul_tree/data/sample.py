@@ -44,6 +44,8 @@ class Sample(Stored, tag="sample"):
     """The chosen columns that do not vary in these tokens."""
     numbers_as_codes: dict[str, tuple[str, ...]] = field(default_factory=dict)
     """The factors that look like measurements, each with any words among its numbers."""
+    missing_codes: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """The measurements that hold a number such as -99."""
     groups: dict[str, str | None] = field(default_factory=dict)
     """The grouping factors that were chosen, each with any column that it is nested in. They
     stay here when a tree takes them as predictors.
@@ -80,6 +82,8 @@ class Sample(Stored, tag="sample"):
                 )
             else:
                 said.append(f"{name} holds many numbers, but is treated as codes.")
+        for name, codes in self.missing_codes.items():
+            said.append(f"{name} holds {listed(codes)}. If that means missing, mark it so first.")
         return said
 
     def account(self) -> list[str]:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 import numpy as np
 import pandas as pd
 
-from varbrul_tree.base import Ints
+from varbrul_tree.base import Floats, Ints, sum_by
 from varbrul_tree.data.columns import (
     applying_levels,
     as_codes,
@@ -17,16 +17,18 @@ from varbrul_tree.data.columns import (
     is_numeric,
     recoded,
 )
+from varbrul_tree.data.inference import GROUPED
+from varbrul_tree.data.variables import Variables
 
 _LABEL = r"[a-z]{0,2}[_. -]?(id|name|code|no|nr|num|number|label)?"
 _SPEAKER = re.compile(
     "(id[_. -]?)?(speaker|spkr|participant|informant|interviewee|respondent|author|writer|nickname"
-    f"|pseudonym|falante|hablante|locuteur|sprecher|parlante){_LABEL}",
+    f"|pseudonym|person|talker|learner|falante|hablante|locuteur|sprecher|parlante){_LABEL}",
     re.IGNORECASE,
 )
 _SUBJECT = re.compile(f"subj(ect)?{_LABEL}", re.IGNORECASE)
 _WORD = re.compile(
-    "(lexical|target)?[_. -]?(word|lexeme|lemma|item|verb|palavra|palabra|mot|wort|parola)"
+    "(lexical|target)?[_. -]?(word|lexeme|lemma|stem|item|verb|palavra|palabra|mot|wort|parola)"
     f"([_. -]?lexical)?{_LABEL}",
     re.IGNORECASE,
 )
@@ -101,12 +103,21 @@ def is_age_or_year(values: pd.Series) -> bool:
     return not (are_codes or _TIMES.isdisjoint(words))
 
 
-def speaker_among(groups: Mapping[str, Ints]) -> str:
-    """Of some grouping factors, given by their codes: one that is named as speakers are; or the
-    first that is no word, unless a later one divides it, as speakers divide towns."""
+def speaker_among(groups: Mapping[str, Ints], tokens: Floats | None = None) -> str:
+    """Of some grouping factors, given by their codes in rows of so many tokens: one that is named
+    as speakers are; or the first that is no word, unless a later one divides it, as speakers
+    divide towns."""
     if named := [n for n in groups if _SPEAKER.fullmatch(n) or _SUBJECT.fullmatch(n)]:
         return named[0]
-    speaker, *others = [name for name in groups if not _WORD.fullmatch(name)] or groups
+
+    def dominance(name: str) -> float:
+        """A few words are very common, and most are rare."""
+        sizes = sum_by(pd.factorize(groups[name])[0], tokens, 0)
+        return float(sizes.max(initial=0) / np.median(sizes if len(sizes) else [1]))
+
+    names = [name for name in groups if not _WORD.fullmatch(name)] or list(groups)
+    least = min(map(dominance, names))
+    speaker, *others = [name for name in names if dominance(name) <= 3 * least]
     for name in others:
         if constant_within(pd.Series(groups[speaker]), pd.Series(groups[name])):
             speaker = name
@@ -139,14 +150,28 @@ def _comes_in_runs(values: pd.Series) -> bool:
 
 def groups_in(data: pd.DataFrame, nesting: Mapping[str, str | None]) -> dict[str, Ints]:
     """Each grouping factor's codes, the speaker's first. `nesting` has any column that each is
-    nested in. A token that has no level is a group by itself."""
+    nested in. Tokens that have no level count as one further group, since they may be one
+    person's. A factor with a single level is left out: there is nothing to allow for."""
     found = {}
     for name, within in nesting.items():
         held = as_codes(column(data, name))
         if within:
             held = crossed(as_codes(column(data, within)), held, "\0")
         codes = recoded(pd.Series(held), applying_levels(pd.Series(held)))
-        alone = codes < 0
-        found[name] = np.where(alone, codes.max(initial=-1) + np.cumsum(alone), codes)
+        codes = np.where(codes < 0, codes.max(initial=-1) + 1, codes)
+        if codes.any():
+            found[name] = codes
     order = [speaker_among(found), *found] if found else []
     return {name: found[name] for name in order}
+
+
+def sampled_by(
+    data: pd.DataFrame, variables: Variables, given: str | bool | None, inference: str
+) -> str | None:
+    """The column that tokens were sampled by. True is the speaker among the grouping factors; or,
+    under classic inference, the first of them."""
+    if given is not True:
+        return given or None
+    nesting = {name: variables.nested.get(name) for name in variables.random}
+    groups = groups_in(data, nesting) if inference == GROUPED else {}
+    return next(iter(groups or nesting), None)

@@ -11,6 +11,7 @@ from varbrul_tree.base import Bools, Floats, Ints, UserError, label, require
 from varbrul_tree.data import columns
 from varbrul_tree.data.columns import DOES_NOT_APPLY, as_codes, as_numbers, codes_of, levels_in
 from varbrul_tree.data.design_effect import response_columns
+from varbrul_tree.data.missing_codes import missing_codes
 from varbrul_tree.data.outcome import Binary, Continuous, Outcome, categorical_outcome
 from varbrul_tree.data.sample import Sample, Tally
 from varbrul_tree.data.scores import Agreement
@@ -170,7 +171,7 @@ def _without_level(values: pd.Categorical, gone: str) -> pd.Categorical:
 
 
 def _unremarked(sample: Sample) -> Sample:
-    return replace(sample, constant=(), numbers_as_codes={})
+    return replace(sample, constant=(), numbers_as_codes={}, missing_codes={})
 
 
 def _tokens(
@@ -217,6 +218,9 @@ def _inspected(tokens: Tokens, for_trees: bool) -> Tokens:
         groups={name: kept.nested.get(name) for name in kept.random},
         constant=tuple(constant),
         numbers_as_codes=as_codes_anyway,
+        missing_codes={
+            n: tuple(codes) for n in kept.columns if (codes := missing_codes(tokens.frame[n]))
+        },
         levels=levels,
         checksums={n: columns.checksum(tokens.frame[n]) for n in kept.columns},
     )

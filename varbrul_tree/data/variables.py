@@ -150,10 +150,6 @@ class Variables(Stored, tag="variables"):
     def is_continuous(self, name: str) -> bool:
         return name in (self.continuous or ())
 
-    def unit(self, given: str | bool | None) -> str | None:
-        """The column that tokens were sampled by. True is the first grouping factor, if any."""
-        return next(iter(self.random), None) if given is True else given or None
-
     def factor(self, data: pd.DataFrame, name: str) -> pd.Categorical:
         """A column's codes. A nested grouping factor's are told apart by what they are within."""
         codes = as_codes(column(data, name))

@@ -21,7 +21,16 @@ from varbrul_tree.base import (
     silent,
     unique_names,
 )
-from varbrul_tree.data import GROUPED, INFERENCE, Sample, Tokens, Variables, codes_of, select_tokens
+from varbrul_tree.data import (
+    GROUPED,
+    INFERENCE,
+    Sample,
+    Tokens,
+    Variables,
+    codes_of,
+    sampled_by,
+    select_tokens,
+)
 from varbrul_tree.evaluation.bootstrap import resampled_scores, widened_scores
 from varbrul_tree.evaluation.comparison import Comparison, Contestant
 from varbrul_tree.evaluation.folds import Validated, cross_validate, folds_of_tokens, folds_of_units
@@ -39,7 +48,7 @@ from varbrul_tree.trees import Ctree
         "requires. Without a speaker column (None), single tokens are held out, which flatters the "
         "models.",
         "Which column names the speaker?",
-        enter="the first grouping factor",
+        enter="the speaker among the grouping factors",
     ),
     also=Supplied("Further models or recipes, which are refitted in each fold."),
     repetitions=trees_grown(" in each fold's search", fewest=1),
@@ -64,7 +73,7 @@ def compare(
         >>> variables = vt.Variables("deletion", ["deleted"], ["following"], random=["speaker"])
         >>> vt.compare(vt.example("interviews"), variables, repetitions=99).to_frame()
     """
-    speaker = variables.unit(hold_out)
+    speaker = sampled_by(data, variables, hold_out, inference)
     require(speaker != variables.response, "The response cannot be what is held out.")
     further = [each.recipe if isinstance(each, Model) else each for each in also]
     needed = [*filter(None, [speaker]), *(name for recipe in further for name in recipe.columns())]

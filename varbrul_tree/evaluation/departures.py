@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+import scipy
 
 from varbrul_tree.base import (
     Cell,
@@ -19,6 +20,8 @@ from varbrul_tree.base import (
     cell_text,
     fresh_names,
     listed,
+    logistic,
+    logit,
     p_value,
     require,
 )
@@ -95,34 +98,59 @@ def departures(
     require(folds > 1, "The reference has one speaker only, so there is no norm to depart from.")
     fold = [folds_of_units(_units(tokens), folds, rng) for tokens in both]
     frames = []
-    residuals = []
+    observed = []
+    expected = []
     for number in range(folds):
         model = recipe.predictor(reference.subset(fold[0] != number))
         for side, (tokens, dealt) in enumerate(zip(both, fold, strict=True)):
             if (dealt == number).any():
                 held_out = tokens.subset(dealt == number)
                 frames.append((side, held_out.frame))
-                residuals.append(_residuals(model, as_new(held_out, list(tokens.sample.groups))))
+                observed.append(_observed(held_out))
+                expected.append(_expected(model, as_new(held_out, list(tokens.sample.groups))))
         progress((number + 1) / (folds + 1))
     data = pd.concat(frame for _, frame in frames).reset_index(drop=True)
     is_target = np.concatenate([np.full(len(frame), side) for side, frame in frames])
-    return _tested(reference.sample, data, is_target, np.concatenate(residuals, axis=1))
+    return _tested(reference.sample, data, is_target, np.hstack(observed), np.hstack(expected))
 
 
 def _units(tokens: Tokens) -> Ints:
     return next(iter(tokens.groups.values()), np.arange(len(tokens)))
 
 
-def _residuals(model: Model, tokens: Tokens) -> Floats:
-    """Observed minus predicted: a line for a measurement, or for each variant that is shown."""
-    expected = model.expected(tokens.frame)
+def _observed(tokens: Tokens) -> Floats:
+    """A line for a measurement, or for each variant that is shown."""
     if not tokens.sample.classes:
-        return (tokens.values - expected)[None]
-    shown = tokens.sample.outcome.shown()
-    return np.array([(tokens.codes == i) - expected[:, i] for i in shown])
+        return tokens.values[None]
+    return np.equal.outer(tokens.sample.outcome.shown(), tokens.codes) * 1.0
 
 
-def _tested(sample: Sample, data: pd.DataFrame, is_target: Ints, residuals: Floats) -> Departures:
+def _expected(model: Model, tokens: Tokens) -> Floats:
+    expected = model.expected(tokens.frame)
+    return (
+        expected.T[list(tokens.sample.outcome.shown())] if tokens.sample.classes else expected[None]
+    )
+
+
+def _at_own_rates(y: Floats, predicted: Floats, side: Ints) -> Floats:
+    """Residuals in log-odds, about each side's own rate. The same constraint moves a rate of 50%
+    further than one of 5%, which is no difference in the grammar."""
+    residuals = np.full(len(y), np.nan)
+    for own in (~np.isnan(predicted) & (side == i) for i in (0, 1)):
+        log_odds = logit(predicted[own].clip(0.001, 0.999))
+        rate = (y[own].sum() + 0.5) / (own.sum() + 1)
+        p = logistic(log_odds + scipy.optimize.brentq(_excess, -30, 30, (log_odds, rate)))
+        residuals[own] = (y[own] - p) / np.mean(p * (1 - p))
+    return residuals
+
+
+def _excess(shift: float, log_odds: Floats, rate: float) -> float:
+    return float(logistic(log_odds + shift).mean() - rate)
+
+
+def _tested(
+    sample: Sample, data: pd.DataFrame, is_target: Ints, observed: Floats, expected: Floats
+) -> Departures:
     from statsmodels.stats.multitest import multipletests
 
     residual, side = fresh_names(["residual", "side"], data.columns)
@@ -137,14 +165,20 @@ def _tested(sample: Sample, data: pd.DataFrame, is_target: Ints, residuals: Floa
         slopes={},
     )
     data = data.assign(**{side: coded(is_target, ["reference", "target"])})
-    variants = [sample.classes[i] for i in sample.outcome.shown()] if len(residuals) > 1 else [""]
+    variants = [sample.classes[i] for i in sample.outcome.shown()] if len(observed) > 1 else [""]
     every = []
-    for variant, values in zip(variants, residuals, strict=True):
+
+    def testing(values: Floats) -> tuple[Tokens, Tester]:
         tokens = select_tokens(data.assign(**{residual: values}), variables)
         require(side in tokens.variables.predictors, "No target token has all the predictors.")
-        tester = Tester(Cells.of(tokens), GROUPED)
+        return tokens, Tester(Cells.of(tokens), GROUPED)
+
+    for variant, y, predicted in zip(variants, observed, expected, strict=True):
+        tokens, tester = testing(y - predicted)
         terms = tester.cells.terms(tokens.variables.terms)
         every.append(Departure(None, variant, tester.dropping(terms, tester.cells.term(side))))
+        if sample.classes:
+            tokens, tester = testing(_at_own_rates(y, predicted, is_target))
         every += [
             Departure(name, variant, tester.adding(terms, tester.cells.term(name, side)))
             for name in tokens.variables.predictors
@@ -160,6 +194,6 @@ def _tested(sample: Sample, data: pd.DataFrame, is_target: Ints, residuals: Floa
         min((each for each in every if each.predictor == name), key=lambda e: e.test.strength)
         for name in dict.fromkeys(each.predictor for each in every)
     )
-    line = residuals[variants.index(overall.variant)]
+    line = (observed - expected)[variants.index(overall.variant)]
     first, second = (float(np.nanmean(line[is_target == i])) for i in (0, 1))
     return Departures(tokens.sample, overall, tuple(by_predictor), second - first)

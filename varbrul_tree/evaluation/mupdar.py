@@ -157,7 +157,8 @@ class Mupdar(Result):
                 f"was refitted in up to {FOLDS} folds, and predicted both its held-out part and "
                 f"{self.target_name}. The signed residuals of the two were compared by a linear "
                 "model with any grouping factors as random effects, overall and in interaction "
-                "with each predictor, with Holm's adjustment.",
+                "with each predictor, with Holm's adjustment. For the interactions, predicted "
+                "log-odds were first shifted to each side's own rate.",
                 *grouped_method([self.departures.overall.test] if self.departures else []),
             ]
         return [
@@ -173,10 +174,10 @@ def _fitted(
     data: pd.DataFrame,
     variables: Variables,
     progress: Progress,
-) -> tuple[Model, float]:
+) -> tuple[Model, Tokens, float]:
     tokens = select_tokens(data, variables, for_trees=model not in ("regression", "mixed"))
     found = replace(MODELS[model](tokens.sample, seed), inference=inference).fit(tokens, progress)
-    return found, getattr(found, "score", None) or found.agreement(tokens).score
+    return found, tokens, getattr(found, "score", None) or found.agreement(tokens).score
 
 
 @public(
@@ -229,19 +230,20 @@ def mupdar(
     )
     variables = variables.resolved(data).without([group])
     data = with_all_variants(data, variables)
-    variables = variables.fixed_only() if model == "regression" else variables
+    if model == "regression" and inference != GROUPED:
+        variables = variables.fixed_only()
     require(
         model != "mixed" or variables.random, "A mixed model needs a grouping factor; choose one."
     )
     norm = data[has_level(data, group, reference)]
     fitting = partial(_fitted, model, seed, inference)
-    first, score = fitting(norm, variables, part(progress, 0, 3))
+    first, known, score = fitting(norm, variables, part(progress, 0, 3))
     found = Mupdar(f"{group} = {listed(reference)}", first, score)
     if not target:
         return found
 
     own = data[has_level(data, group, target)]
-    tokens = tokens_like(first.sample, own.reset_index(drop=True))
+    tokens = tokens_like(known.sample, own.reset_index(drop=True))
     predictable = ~np.isnan(first.expected(tokens.frame).reshape(len(tokens), -1)[:, 0])
     notes = [f"{tokens.sample.tally}."]
     if not predictable.all():
@@ -277,12 +279,12 @@ def mupdar(
     if found.grouped:
         recipe = replace(MODELS[model](first.sample, seed), inference=inference)
         try:
-            tested = departures(recipe, first.tokens_in(norm), tokens, seed, part(progress, 1, 3))
+            tested = departures(recipe, known, tokens, seed, part(progress, 1, 3))
             found = replace(found, departures=tested)
         except UserError as error:
             found = replace(found, notes=(*notes, f"Departures cannot be tested. {error}"))
     try:
-        fitted, score = fitting(own, second, part(progress, 2, 3))
+        fitted, _, score = fitting(own, second, part(progress, 2, 3))
     except UserError as error:
         if found.grouped:
             return found

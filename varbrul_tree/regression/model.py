@@ -177,8 +177,8 @@ class RegressionModel(BareRegression, tag="regression_model"):
             said += grouped_method(test for _, test in self.tests)
         if fit.grouped:
             said.append(
-                "Standard errors and intervals allow for effects that vary by speaker, and for "
-                "the number of speakers or words that each term rests on."
+                "Standard errors and intervals have the variances and the df of each term's "
+                "grouped test."
             )
         return said
 

@@ -111,6 +111,13 @@ def compare_nested(
     of_random_effects = _random_part(smaller, few) != _random_part(larger, many)
     test = likelihood_ratio(smaller.fit, larger.fit)
     inference = inference or larger.recipe.inference
+    require(
+        inference != GROUPED
+        or not of_random_effects
+        or _spans(_matrix(smaller, few), _matrix(larger, many)),
+        "The models differ both in their predictors and in their random effects, so a test could "
+        "not allow for speakers. Give both the same random effects, or the same predictors.",
+    )
     if inference == GROUPED and larger.fit.random and not of_random_effects:
         test = _grouped(
             test,

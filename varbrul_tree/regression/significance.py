@@ -127,20 +127,21 @@ def _explanation(name: str, test: Significance) -> str | None:
     if not (test.classic and test.stratum):
         return None
     group = test.stratum.group
+    speaker = test.stratum.speaker
     if not test.stratum.is_testable:
         return (
             f"{name} has no test: the model gives each level of {group} a coefficient of its own, "
             "so none is left to show how they vary by chance."
         )
     if not test.exists:
-        return f"{name} has no test: a model in which it varies by {group} could not be fitted."
+        return f"{name} has no test: a model in which it varies by {speaker} could not be fitted."
     if test.classic.p < LEVEL.default <= test.p:
         why = f"its evidence is levels of {group}, and the classic test takes them to be many"
         if test.effect_varies:
-            why = f"levels of {group} differ in this effect, which the classic test ignores"
+            why = f"levels of {speaker} differ in this effect, which the classic test ignores"
         return f"{name} is significant only by the classic test: {why}."
     if test.p < LEVEL.default <= test.classic.p:
-        return f"{name} is significant only once its effect may differ by {group}."
+        return f"{name} is significant only once its effect may differ by {speaker}."
     return None
 
 
@@ -156,12 +157,14 @@ def kind_of_test(fit: Fit, tests: Iterable[Significance]) -> str:
 
 def grouped_method(tests: Iterable[Significance]) -> list[str]:
     """The sentence that explains grouped tests, if there are any."""
-    if not any(test.classic for test in tests):
+    speaker = next((test.stratum.speaker for test in tests if test.stratum), None)
+    if not speaker:
         return []
     return [
-        "In each test, an effect that varies within speakers was given its own by-speaker "
-        "variance in both models, and the drop in deviance D on q df was referred to "
-        "F(q, n - k) as (exp(D / n) - 1)(n - k) / q, where n counts the speakers, the contrasts "
-        "within them, or the words that the term rests on, and k the coefficients that rest on "
-        "those."
+        f"In each test, an effect that varies within levels of {speaker} was given its own "
+        "variance "
+        f"by {speaker} in both models, and the drop in deviance D on q df was referred to "
+        "F(q, n - k) as (exp(D / n) - 1)(n - k) / q, where n counts the levels of a grouping "
+        "factor, or the contrasts within them, that the term rests on, and k the coefficients that "
+        "rest on those."
     ]

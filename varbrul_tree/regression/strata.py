@@ -37,6 +37,8 @@ class Stratum(Stored, tag="stratum"):
     """n, the number of observations that a term rests on."""
     df: float
     """n - k, where k counts the coefficients that rest on them."""
+    speaker: str = ""
+    """The grouping factor by which effects may vary."""
 
     @property
     def is_testable(self) -> bool:
@@ -97,7 +99,7 @@ class Strata:
         self.cells = cells
         self.count = cells.response.count
         codes = {block.group: cells.values[block.grouping] for block in cells.blocks}
-        speaker = speaker_among(codes)
+        speaker = speaker_among(codes, self.count)
         self.speaker = next(block for block in cells.blocks if block.group == speaker)
         self.codes = {name: pd.factorize(each)[0] for name, each in codes.items()}
         self._shares: dict[tuple[Basis, str], float] = {}
@@ -107,7 +109,8 @@ class Strata:
         """Of a term among a model's: that with the fewest df, of all the grouping factors."""
         if (key := (term, frozenset(terms))) not in self._strata:
             strata = [self._stratum(term, terms, block) for block in self.cells.blocks]
-            self._strata[key] = min(strata, key=lambda stratum: stratum.df)
+            fewest = min(strata, key=lambda stratum: stratum.df)
+            self._strata[key] = replace(fewest, speaker=self.speaker.group)
         return self._strata[key]
 
     def _stratum(self, term: Term, terms: Sequence[Term], block: RandomBlock) -> Stratum:

@@ -4,7 +4,13 @@ import re
 
 from varbrul_tree.base import label, loose_number
 
-_RISKY = re.compile(r"[=+\-@].*|NA|[0-9]+[-/:][0-9].*|[0-9]{16,}", re.DOTALL)
+_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
+_RISKY = re.compile(
+    r"[=+\-@].*|NA|[0-9]+[-/:][0-9].*|[0-9]{16,}"
+    r"|\([0-9.,]+\)|[0-9.,]+ ?[%$€£]|[$€£][0-9.,]+"
+    rf"|(?i:true|false|[0-9]+ ?[ap]m|{_MONTH}[-/ ]?[0-9]+|[0-9]+[-/ ]?{_MONTH}([-/ ][0-9]+)?)",
+    re.DOTALL,
+)
 
 
 def _at_risk(code: str) -> bool:

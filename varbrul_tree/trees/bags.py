@@ -43,7 +43,7 @@ def bags_of(tokens: Tokens, grouped: bool) -> list[Bag]:
     and the speaker as a predictor on new tokens, so each of those has a further bag."""
     left = dict(enumerate(tokens.variables.predictors))
     every = np.arange(len(tokens))
-    groups = {name: codes for name, codes in tokens.groups.items() if grouped and codes.any()}
+    groups = tokens.groups if grouped else {}
     if not groups:
         return [Bag(None, every, SHARE_DRAWN, list(left), [])]
 

@@ -69,7 +69,7 @@ class ShownTree(Stored, tag="shown_tree"):
             leaves = np.array([leaf.id for leaf in tree.leaves])
             large = int(np.argmax(tokens.sample.shares))
             predicts = tuple(classify(tree.expected_at(leaves), large, threshold).tolist())
-        is_classic = tokens.sample.groups and not tree.gated
+        is_classic = not tree.gated and tokens.groups
         looks_further = role in ("plain", "best") and not is_classic
         quartiles = []
         if not tokens.sample.classes:
@@ -125,7 +125,7 @@ class ShownTree(Stored, tag="shown_tree"):
             return []
         return [
             "A node could split only on a predictor that was significant on the tokens reaching "
-            "it, by the tree's own test, weighted by speaker and divided by its design effect for "
+            "it, by the tree's own test, weighted by group and divided by its design effect for "
             f"{listed(self.sample.groups)}, with Šidák's adjustment for the number of predictors; "
             "the p-values shown are from that test."
         ]

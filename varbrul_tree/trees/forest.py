@@ -117,6 +117,8 @@ class ForestModel(Model, tag="forest_model"):
             for name, *figures in frame.itertuples()
         ]
         reading = "Low to high is a 95% interval. If it takes in 0, the predictor may not matter."
+        if np.isnan([*self.margins.values()]).any():
+            reading += " A dash means that there are too few speakers or words for one."
         columns = ["predictor", *frame.columns]
         ranking = Table(self.importance_title(), columns, rows, [reading] if self.margins else [])
         return [*tables, sentences(*notes), ranking]

@@ -73,8 +73,8 @@ class Grower:
             self.centred = values - self.centre
         self.association = Association(self.predictors, self.patterns, self.centre is not None)
         self.gate = None
-        if controls.gated and tokens.sample.groups:
-            whole = tokens if controls.holds_out else tokens.whole or tokens
+        whole = tokens if controls.holds_out else tokens.whole or tokens
+        if controls.gated and whole.groups:
             self.gate = Gate(whole, self.predictors, self.centre is not None, controls.alpha)
         # Cells are in the order of their patterns, so that a large table is read from end to end.
         place = self.patterns.of_row * self.classes + class_of_row

@@ -1,5 +1,6 @@
 """The coding check: what looks like a slip of the hand. It only reports."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -9,6 +10,7 @@ import pandas as pd
 from varbrul_tree.base import Ints, Table, label, listed, public
 from varbrul_tree.data import columns
 from varbrul_tree.data.columns import as_codes, codes_of, rows_named
+from varbrul_tree.data.missing_codes import missing_codes
 from varbrul_tree.data.speakers import likely_speaker
 from varbrul_tree.results import STANDARD, Display, Result
 
@@ -17,12 +19,22 @@ MOST_LEVELS_OF_A_CODING = 60
 """A column with more holds words or contexts, whose rare levels are no surprise."""
 
 STRAY = "Words among numbers"
+MISSING_CODE = "Numbers that may mean missing"
+SPREADSHEET = "Dates and errors that a spreadsheet may have made of codes"
 SECOND_HEADER = "A second header row"
 NEARLY_EMPTY = "Nearly empty, so perhaps no tokens"
 TWO_VALUES = "A speaker with two values"
 CASE = "Codes that differ only by case"
 SINGLE = "Levels with one token"
 CONSTANT = "Constant columns"
+SPELT_OUT = (STRAY, MISSING_CODE, SPREADSHEET, SECOND_HEADER, NEARLY_EMPTY)
+"""Even in brief."""
+
+_ERROR = re.compile(r"#(NAME\?|N/A|REF!|VALUE!|DIV/0!|NUM!|NULL!|SPILL!)|Err:5[0-9][0-9]")
+_MONTH = "(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
+_DATE = re.compile(
+    rf"[0-9]{{4}}-[0-9]{{2}}-[0-9]{{2}}(T.*)?|[0-9]{{1,2}}-{_MONTH}|{_MONTH}-[0-9]{{2}}"
+)
 
 
 @dataclass(frozen=True)
@@ -31,14 +43,14 @@ class CodingCheck(Result):
     """The kind, the column, and the particulars."""
 
     def _by_kind(self) -> Iterator[tuple[str, list[tuple[str, str]]]]:
-        for kind in (STRAY, SECOND_HEADER, NEARLY_EMPTY, TWO_VALUES, CASE, SINGLE, CONSTANT):
+        for kind in (*SPELT_OUT, TWO_VALUES, CASE, SINGLE, CONSTANT):
             if found := [(name, text) for k, name, text in self.findings if k == kind]:
                 yield kind, found
 
     def in_brief(self) -> Table:
         notes = [
             f"{kind}: {'; '.join(f'{name}: {text}' for name, text in found[:4])}."
-            if kind in (STRAY, SECOND_HEADER, NEARLY_EMPTY)
+            if kind in SPELT_OUT
             else f"{kind}: in {listed(dict.fromkeys(name for name, _ in found))}."
             for kind, found in self._by_kind()
         ]
@@ -69,6 +81,14 @@ def coding_check(data: pd.DataFrame) -> CodingCheck:
     for name in map(str, data.columns):
         values = data[name]
         found = [] if speakers is None or name == speaker else list(_two_values(values, speakers))
+        for code in missing_codes(values):
+            found.append(
+                (
+                    MISSING_CODE,
+                    f"{code} "
+                    f"({rows_named(values.index[columns.as_numbers(values) == float(code)])})",
+                )
+            )
         if not columns.looks_continuous(values):
             held = as_codes(values)
             found += _odd_levels(values, held)
@@ -97,8 +117,15 @@ def _odd_levels(values: pd.Series, held: pd.Categorical) -> Iterator[tuple[str, 
 
     if len(levels) < 2:
         yield CONSTANT, f"always {next(iter(levels))}" if levels else "always empty"
-    for i, word in enumerate(columns.stray_words(values)):
+    stray = columns.stray_words(values)
+    for i, word in enumerate(stray):
         yield STRAY, placed(word) if i < MOST_PER_FINDING else word
+    dates = list(filter(_DATE.fullmatch, levels))
+    if len(dates) >= len(levels) - 1 > 1:  # a column of real dates, perhaps with a word for none
+        dates = []
+    made = [level for level in (*filter(_ERROR.fullmatch, levels), *dates) if level not in stray]
+    for i, level in enumerate(made):
+        yield SPREADSHEET, placed(level) if i < MOST_PER_FINDING else level
     if 2 * len(levels) > len(codes) > 2 * MOST_LEVELS_OF_A_CODING:
         return  # running text
     for i, group in enumerate(columns.case_variants(levels)):
@@ -121,7 +148,10 @@ def _two_values(values: pd.Series, speakers: pd.Categorical) -> Iterator[tuple[s
     settled = np.bincount(pairs[held[owner] == 1] % len(distinct), minlength=1)
     mixed = np.flatnonzero(held > 1)
     # Most speakers lack a rare variant too, but they all lack it in the same way.
-    if len(mixed) > max(1, people // 10) or settled.sum() - settled.max() < 2:
+    # One value in few tokens shows nothing of a speaker.
+    tokens = np.bincount(speaker[known], minlength=people)
+    telling = int(np.count_nonzero((held == 1) & (tokens > 2)))
+    if len(mixed) > max(1, telling // 9) or telling < 2 or settled.sum() - settled.max() < 2:
         return
     for person in mixed.tolist():
         theirs = known & (speaker == person)

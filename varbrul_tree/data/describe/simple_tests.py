@@ -44,6 +44,7 @@ SPEAKER = Column(
     enter="the column that looks like it",
 )
 MOST_INDICATORS = 50_000_000
+BLANKS = "Tokens with no speaker count as one of them."
 
 
 def _speaker(
@@ -70,6 +71,7 @@ class ChiSquared(Result):
     left_out: int
     speaker: str | None = None
     speakers: int = 0
+    has_blanks: bool = False
     by_speaker: Corrected | None = None
 
     def tables(self, display: Display = STANDARD) -> list[Table]:
@@ -96,6 +98,7 @@ class ChiSquared(Result):
 
     def _by_speaker(self, title: str, found: Corrected) -> Table:
         notes = [f"The speakers are the {self.speakers:,} levels of {self.speaker}."]
+        notes += [BLANKS] * self.has_blanks
         f, df, error_df, p = (float(each[0]) for each in astuple(found))
         if error_df < FEWEST_DF:
             notes.append(
@@ -144,9 +147,9 @@ def chi_squared(
     observed = contingency(known[row], known[column])[0]
     require(min(observed.shape) > 1, "Chi-squared needs at least two levels of each variable.")
     found = ChiSquared(row, column, observed, len(data) - len(known))
-    if not speaker:
+    who = groups_in(known, {speaker: None}).get(speaker) if speaker else None
+    if who is None:
         return found
-    who = groups_in(known, {speaker: None})[speaker]
     # The response is the one that varies within speakers and, failing that, has fewer levels.
     y, x = sorted(
         (pd.factorize(known[name])[0] for name in (column, row)),
@@ -154,7 +157,13 @@ def chi_squared(
     )
     require(y.max() * len(y) <= MOST_INDICATORS, "That is too many levels to test by speaker.")
     test = design_effect_test(np.zeros_like(x), 1, x, response_columns(y, y.max() + 1), [who])
-    return replace(found, speaker=speaker, speakers=int(who.max()) + 1, by_speaker=test)
+    return replace(
+        found,
+        speaker=speaker,
+        has_blanks=known[speaker].hasnans,
+        speakers=int(who.max()) + 1,
+        by_speaker=test,
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -165,6 +174,7 @@ class TTest(Result):
     mean: float
     left_out: int
     speaker: str | None = None
+    has_blanks: bool = False
     means: pd.DataFrame | None = None
     """Speakers by samples; NaN where a speaker has no token."""
 
@@ -189,6 +199,7 @@ class TTest(Result):
         said = [
             f"The speakers are the {len(self.means):,} levels of {self.speaker}{self._pairing()}."
         ]
+        said += [BLANKS] * self.has_blanks
         if row[-1] is None:
             said.append(
                 "They are too few to show how speakers vary by chance, so there is no test."
@@ -313,10 +324,12 @@ def t_test(
     )
     require(any(map(np.ptp, samples.values())), f"{column} does not vary, so there is no t-test.")
     found = TTest(column, group, samples, mean, len(data) - len(known))
-    if not speaker:
+    who = groups_in(known, {speaker: None}).get(speaker) if speaker else None
+    if who is None:
         return found
-    who = groups_in(known, {speaker: None})[speaker]
     means = {
         name: pd.Series(samples[name]).groupby(who[own]).mean() for name, own in members.items()
     }
-    return replace(found, speaker=speaker, means=pd.DataFrame(means))
+    return replace(
+        found, speaker=speaker, has_blanks=known[speaker].hasnans, means=pd.DataFrame(means)
+    )

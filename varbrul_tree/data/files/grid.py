@@ -1,23 +1,25 @@
-"""A sheet's cells as they stand, and the place of the header among its rows."""
+"""A sheet's cells as they stand."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from itertools import chain, count, islice
+from dataclasses import dataclass, replace
+from itertools import compress, zip_longest
+from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
-from varbrul_tree.base import Ints, UserError, loose_number, require
-from varbrul_tree.data.columns import clean
+from varbrul_tree.base import Bools, Ints, require
+from varbrul_tree.data.columns import are_clean, clean
 from varbrul_tree.data.files import limits
 
-MOST_TITLE_LINES = 100
-ROWS_COMPARED = 1_000
+FILLER = "\v"
+"""Makes a cell that is empty, and yet is not skipped as a space would be."""
 
-
-class NoHeader(UserError):
-    """The first full row looks like a token."""
+Column = tuple[NDArray[np.integer[Any]], list[str]]
+"""Each row's place among some different texts."""
+Merged = tuple[tuple[int, int], tuple[int, int]]
+"""The first and the last cell of a merged range, as row and column counted from 0."""
 
 
 @dataclass(frozen=True)
@@ -25,71 +27,80 @@ class Grid:
     """The rows that hold anything."""
 
     cells: NDArray[np.int32]
-    """Rows by columns: places in `texts`, where 0 is the empty cell."""
-    texts: list[str]
+    """Rows by columns: places in that column's `texts`, where 0 is the empty cell."""
+    texts: list[list[str]]
     numbers: Ints
     """Each row's number in the spreadsheet."""
-    lengths: Ints
-    """How many cells each row was written with."""
+    written: Sequence[int] = ()
+    """In a text file, how many cells each of the first rows was written with."""
+    merged: Sequence[Merged] = ()
 
     @classmethod
-    def of(cls, rows: Iterable[Sequence[str]], first: int = 1) -> "Grid":
-        seen: defaultdict[str, int] = defaultdict(count().__next__)
-        seen[""]
-        lengths: list[int] = []
-        parts = [np.zeros(0, np.int32)]
-        rows = iter(rows)
-        widest = 0
-        while chunk := list(islice(rows, 500)):
-            lengths += map(len, chunk)
-            longest = max(chunk, key=len)
-            widest = max(widest, len(longest))
-            limits.require_shape(len(lengths) - MOST_TITLE_LINES, sum(map(bool, longest)) - 1)
-            limits.require_cells(len(lengths) * widest)
-            parts.append(np.fromiter(map(seen.__getitem__, chain.from_iterable(chunk)), np.int32))
-        tidy: defaultdict[str, int] = defaultdict(count().__next__)
-        merged = np.fromiter((tidy[clean(text)] for text in seen), np.int32)
-        sizes = np.array(lengths, np.intp)
-        cells = np.zeros((len(lengths), widest), np.int32)
-        cells[np.arange(widest) < sizes[:, None]] = merged[np.concatenate(parts)]
-        filled = np.flatnonzero(cells.any(1))
-        require(len(filled), "The file is empty.")
-        return cls(cells[filled], list(tidy), filled + first, sizes[filled])
+    def of_columns(cls, columns: Sequence[Column]) -> "Grid":
+        require(columns, "The file is empty.")
+        cells = np.empty((len(columns[0][0]), len(columns)), np.int32, order="F")
+        texts = []
+        filled = np.zeros(len(cells), bool)
+        for place, (codes, raw) in zip(cells.T, columns, strict=True):
+            tidy, number = _tidied(raw)
+            number.take(codes, out=place, mode="wrap")
+            texts.append(tidy)
+            filled |= place > 0
+        require(filled.any(), "The file is empty.")
+        limits.require_shape(0, sum(len(each) > 1 for each in texts) - 1)
+        return cls(cells, texts, np.arange(1, len(cells) + 1)).only(filled)
+
+    @classmethod
+    def of(cls, rows: Iterable[Sequence[str]]) -> "Grid":
+        each = (pd.factorize(np.array(cells, object)) for cells in zip_longest(*rows, fillvalue=""))
+        return cls.of_columns([(codes, texts.tolist()) for codes, texts in each])
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+    def only(self, rows: Bools | slice) -> "Grid":
+        if not isinstance(rows, slice) and (kept := np.flatnonzero(rows))[-1] - kept[0] < len(kept):
+            rows = slice(kept[0], kept[-1] + 1)  # which copies nothing
+        return replace(self, cells=self.cells[rows], numbers=self.numbers[rows])
 
     def row(self, index: int) -> list[str]:
-        return [self.texts[cell] for cell in self.cells[index]]
+        return [texts[cell] for texts, cell in zip(self.texts, self.cells[index], strict=True)]
 
-    def find_header(self) -> int:
-        """The fullest row above the first one that looks like a token."""
-        sample = self.cells[:ROWS_COMPARED]
-        filled = np.count_nonzero(sample, axis=1)
-        half = np.median(filled[-max(1, len(filled) // 2) :]) / 2
-        unnamed = (sample[:, 0] == 0) & sample[:, 0].any()  # as a column of row numbers is
-        candidates = []
-        for index in range(min(len(sample), MOST_TITLE_LINES)):
-            if filled[index] + unnamed[index] > half:
-                if 2 * len(self.token_like(index)) > filled[index]:
-                    break
-                candidates.append(index)
-        if not candidates:
-            raise NoHeader(
-                f"Row {self.numbers[index]} looks like a token, and no row above it names the "
-                "columns. Add a header row, or say which row it is."
-            )
+    def column(self, index: int) -> tuple[NDArray[np.int32], list[str]]:
+        """With "" in the place of any text that these rows lack."""
+        codes = self.cells[:, index]
+        occurs = np.zeros(len(self.texts[index]), bool)
+        occurs[codes] = True
+        texts = list(self.texts[index])
+        for gone in np.flatnonzero(~occurs).tolist():
+            texts[gone] = ""
+        return codes, texts
 
-        def merit(index: int) -> tuple[float, bool]:
-            # A gap sets a title off from its table.
-            runs_on = self.numbers[index] + 1 in self.numbers[index : index + 2]
-            return filled[index] + unnamed[index] - 1.5 * len(self.token_like(index)), runs_on
+    def unmerged(self) -> "Grid":
+        """A merged cell's value holds for its whole range."""
+        if not self.merged:
+            return self
+        cells = self.cells.copy(order="F")
+        texts = [list(each) for each in self.texts]
+        for (top, left), (bottom, right) in self.merged:
+            first, end = np.searchsorted(self.numbers, [top + 1, bottom + 2])
+            if first == end or left >= len(texts) or self.numbers[first] != top + 1:
+                continue
+            cells[first:end, left] = cells[first, left]
+            text = texts[left][cells[first, left]]
+            for i in range(left + 1, min(right + 1, len(texts))):
+                if text not in texts[i]:
+                    texts[i].append(text)
+                cells[first:end, i] = texts[i].index(text)
+        return replace(self, cells=cells, texts=texts, merged=())
 
-        if len(candidates) > 3:  # no value recurs, so most of these are tokens
-            return next(i for i in candidates if filled[i] >= filled[candidates].max() - 1)
-        return max(candidates, key=merit)
 
-    def token_like(self, index: int) -> list[str]:
-        """A row's cells that are numbers, or that recur in their columns."""
-        row = self.cells[index]
-        same = self.cells[:ROWS_COMPARED] == row
-        recurs = same[~same.all(1)].any(0)
-        texts = ((self.texts[row[i]], recurs[i]) for i in np.flatnonzero(row))
-        return [text for text, again in texts if again or loose_number(text) is not None]
+def _tidied(raw: list[str]) -> tuple[list[str], NDArray[np.int32]]:
+    """The different texts once they are cleaned, with "" first; and where each raw one went."""
+    blank = [raw.index(text) for text in ("", FILLER) if text in raw]
+    is_filled = ~np.isin(np.arange(len(raw)), blank)
+    filled = list(compress(raw, is_filled.tolist()))
+    if are_clean(filled):
+        return ["", *filled], (np.cumsum(is_filled) * is_filled).astype(np.int32)
+    places, tidy = pd.factorize(np.array(["", *map(clean, raw)], object))
+    return tidy.tolist(), places[1:].astype(np.int32)

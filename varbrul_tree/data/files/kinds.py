@@ -60,9 +60,10 @@ def restored(grid: Grid, described: Iterable[Sequence[str]]) -> pd.DataFrame | N
     if grid.row(0) != list(kinds) or len(grid.cells) < 2:
         return None
     table: dict[str, object] = {}
-    for (name, (kind, levels)), cells in zip(kinds.items(), grid.cells[1:].T, strict=True):
-        codes, places = pd.factorize(cells)
-        texts = ["" if grid.texts[p] == NO_VALUES else grid.texts[p] for p in places.tolist()]
+    body = grid.only(slice(1, None))
+    for i, (name, (kind, levels)) in enumerate(kinds.items()):
+        codes, texts = body.column(i)
+        texts = ["" if text == NO_VALUES else text for text in texts]
         if kind in CODED:
             levels = levels + columns.sorted_levels(set(texts) - {"", *levels})
             table[name] = columns.coded(

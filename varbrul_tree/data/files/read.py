@@ -1,9 +1,10 @@
 """Open a token file of any kind, and say what was read and how."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from importlib import resources
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -25,10 +26,16 @@ from varbrul_tree.base import (
 from varbrul_tree.data import columns
 from varbrul_tree.data.describe.coding import coding_check
 from varbrul_tree.data.describe.overview import column_table
-from varbrul_tree.data.files import limits, rdata, workbook
+from varbrul_tree.data.files import limits, workbook
 from varbrul_tree.data.files.cells import Rules, Sheet
+from varbrul_tree.data.files.foreign import refuse_foreign
 from varbrul_tree.data.files.text import read_text
+from varbrul_tree.data.files.typed import R_SUFFIXES, STATA_SUFFIXES, read_stata
+from varbrul_tree.data.missing_codes import missing_codes
 from varbrul_tree.results import STANDARD, Display, Result
+
+if TYPE_CHECKING:
+    from varbrul_tree.data.files.r_frames import RFrames
 
 EXAMPLES = {
     "department_store": "Labov's (1966) /r/ in three New York department stores",
@@ -49,10 +56,15 @@ READING: dict[str, Parameter] = {
         "Keep NA as a code?",
     ),
     "encoding": Text(
-        "UTF-8, UTF-16 and Windows-1252 are recognised. Others include mac_roman, cp1250 and "
-        "shift_jis.",
+        "Unicode is recognised, and other text is taken for Windows-1252. Further encodings "
+        "include mac_roman, cp1250, cp1251 and shift_jis.",
         "Which encoding?",
         enter="recognise it",
+    ),
+    "separator": Text(
+        "What stands between the cells of a text file: one character, or the word tab or space.",
+        "Which separator?",
+        enter="find it",
     ),
     "sheet": Text(
         "The sheet or the R data frame, if the file has several.", "Which one holds the tokens?"
@@ -84,10 +96,17 @@ class Loaded(Result):
     source: str
     how: str
     notes: tuple[str, ...] = ()
+    unclear: Sequence[str] = ()
+    """The columns whose marks could stand for decimals or for thousands."""
+    readings: Mapping[str, str] = field(default_factory=dict)
+    """If the encoding is a guess, a few words as each likely one reads them."""
 
     def stray_words(self) -> dict[str, list[str]]:
-        """For each column of numbers that has a few words in it, those words."""
-        found = {str(name): columns.stray_words(self.data[name]) for name in self.data}
+        """For each column of numbers, the few words in it, or any code such as -99."""
+        found = {
+            str(name): columns.stray_words(values) or missing_codes(values)
+            for name, values in self.data.items()
+        }
         return {name: words for name, words in found.items() if words}
 
     def tables(self, display: Display = STANDARD) -> list[Table]:
@@ -124,9 +143,10 @@ def load(
     sheet: str | None = None,
     header: int | None = None,
     codes: Sequence[str] = (),
+    separator: str | None = None,
 ) -> Loaded:
-    """Read delimited text, a workbook, R data or Goldvarb tokens. The result prints as a summary of
-    how it was read, and has the table as its `data`.
+    """Read delimited text, a workbook, R or Stata data, Goldvarb tokens or CorpusSearch codes.
+    The result prints as a summary of how it was read, and has the table as its `data`.
 
     Example:
         >>> vt.save_data(vt.example("department_store"), "tokens.csv")
@@ -134,22 +154,39 @@ def load(
     """
     raw = contents(path)
     file = Path(path)
-    require(raw.strip(), f"{file.name} is empty.")
-    rules = Rules([level or "" for level in columns.as_levels(missing)], header, codes)
-    found: Sheet
-    if raw.startswith(workbook.SIGNATURES) or file.suffix.lower() in rdata.R_SUFFIXES:
-        book = workbook.Workbook(raw) if raw.startswith(workbook.SIGNATURES) else rdata.RData(raw)
-        require(names := book.tables(), f"{file.name} holds no table.")
-        if sheet is None and len(names) > 1:
-            raise SeveralTables(names)
-        require(
-            sheet in (None, *names),
-            f"{file.name} has no table {sheet}; it has {listed(names, 20)}.",
-        )
-        found = book.read(sheet or names[0], rules)
+    require(raw and not raw.isspace(), f"{file.name} is empty.")
+    separator = {"tab": "\t", "\\t": "\t", "space": " "}.get(separator or "", separator)
+    require(
+        not separator
+        or (len(separator) == 1 and separator.isascii() and separator not in '"\r\n\v\0'),
+        "A separator is one character such as ; or |, or the word tab or space.",
+    )
+    absent = [level or "" for level in columns.as_levels(missing)]
+    found = _sheet(raw, file, sheet, Rules(absent, header, codes, encoding, separator))
+    return Loaded(
+        found.data, file.name, found.how, tuple(found.notes), found.unclear, found.readings
+    )
+
+
+def _sheet(raw: bytes, file: Path, name: str | None, rules: Rules) -> Sheet:
+    suffix = file.suffix.lower()
+    refuse_foreign(raw[:1000])
+    if suffix in STATA_SUFFIXES:
+        return read_stata(raw)
+    book: workbook.Workbook | RFrames
+    if raw.startswith(workbook.SIGNATURES):
+        book = workbook.Workbook(raw)
+    elif suffix in R_SUFFIXES:
+        from varbrul_tree.data.files import r_frames
+
+        book = r_frames.RFrames(raw, rules.encoding)
     else:
-        found = read_text(raw, rules, encoding, file.suffix.lower())
-    return Loaded(found.data, file.name, found.how, tuple(found.notes))
+        return read_text(raw, rules, suffix)
+    require(names := book.tables(), f"{file.name} holds no table.")
+    if name is None and len(names) > 1:
+        raise SeveralTables(names)
+    require(name in (None, *names), f"{file.name} has no table {name}; it has {listed(names, 20)}.")
+    return book.read(name or names[0], rules)
 
 
 @public(**READING)
@@ -161,6 +198,7 @@ def read(
     sheet: str | None = None,
     header: int | None = None,
     codes: Sequence[str] = (),
+    separator: str | None = None,
 ) -> pd.DataFrame:
     """A token file's table, indexed by row number. `load` also says how it was read.
 
@@ -169,7 +207,13 @@ def read(
         >>> vt.read("tokens.csv")
     """
     return load(
-        path, missing=missing, encoding=encoding, sheet=sheet, header=header, codes=codes
+        path,
+        missing=missing,
+        encoding=encoding,
+        sheet=sheet,
+        header=header,
+        codes=codes,
+        separator=separator,
     ).data
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from varbrul_tree.base import Bools, printable, require
+from varbrul_tree.base import Bools, Floats, printable, require
 from varbrul_tree.data import DOES_NOT_APPLY, Tokens, columns
 from varbrul_tree.regression import Cells, Factor, Fit, RegressionModel, Strata, Variation, encode
 from varbrul_tree.report.r_export.script import Script, r_string
@@ -32,6 +32,7 @@ def regression_script(model: RegressionModel, tokens: Tokens) -> Script:
     kept = tokens.subset(informative)
     script = Script()
     names = {}
+    scaled = []
     if aside := len(tokens) - len(kept):
         script.lines.append(
             f"# {aside} tokens in knockouts are left out: they add nothing to the deviance."
@@ -43,6 +44,11 @@ def regression_script(model: RegressionModel, tokens: Tokens) -> Script:
     for name in dict.fromkeys([*fit.columns, *outer]):
         if variables.is_continuous(name):
             names[name] = script.numbers(name, kept.frame[name].to_numpy())
+            if fit.random:
+                script.lines.append(
+                    _scaled(names[name], kept.frame[name].to_numpy(), _has_margins(fit))
+                )
+                scaled.append(names[name])
             continue
         occurring = columns.levels_of(kept.frame, name)
         levels = [level for level in occurring if level != DOES_NOT_APPLY]
@@ -80,6 +86,11 @@ def regression_script(model: RegressionModel, tokens: Tokens) -> Script:
         'cat("deviance", format(-2 * logLik(model)[1], nsmall = 4), "\\n")  # ours: '
         f"{model.deviance:.4f}",
     ]
+    for name in scaled:
+        if name in fixed.values():
+            script.lines.append(
+                f'cat("{name} per unit", lme4::fixef({shown})[["{name}"]] / {name}.unit, "\\n")'
+            )
     if fit.grouped:
         script.lines.append("# The summary's errors and p-values are classic ones, unlike ours.")
     if any(test.classic for _, test in model.tests):
@@ -98,6 +109,22 @@ def regression_script(model: RegressionModel, tokens: Tokens) -> Script:
                     f"n = {test.stratum.units:.10g}, df = {test.stratum.df:.10g})  # ours: {ours}"
                 )
     return script
+
+
+def _has_margins(fit: Fit) -> bool:
+    """If an interaction stands without its parts, centring a number would change the model."""
+    alone = {term.name for term in fit.terms}
+    return all(name in alone for term in fit.terms for name in term.predictors)
+
+
+def _scaled(name: str, values: Floats, centred: bool) -> str:
+    centre = float(values.mean()) if centred else 0.0
+    unit = float(np.sqrt(np.mean((values - centre) ** 2))) or 1
+    return (
+        f"{name}.unit <- {unit:.6g}  # lme4 fails on numbers as large as years, so they are "
+        "scaled\n"
+        f"d${name} <- (d${name} - {centre:.10g}) / {name}.unit"
+    )
 
 
 def _call(fit: Fit, formula: str) -> str:

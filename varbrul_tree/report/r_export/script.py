@@ -46,6 +46,8 @@ class Script:
         safe = re.sub("[^A-Za-z0-9._]", "_", name)
         safe = safe if safe[:1].isalpha() and safe not in RESERVED.split() else f"x_{safe}"
         (safe,) = fresh_names([safe], self.data)
+        if safe != name:
+            self.lines.append(f"# {safe} is the column {r_string(name)}.")
         self.data[safe] = [
             None if np.isnan(value) else value for value in values.astype(float).tolist()
         ]

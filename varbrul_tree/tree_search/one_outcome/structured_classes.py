@@ -119,6 +119,8 @@ class StructuredClasses(Structured, tag="prindt_cstruc"):
         criterion = (
             "balanced accuracy over speakers" if self.repeated == 2 else CRITERIA[self.criterion]
         )
+        if self.controls.holds_out and self.controls.gated:
+            criterion += ", preferring trees whose splits pass any grouped test on all tokens too"
         return f"PrInDTCstruc {self._drawing()}; the best tree by {criterion} ({self.conditions()})"
 
     def columns(self) -> tuple[str, ...]:
