@@ -20,10 +20,10 @@ JOBS = {
     "crosstab": lambda data: vt.crosstab(data, "following", "style", "sex", CORPUS),
     "tree": lambda data: vt.ctree(data, NUMERIC_CORPUS),
     "search": lambda data: vt.prindt(data, NUMERIC_CORPUS, repetitions=99, alpha=0.01),
-    "mixed": lambda data: vt.regress(data, CORPUS),
+    "mixed": lambda data: vt.regress(data, CORPUS, inference="classic"),
     "plain loop": lambda data: vt.prindt(data, NUMERIC_CORPUS, repetitions=999, alpha=0.01),
     "long search": lambda data: vt.prindt(data, NUMERIC_CORPUS, repetitions=4999, alpha=0.01),
-    "folds": lambda data: vt.compare(data, NUMERIC_MIXED, repetitions=299),
+    "folds": lambda data: vt.compare(data, NUMERIC_MIXED, repetitions=299, inference="classic"),
     "simulations": lambda data: vt.one_level(
         data[:20_000], replace(CORPUS, predictors=["sex"]), replicates=499
     ),

@@ -309,3 +309,13 @@ def test_nested_models_may_not_differ_in_both_their_parts():
     smaller = vt.regress(data, replace(NUMERIC, predictors=["sex"], random=[]))
     with pytest.raises(vt.UserError, match="differ both"):
         vt.compare_nested(smaller, vt.regress(data, NUMERIC), data)
+
+
+def test_a_knockout_does_not_narrow_the_intervals_of_its_group():
+    design = Design(16, oddity="a knockout")
+    for seed in range(8):
+        ours, classic = (
+            table.to_frame().query("term == 'stress'")["SE"].iloc[0]
+            for table in vt.regress(design.study(seed), design.variables(["stress"])).details()[:2]
+        )
+        assert ours > 0.95 * classic

@@ -7,6 +7,7 @@ from .arrays import distinct_rows as distinct_rows
 from .arrays import effective_number as effective_number
 from .arrays import logistic as logistic
 from .arrays import logit as logit
+from .arrays import looked_up as looked_up
 from .arrays import mean_by as mean_by
 from .arrays import ratio as ratio
 from .arrays import sorted_rows as sorted_rows

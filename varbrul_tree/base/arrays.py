@@ -88,3 +88,12 @@ def concordance(score: Floats, hits: Floats, misses: Floats) -> float:
 def effective_number(sizes: Floats) -> float:
     """Kish's: how many groups of equal size would weigh as these do."""
     return float(sizes.sum() ** 2 / (sizes @ sizes))
+
+
+def looked_up(table: NDArray[Any], codes: NDArray[np.integer[Any]]) -> NDArray[Any]:
+    """table[codes]. numpy first widens narrow codes, which is quick only within the cache."""
+    found = np.empty(len(codes), table.dtype)
+    for start in range(0, len(codes), 16_384):
+        piece = slice(start, start + 16_384)
+        table.take(codes[piece], out=found[piece], mode="wrap")
+    return found

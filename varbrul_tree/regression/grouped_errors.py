@@ -45,7 +45,9 @@ def with_grouped_errors(fit: Fit, tester: Tester) -> Fit:
         if stratum.is_testable and source.reml_criterion is None:
             block *= stratum.units / stratum.df
         block += np.outer(gap, gap)
-        if term.width == 1 and stratum.is_testable and term in droppable(fit.terms):
+        # Beside a knockout, the test is of more than the one coefficient that is left.
+        is_single = term.width == 1 and not any(k.term == term for k in fit.knockouts)
+        if is_single and stratum.is_testable and term in droppable(fit.terms):
             block *= _agreement(
                 fit, tester, term, float(fit.beta[at][0]), float(block[0, 0]), stratum.df
             )

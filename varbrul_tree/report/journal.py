@@ -214,8 +214,8 @@ def _legend(columns: list[_Column], rows: list[list[Cell]], display: Display) ->
         notes.append(f"Weights{both} are {'centred' if display.centred else 'uncentred'}.")
     if any(column.bracketed for column in columns):
         notes.append(
-            "Square brackets mark groups that were not significant or had no test, with their effects from the "
-            "full model."
+            "Square brackets mark groups that were not significant or had no test, with their "
+            "effects from the full model."
         )
     if any(column.untested for column in columns):
         notes.append(

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from varbrul_tree.base import Floats, Ints, listed, require, unique_names
+from varbrul_tree.base import Floats, Ints, listed, looked_up, require, unique_names
 from varbrul_tree.data import columns
 from varbrul_tree.data.columns import DOES_NOT_APPLY, MOST_VALUES_OF_A_CODE
 from varbrul_tree.data.files import limits
@@ -98,7 +98,7 @@ def _column(
         if not (few and DOES_NOT_APPLY in texts):  # Goldvarb's codes may be digits
             numbers = np.full(len(texts), np.nan)
             numbers[is_value] = found
-            each = numbers.take(codes)
+            each = looked_up(numbers, codes)
             is_whole = (np.abs(found) < 1e15).all() and not (found % 1).any()
             return each.astype(np.int64) if is_whole and not np.isnan(each).any() else each
     names = [None if text in absent else unguard(text) for text in texts]
@@ -111,5 +111,5 @@ def _column(
     levels = columns.sorted_levels(filter(None, set(names)))
     narrow = columns.positions(names, levels).astype(np.min_scalar_type(-1 - len(levels)))
     return pd.Categorical.from_codes(
-        narrow.take(codes), pd.Index(levels, dtype=object), validate=False
+        looked_up(narrow, codes), pd.Index(levels, dtype=object), validate=False
     )

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from varbrul_tree.base import Bools, Ints, require
+from varbrul_tree.base import Bools, Ints, looked_up, require
 from varbrul_tree.data.columns import are_clean, clean
 from varbrul_tree.data.files import limits
 
@@ -43,7 +43,7 @@ class Grid:
         filled = np.zeros(len(cells), bool)
         for place, (codes, raw) in zip(cells.T, columns, strict=True):
             tidy, number = _tidied(raw)
-            number.take(codes, out=place, mode="wrap")
+            place[:] = looked_up(number, codes)
             texts.append(tidy)
             filled |= place > 0
         require(filled.any(), "The file is empty.")
