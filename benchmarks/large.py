@@ -25,9 +25,9 @@ JOBS = {
     "long search": lambda data: vt.prindt(data, NUMERIC_CORPUS, repetitions=4999, alpha=0.01),
     "folds": lambda data: vt.compare(data, NUMERIC_MIXED, repetitions=299, inference="classic"),
     "simulations": lambda data: vt.one_level(
-        data[:20_000], replace(CORPUS, predictors=["sex"]), replicates=499
+        data[:20_000], replace(CORPUS, predictors=["sex"]), replicates=499, inference="classic"
     ),
-    "short search": lambda data: vt.prindt(data[:5_000], CORPUS),
+    "short search": lambda data: vt.prindt(data[:5_000], CORPUS, inference="classic"),
 }
 
 if __name__ == "__main__":
