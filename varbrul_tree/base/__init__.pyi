@@ -14,6 +14,7 @@ from .arrays import sorted_rows as sorted_rows
 from .arrays import sum_by as sum_by
 from .atomic import FilePath as FilePath
 from .atomic import make_folder as make_folder
+from .atomic import require_usable_name as require_usable_name
 from .atomic import write_file as write_file
 from .atomic import write_private as write_private
 from .chart import BLACK as BLACK

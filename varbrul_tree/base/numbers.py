@@ -13,6 +13,8 @@ _POINT_GROUPS = re.compile(r"[+-]?[1-9][0-9]{0,2}(\.[0-9]{3})+(,[0-9]+)?")
 
 
 def number_in(text: str) -> float | None:
+    if text[:1].isalpha():  # as most codes are, and this is far quicker
+        return None
     text = text.replace("\N{MINUS SIGN}", "-")
     number = float(text) if _NUMBER.fullmatch(text) else math.inf
     return number if math.isfinite(number) else None

@@ -15,6 +15,7 @@ from varbrul_tree.base import (
     part,
     public,
     require,
+    require_usable_name,
     sentences,
     silent,
 )
@@ -37,6 +38,7 @@ WITH_TOKENS = Switch(
 
 
 def check_report_path(path: FilePath, overwrite: bool) -> None:
+    require_usable_name(path)
     require(
         Path(path).suffix.lower() in REPORT_FORMATS,
         f"A report's name must end in one of {', '.join(REPORT_FORMATS)}.",

@@ -5,7 +5,7 @@ import io
 import re
 from collections import Counter
 from dataclasses import replace
-from itertools import zip_longest
+from itertools import chain, zip_longest
 from typing import Any
 
 import numpy as np
@@ -132,15 +132,14 @@ def _split(text: str, separator: str, width: int, **dialect: Any) -> Grid:
     rows = list(csv.reader(sample, delimiter=separator, skipinitialspace=True, **dialect))
     each = enumerate(zip_longest(*rows[:ROWS_COMPARED]))
     varied = {i for i, cells in each if len(set(cells)) > 0.98 * len(cells)}
-    content = text.encode()
     while True:
         limits.require_cells(lines * width)
-        first = separator.join([FILLER] * width).encode() + b"\n"
+        first = separator.join([FILLER] * width) + "\n"
         # pandas sorts a categorical's levels, which takes long if nearly all cells differ.
         kinds = {i: object if i in varied else "category" for i in range(width)}
         try:
             frame = pd.read_csv(
-                io.BytesIO(first + content),
+                _Prefixed(first, text),
                 sep=separator,
                 header=None,
                 dtype=kinds,
@@ -158,6 +157,18 @@ def _split(text: str, separator: str, width: int, **dialect: Any) -> Grid:
         else:
             columns = [_coded(values) for _, values in frame.items()]
             return replace(Grid.of_columns(columns), written=[*map(len, rows)])
+
+
+class _Prefixed(io.StringIO):
+    """A line and then a text, without a copy of the text."""
+
+    def __init__(self, line: str, text: str) -> None:
+        super().__init__()
+        step = 2**18
+        self.pieces = chain([line], (text[at : at + step] for at in range(0, len(text), step)))
+
+    def read(self, size: int | None = -1) -> str:
+        return next(self.pieces, "")
 
 
 def _coded(values: pd.Series) -> Column:

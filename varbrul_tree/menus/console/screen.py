@@ -75,9 +75,10 @@ def progress_bar() -> Iterator[Progress]:
         overwrite("")
 
     painter = threading.Thread(target=draw if is_terminal(sys.stdout) else None, daemon=True)
-    painter.start()
     try:
+        painter.start()
         yield report
     finally:
         finished.set()
-        painter.join()
+        if painter.is_alive():  # Ctrl-C may have come as it started
+            painter.join()
