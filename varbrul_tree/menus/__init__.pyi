@@ -1,7 +1,4 @@
 # What other packages may use. Each name loads on first use.
-from .console.keyboard import Keyboard as Keyboard
-from .console.keyboard import Piped as Piped
-from .console.terminal import Terminal as Terminal
 from .desk import Desk as Desk
 from .main import run_menus as run_menus
 from .menu import unforeseen as unforeseen

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import unquote
 
-from varbrul_tree.base import atomic, require
+from varbrul_tree.base import require, require_usable_name
 
 WINDOWS = os.name == "nt"
 
@@ -37,7 +37,7 @@ def _unquoted(line: str) -> str:
 
 
 def path_to_write(path: str) -> str:
-    atomic.require_usable_name(path)  # first, since Windows turns aux.docx into a device's path
+    require_usable_name(path)  # first, since Windows turns aux.docx into a device's path
     return os.path.abspath(path)
 
 
