@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 from tests.support import example
-from varbrul_tree.menus import Desk, Piped
+from varbrul_tree.menus import Desk
+from varbrul_tree.menus.console.keyboard import Piped
 from varbrul_tree.menus.files import open_file
 from varbrul_tree.menus.main import MAIN, _undo
 from varbrul_tree.session import write_report
