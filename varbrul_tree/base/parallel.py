@@ -122,7 +122,7 @@ def _from_workers(
     finally:
         if outcomes is not None:
             # It would warn that unfinished jobs are cancelled.
-            with _ctrl_c_held(), warnings.catch_warnings(action="ignore"):
+            with _ctrl_c_held(), _quiet_manager(), warnings.catch_warnings(action="ignore"):
                 outcomes.close()
 
 
@@ -151,6 +151,23 @@ def _quiet_trackers() -> Iterator[None]:
         yield
     finally:
         sys.warnoptions.pop()
+
+
+@contextmanager
+def _quiet_manager() -> Iterator[None]:
+    """Stopped just as it starts, the pool's own thread may look for a job that it has dropped."""
+    report = threading.excepthook
+
+    def unless_dropped(fault: threading.ExceptHookArgs) -> None:
+        is_manager = fault.thread and fault.thread.name == "ExecutorManagerThread"
+        if not (is_manager and fault.exc_type is KeyError):
+            report(fault)
+
+    threading.excepthook = unless_dropped
+    try:
+        yield
+    finally:
+        threading.excepthook = report
 
 
 @contextmanager
