@@ -311,3 +311,17 @@ def test_the_reference_legend_leaves_numbers():
     assert vt.regress(data, vt.Variables("variant", ["a"], ["input"])).deviance == approx(
         51.787, abs=5e-4
     )
+
+
+@needs_shared
+def test_the_menus_read_every_case_as_python_does(program):
+    cases = [path for path in sorted((SHARED / "cases").iterdir()) if path.name != "README.md"]
+    assert len(cases) > 30
+    for path in cases:
+        try:
+            loaded = vt.load(path)
+        except vt.UserError as error:
+            if "several tables" not in str(error):
+                assert str(error) in program("", path, status=1)
+        else:
+            assert loaded.text() in program("0|" * len(loaded.stray_words()) + "0", path)

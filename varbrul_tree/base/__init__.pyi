@@ -1,4 +1,5 @@
 # What other packages may use. Each name loads on first use.
+from .arrays import CACHE_ROWS as CACHE_ROWS
 from .arrays import Bools as Bools
 from .arrays import Floats as Floats
 from .arrays import Ints as Ints

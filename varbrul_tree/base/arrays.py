@@ -11,6 +11,9 @@ Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.intp]
 Bools = NDArray[np.bool_]
 
+CACHE_ROWS = 16_384
+"""So many numbers stay in the processor's cache while they are worked on."""
+
 
 def sum_by(groups: Ints, values: Floats | None, count: int) -> Floats:
     """The sum of the values (or the number of rows) in each of `count` groups."""
@@ -93,7 +96,7 @@ def effective_number(sizes: Floats) -> float:
 def looked_up(table: NDArray[Any], codes: NDArray[np.integer[Any]]) -> NDArray[Any]:
     """table[codes]. numpy first widens narrow codes, which is quick only within the cache."""
     found = np.empty(len(codes), table.dtype)
-    for start in range(0, len(codes), 16_384):
-        piece = slice(start, start + 16_384)
+    for start in range(0, len(codes), CACHE_ROWS):
+        piece = slice(start, start + CACHE_ROWS)
         table.take(codes[piece], out=found[piece], mode="wrap")
     return found

@@ -35,12 +35,14 @@ def clean(text: str) -> str:
 
 def sorted_levels(levels: Iterable[str]) -> list[str]:
     """Numbers by value, then words ignoring case."""
-
-    def key(level: str) -> tuple[bool, float, str, str]:
-        value = float(level) if level.isdecimal() else number_in(level)
-        return value is None, value or 0.0, level.casefold(), level
-
-    return sorted(levels, key=key)
+    ordered = sorted(sorted(levels), key=str.casefold)
+    values = {
+        level: value
+        for level in ordered
+        if not level[:1].isalpha()
+        and (value := float(level) if level.isdecimal() else number_in(level)) is not None
+    }
+    return sorted(values, key=values.__getitem__) + [lv for lv in ordered if lv not in values]
 
 
 def case_variants(levels: Iterable[str]) -> list[list[str]]:

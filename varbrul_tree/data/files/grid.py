@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from varbrul_tree.base import Bools, Ints, looked_up, require
+from varbrul_tree.base import CACHE_ROWS, Bools, Ints, looked_up, require
 from varbrul_tree.data.columns import are_clean, clean
 from varbrul_tree.data.files import limits
 
@@ -70,7 +70,8 @@ class Grid:
         """With "" in the place of any text that these rows lack."""
         codes = self.cells[:, index]
         occurs = np.zeros(len(self.texts[index]), bool)
-        occurs[codes] = True
+        for start in range(0, len(codes), CACHE_ROWS):
+            occurs[codes[start : start + CACHE_ROWS].astype(np.intp)] = True
         texts = list(self.texts[index])
         for gone in np.flatnonzero(~occurs).tolist():
             texts[gone] = ""

@@ -13,7 +13,7 @@ from varbrul_tree.data.columns import MOST_VALUES_OF_A_CODE
 
 TEXTS_LOOKED_AT = 50
 
-_PLAIN = re.compile(r"(?:-?(?:0|[1-9][0-9]{0,14}+)(?:\.[0-9]++)?+\n)*+")
+_PLAIN = re.compile(r"(?:-?(?:0|[1-9][0-9]{0,14}+)(?:\.[0-9]++(?:e-[0-9]{2})?+)?+\n)*+")
 _LIKE_1E3 = re.compile("[0-9]+[eE][0-9]+")
 """Programs write 1e+03 or 1.0e3, so this is a code."""
 _LIKE_1_10 = re.compile(r"[0-9]+\.[1-9][0-9]*")
