@@ -86,5 +86,9 @@ class Sample(Stored, tag="sample"):
             said.append(f"{name} holds {listed(codes)}. If that means missing, mark it so first.")
         return said
 
+    def warnings(self) -> list[str]:
+        """For a summary, whose title gives the number of tokens."""
+        return [*([f"{self.tally}."] if self.tally.left_out else []), *self.remarks()]
+
     def account(self) -> list[str]:
         return [f"{self.tally}.", *self.remarks()]

@@ -1,18 +1,56 @@
-"""A table as plain text, within a width."""
+"""A table as lines of text, within a width."""
 
 import re
 import textwrap
+from dataclasses import dataclass
 
 from varbrul_tree.base import Table, printable
 
+HEADING = "heading"
+WARNING = "warning"
+ERROR = "error"
+
+
+@dataclass(frozen=True)
+class Window:
+    """Where text is to be shown. By default it is a file, in which anything fits."""
+
+    width: int = 80
+    height: int = 1_000_000_000
+    boxes: bool = False
+    """Whether it has the characters for drawing lines."""
+
+
+@dataclass(frozen=True)
+class Line:
+    text: str
+    style: str = ""
+    """A terminal may show it in bold or in colour. The words alone must be enough."""
+
+
+def styled(text: str, style: str, window: Window, indent: str = "") -> list[Line]:
+    return [Line(line, style) for line in wrapped(text, window.width, indent)]
+
+
+def table_lines(table: Table, decimals: int, window: Window) -> list[Line]:
+    diagram = diagram_within(table, window.width)
+    lines = [*map(with_boxes, diagram)] if window.boxes else diagram
+    if table.rows:
+        lines += _grid(table, decimals, window.width).split("\n")
+    for note in table.notes:
+        lines += wrapped(note, window.width)
+    return [*styled(table.title, HEADING, window), *map(Line, lines)]
+
 
 def table_text(table: Table, decimals: int = 3, width: int = 80) -> str:
-    lines = wrapped(table.title, width) + diagram_within(table, width)
-    if table.rows:
-        lines.append(_grid(table, decimals, width))
-    for note in table.notes:
-        lines += wrapped(note, width)
-    return "\n".join(lines)
+    return "\n".join(line.text for line in table_lines(table, decimals, Window(width)))
+
+
+def with_boxes(line: str) -> str:
+    """A line of a tree, with its stem drawn."""
+    words = re.sub(r"^(\|   |    )*([|`]-- )?", "", line)
+    stem = line.removesuffix(words)
+    return stem.replace("|--", "├──").replace("`--", "└──").replace("|", "│") + words
 
 
 def diagram_within(table: Table, width: int) -> list[str]:

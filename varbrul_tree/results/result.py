@@ -18,7 +18,8 @@ from varbrul_tree.base import (
     parameters_of,
     public,
 )
-from varbrul_tree.render import table_text
+from varbrul_tree.render import Line, Window, table_lines
+from varbrul_tree.results.summary import Summary
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,7 @@ class Result(ABC):
 
     @abstractmethod
     def tables(self, display: Display = STANDARD) -> list[Table]:
-        """What the menus show."""
+        """The whole result."""
 
     def details(self, display: Display = STANDARD) -> list[Table]:
         """What is one key further away."""
@@ -95,6 +96,15 @@ class Result(ABC):
         """What was done, as sentences for a paper. A mere description of the tokens has none."""
         return []
 
+    def summary(self, display: Display = STANDARD) -> Summary:
+        """Its main table, its warnings and what it means."""
+        return Summary(self.tables(display))
+
+    def lines(self, display: Display, window: Window) -> list[Line]:
+        """The whole, however long."""
+        each = (table_lines(table, display.decimals, window) for table in self.tables(display))
+        return [line for lines in each if lines for line in (Line(""), *lines)][1:]
+
     def to_frame(self) -> pd.DataFrame:
         """The main table's numbers, unrounded."""
         return next((table for table in self.tables() if table.rows), Table()).to_frame()
@@ -107,9 +117,8 @@ class Result(ABC):
         raise UserError(f"This result has no table whose title starts with '{title}'.")
 
     def text(self, display: Display = STANDARD, width: int = 80) -> str:
-        """As the menus print it."""
-        texts = (table_text(table, display.decimals, width) for table in self.tables(display))
-        return "\n\n".join(filter(None, texts))
+        """As the menus print it in full."""
+        return "\n".join(line.text for line in self.lines(display, Window(width)))
 
     def __repr__(self) -> str:
         return self.text()
