@@ -125,7 +125,7 @@ def test_a_printed_cut_parts_the_tokens_as_the_exact_one_does(below, above, prin
 
 def test_splits_on_a_speakers_property_are_marked_and_groups_are_not_offered():
     model = vt.ctree(example("interviews"), DELETION, inference="classic")
-    assert "*(speaker:" in flat(model)
+    assert "!(speaker:" in flat(model)
     assert "overstated" not in flat(vt.ctree(example("interviews"), DELETION))
     assert "speaker" not in {split.variable for split in model.tree.splits}
     assert "speaker" in {

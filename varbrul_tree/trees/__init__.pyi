@@ -5,6 +5,7 @@ from .ctree import TreeModel as TreeModel
 from .ctree import is_grown_by_position as is_grown_by_position
 from .display import TITLES as TITLES
 from .display import ShownTree as ShownTree
+from .display import ignoring as ignoring
 from .encoding import Patterns as Patterns
 from .encoding import predictors_of as predictors_of
 from .figure import tree_figures as tree_figures
@@ -12,6 +13,8 @@ from .forest import Forest as Forest
 from .gate import Gate as Gate
 from .grower import Controls as Controls
 from .grower import Grower as Grower
+from .outline import NO_SPLIT as NO_SPLIT
+from .outline import Outline as Outline
 from .recipe import TreeRecipe as TreeRecipe
 from .routes import Routes as Routes
 from .tree import Split as Split

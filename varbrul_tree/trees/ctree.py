@@ -9,10 +9,11 @@ import pandas as pd
 from varbrul_tree.base import Floats, Progress, Table, counted, public, sentences
 from varbrul_tree.data import INFERENCE, Agreement, Ordinal, Sample, Tokens, Variables
 from varbrul_tree.models import Model
-from varbrul_tree.results import STANDARD, Display, Figures
+from varbrul_tree.results import STANDARD, Display, Figures, Summary
 from varbrul_tree.trees.display import ShownTree
 from varbrul_tree.trees.figure import TreeFigure
 from varbrul_tree.trees.grower import Controls, Grower
+from varbrul_tree.trees.outline import Outline
 from varbrul_tree.trees.recipe import TreeRecipe
 from varbrul_tree.trees.tree import Tree
 
@@ -50,6 +51,9 @@ class TreeModel(Model, tag="tree_model"):
                 f"On the tokens it was grown on{how}", self.sample.classes, display.decimals
             ),
         ]
+
+    def summary(self, display: Display = STANDARD) -> Summary:
+        return Outline(self.shown, display).summary()
 
     def details(self, display: Display = STANDARD) -> list[Table]:
         return [self.shown.rules(display.decimals), *self.shown.as_drawn(display.decimals)]

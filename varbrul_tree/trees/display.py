@@ -20,6 +20,7 @@ TITLES = {
     "tied_shares": "As good, with shares {0:.3g} and {1:.3g}",
     "held_out": "Best tree on its own held-out tokens",
 }
+FORBIDDEN = "It has a forbidden split."
 
 
 @dataclass(frozen=True)
@@ -102,7 +103,7 @@ class ShownTree(Stored, tag="shown_tree"):
         return {s.node: f"({s.group}: {s.left} against {s.right})" for s in self.overstated}
 
     def cautions(self) -> list[str]:
-        said = ["It has a forbidden split."] if self.forbidden else []
+        said = [FORBIDDEN] if self.forbidden else []
         if self.tree.gated:
             said.append(f"Its tests allow for {listed(self.sample.groups)}.")
         drawn = self.tree.nodes[0].n
@@ -110,6 +111,28 @@ class ShownTree(Stored, tag="shown_tree"):
             said.append(f"Leaves describe all tokens; the tree was grown on {drawn:,} of them.")
         elif drawn < self.sample.tally.used:
             said.append(f"Leaves describe the {drawn:,} tokens drawn for this tree.")
+        return [*said, *self._guesses(), *map(str, self.crossovers)]
+
+    def warnings(self) -> list[str]:
+        """For a summary: the cautions that bear on trusting it."""
+        said = [FORBIDDEN] if self.forbidden else []
+        if self.is_overconfident:
+            said.append(ignoring(self.sample))
+        drawn = self.counted.nodes[0].n
+        if drawn < self.sample.tally.used:
+            said.append(f"The tree's figures are of only the {drawn:,} tokens drawn for it.")
+        said += [*self._guesses(), *map(str, self.crossovers[:1])]
+        if others := len(self.crossovers[1:]):
+            said[-1] += f" The whole result has {counted(others, 'more such pair')}."
+        return said
+
+    @property
+    def is_overconfident(self) -> bool:
+        """Whether it has splits whose tests ignored the grouping factors."""
+        return bool(self.sample.groups and self.tree.splits and not self.tree.gated)
+
+    def _guesses(self) -> list[str]:
+        said = []
         if self.absent:
             said.append(
                 f"{counted(self.absent, 'token')} had a level that a split never saw, and went to "
@@ -118,7 +141,7 @@ class ShownTree(Stored, tag="shown_tree"):
         if self.missing:
             missing = counted(self.missing, "token")
             said.append(f"{missing} had no value at a split, and went with the majority.")
-        return [*said, *map(str, self.crossovers)]
+        return said
 
     def methods(self) -> list[str]:
         if not self.tree.gated:
@@ -143,21 +166,20 @@ class ShownTree(Stored, tag="shown_tree"):
         lines = []
         for node in self.counted.nodes:
             path = paths[node.id]
-            stem = "".join("|   " if left else "    " for _, left in path[:-1])
-            head = f"[{node.id}] all tokens"
+            head = "all tokens"
             if path:
                 split, left = path[-1]
-                head = f"{'|--' if left else '`--'} [{node.id}] {split.condition(left)}"
+                head = split.condition(left)
             if node.split:
-                mark = f" *{marks[node.id]}" if node.id in marks else ""
+                mark = f" !{marks[node.id]}" if node.id in marks else ""
                 tail = f"split by {node.split.variable}, {p_phrase(node.split.p)}{mark}"
             else:
                 tail = f"n = {node.n}, {self.outcome(node, decimals)}"
-            lines.append(f"{stem}{head}: {tail}")
+            lines.append(f"{stem(path)}[{node.id}] {head}: {tail}")
         notes = [] if self.tree.splits else ["No predictor gives a significant split."]
         if marks:
             notes.append(
-                "* This p-value is overstated: it counts tokens, but the predictor varies only "
+                "! This p-value is overstated: it counts tokens, but the predictor varies only "
                 "between the groups counted beside it."
             )
         return Table(self.title, diagram=lines, notes=[*notes, *self.cautions()])
@@ -201,6 +223,19 @@ class ShownTree(Stored, tag="shown_tree"):
         ]
         outcomes = [self.sample.classes[i] for i in shown] or ["mean"]
         return Table(self.title, ["node", "tokens with", "n", *outcomes, "split by", "p"], rows)
+
+
+def ignoring(sample: Sample) -> str:
+    """The warning of classic inference."""
+    return f"Classic inference ignores {listed(sample.groups)}, so effects may be overstated."
+
+
+def stem(path: list[tuple[Split, bool]]) -> str:
+    """What stands before a node in a diagram."""
+    if not path:
+        return ""
+    above = "".join("|   " if left else "    " for _, left in path[:-1])
+    return above + ("|-- " if path[-1][1] else "`-- ")
 
 
 def _conditions(path: list[tuple[Split, bool]]) -> list[str]:

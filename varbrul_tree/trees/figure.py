@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from varbrul_tree.base import Bars, Boxes, Table, TreeChart, TreeNode, listed, p_phrase
-from varbrul_tree.render import draw_tree, table_text
-from varbrul_tree.results import STANDARD, Display, Figure, Figures
+from varbrul_tree.render import Line, Window, draw_tree, table_lines
+from varbrul_tree.results import STANDARD, Display, Figure, Figures, Summary
 from varbrul_tree.trees.display import ShownTree
+from varbrul_tree.trees.outline import Outline
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Canvas
@@ -33,8 +34,11 @@ class TreeFigure(Figure):
     def tables(self, display: Display = STANDARD) -> list[Table]:
         return [self.shown.nodes()]
 
-    def text(self, display: Display = STANDARD, width: int = 80) -> str:
-        return table_text(self.shown.diagram(display.decimals), display.decimals, width)
+    def lines(self, display: Display, window: Window) -> list[Line]:
+        return table_lines(self.shown.diagram(display.decimals), display.decimals, window)
+
+    def summary(self, display: Display = STANDARD) -> Summary:
+        return Outline(self.shown, display).summary()
 
     def draw(self, canvas: "Canvas") -> None:
         draw_tree(TreeChart(self.title, self._nodes(), self._leaves(), self._notes()), canvas)
@@ -48,7 +52,7 @@ class TreeFigure(Figure):
             label = [f"Node {node.id}", f"n = {node.n}"]
 
             if node.split:
-                mark = "*" if node.id in marked else ""
+                mark = " !" if node.id in marked else ""
                 label = [f"[{node.id}] {node.split.variable}", p_phrase(node.split.p) + mark]
             branch: str | tuple[str, ...] = ""
             for split, left in paths[node.id][-1:]:
@@ -77,5 +81,5 @@ class TreeFigure(Figure):
             notes.append(f"Of the nodes, it predicts {'; '.join(each)}.")
         if marks := self.shown.marks():
             named = listed((f"node {node} {counts}" for node, counts in marks.items()), 6)
-            notes.append(f"* Overstated, since it counts tokens: {named}.")
+            notes.append(f"! Overstated, since it counts tokens: {named}.")
         return [*notes, *self.shown.cautions()]

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TypeVar, cast
 
@@ -12,37 +12,28 @@ from numpy.random import Generator
 
 from varbrul_tree.base import (
     SEED,
-    Axis,
     Bools,
-    Cell,
     Choice,
     Count,
     Floats,
     Progress,
-    Series,
     Switch,
-    Table,
     concordance,
-    counted,
     listed,
     parameter,
-    precise,
     public,
     ratio,
     require,
     run_jobs,
-    sentences,
     shared,
     silent,
     sum_by,
 )
-from varbrul_tree.data import INFERENCE, Agreement, Sample, Tokens, Variables
-from varbrul_tree.models import Model
-from varbrul_tree.results import STANDARD, Display, Figures, Plot, bar_chart
+from varbrul_tree.data import INFERENCE, Sample, Tokens, Variables
 from varbrul_tree.trees import importance
 from varbrul_tree.trees.bags import Bag, bags_of
 from varbrul_tree.trees.batch import Batch
-from varbrul_tree.trees.encoding import Patterns, Predictor
+from varbrul_tree.trees.forest_model import ForestModel, from_pooled
 from varbrul_tree.trees.grower import Grower
 from varbrul_tree.trees.recipe import ALPHA, TreeRecipe
 from varbrul_tree.trees.routes import Routes
@@ -52,125 +43,6 @@ MOST_TOKENS_TIMES_TREES = 60_000_000
 Job = tuple[int, np.random.SeedSequence]
 """The number of trees in a batch, and its seed."""
 Grown = TypeVar("Grown")
-
-
-@dataclass(frozen=True, eq=False)
-class ForestModel(Model, tag="forest_model"):
-    predictors: tuple[Predictor, ...]
-    batches: tuple[Batch, ...]
-    """Without their predictors, which they share."""
-    out_of_bag: Agreement | None = None
-    """Predicting above the base rate."""
-    out_of_bag_accuracy: float | None = None
-    """Predicting the likeliest variant, as R does."""
-    measure: str = ""
-    importance: dict[str, float] = field(default_factory=dict)
-    out_of_bag_auc: float | None = None
-    drawn: tuple[str, ...] = ()
-    """The grouping factors of which each tree drew whole levels."""
-    margins: dict[str, float] = field(default_factory=dict)
-    """Half the width of each importance's 95% interval."""
-
-    def size(self) -> str:
-        return counted(sum(batch.trees for batch in self.batches), "tree")
-
-    def expected(self, data: pd.DataFrame) -> Floats:
-        """From the training tokens of all the leaves that a token reaches, pooled."""
-        patterns = Patterns.of(self.predictors, data)
-        pooled = np.zeros((len(self.batches[0].totals), len(patterns)))
-        for batch in self.batches:
-            routes = Routes(replace(batch, predictors=self.predictors))
-            leaf = routes.lookup(np.arange(len(batch.owner)), patterns)
-            pooled += [totals.take(leaf).sum(0) for totals in batch.totals]
-        return _expected(pooled, self.batches[0].centre)[patterns.of_row]
-
-    def to_frame(self) -> pd.DataFrame:
-        frame = pd.DataFrame({"importance": self.importance})
-        if not self.margins:
-            return frame
-        margin = pd.Series(self.margins)
-        return frame.assign(low=frame.importance - margin, high=frame.importance + margin)
-
-    def tables(self, display: Display = STANDARD) -> list[Table]:
-        tables = [self.opening()]
-        notes = []
-        decimals = display.decimals
-        if self.out_of_bag:
-            how = ", predicting a variant above its base rate" if self.sample.classes else ""
-            title = f"Out of bag, for {self.sample.variables.counting()}{how}"
-            tables.append(self.out_of_bag.table(title, self.sample.classes, decimals))
-        if self.out_of_bag_accuracy is not None:
-            accuracy = f"{self.out_of_bag_accuracy:.{decimals}f}"
-            notes.append(f"Predicting the likeliest variant, out-of-bag accuracy is {accuracy}.")
-        if self.out_of_bag_auc is not None:
-            notes.append(f"Out-of-bag AUC is {self.out_of_bag_auc:.{decimals}f}.")
-        if self.drawn:
-            notes += self._drawing()
-        else:
-            notes.append(
-                "Out-of-bag tokens come from the same speakers; the side-by-side comparison holds "
-                "out speakers."
-            )
-        frame = self.to_frame()
-        rows: list[list[Cell]] = [
-            [name, *(precise(figure, decimals + 1) for figure in figures)]
-            for name, *figures in frame.itertuples()
-        ]
-        reading = "Low to high is a 95% interval. If it takes in 0, the predictor may not matter."
-        if np.isnan([*self.margins.values()]).any():
-            reading += " A dash means that there are too few speakers or words for one."
-        columns = ["predictor", *frame.columns]
-        ranking = Table(self.importance_title(), columns, rows, [reading] if self.margins else [])
-        return [*tables, sentences(*notes), ranking]
-
-    def _drawing(self) -> list[str]:
-        speaker, *others = self.drawn
-        return [
-            f"Each tree drew whole levels of {speaker}, so its out-of-bag tokens are from others.",
-            *(
-                f"Properties of {name} were measured on levels that a tree left out."
-                for name in others
-            ),
-        ]
-
-    def methods(self, display: Display = STANDARD) -> list[str]:
-        if not self.drawn:
-            return super().methods(display)
-        return [
-            *super().methods(display),
-            *self._drawing(),
-            f"Properties of {listed(self.drawn)} were permuted between whole levels, and the "
-            "intervals of importances are from each level's influence on them.",
-        ]
-
-    def _plot(self) -> Plot:
-        frame = self.to_frame()
-        places = np.arange(len(frame)) * 1.0
-        interval = frame.low.to_numpy(), frame.high.to_numpy()
-        points = Series("points", frame.importance.to_numpy(), places, interval=interval)
-        x = Axis("importance", reference=0)
-        y = Axis("predictor", list(frame.index))
-        return Plot(self.importance_title(), x, y, [points], notes=["Bars are 95% intervals."])
-
-    def figures(self, display: Display = STANDARD) -> Figures:
-        if self.margins:
-            return {"importance": self._plot}
-        return {"importance": partial(bar_chart, self.importance_title(), self.importance)}
-
-    def importance_title(self) -> str:
-        recipe = cast(Forest, self.recipe)
-        change = "rise" if self.measure == "error" else "loss"
-        kind = "Conditional permutation" if recipe.conditional else "Permutation"
-        return (
-            f"{kind} importance: {change} in out-of-bag {importance.MEASURES[self.measure]} (seed "
-            f"{recipe.seed})"
-        )
-
-
-def _expected(pooled: Floats, centre: float | None) -> Floats:
-    if centre is None:
-        return ratio(pooled, pooled.sum(0)).T
-    return ratio(pooled[1], pooled[0]) + centre
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -258,7 +130,7 @@ class Forest(TreeRecipe, tag="forest"):
 
         model = self._model(tokens, grower, batches)
         scored = (pooled.sum(0) if classes else pooled[0]) > 0
-        expected = _expected(pooled[:, scored], grower.centre)
+        expected = from_pooled(pooled[:, scored], grower.centre)
         left = tokens.subset(scored)
         lost = np.concatenate(losses)
         counts = (~np.isnan(lost)).sum(0)

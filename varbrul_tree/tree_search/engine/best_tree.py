@@ -1,27 +1,29 @@
 """What a search finds."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import ClassVar, Self
 
 import numpy as np
 
-from varbrul_tree.base import Floats, Ints, Table
-from varbrul_tree.data import Sample
-from varbrul_tree.results import STANDARD, Display, Figures
+from varbrul_tree.base import Floats, Ints, Table, counted
+from varbrul_tree.data import Agreement, Sample, ever_fewer_rows, with_brief
+from varbrul_tree.results import STANDARD, Display, Figures, Summary
 from varbrul_tree.tree_search.engine.figures import plot_losses, plot_scores
 from varbrul_tree.tree_search.engine.findings import (
     LEADING_TREES,
+    OPTIMISTIC,
     Acceptance,
     Context,
     Finding,
+    Gist,
     ScoredOn,
     Stability,
 )
 from varbrul_tree.tree_search.engine.plans import Draw
 from varbrul_tree.tree_search.engine.search import Ranking
-from varbrul_tree.trees import ShownTree, TreeModel, classify, tree_figures
+from varbrul_tree.trees import NO_SPLIT, Outline, ShownTree, TreeModel, classify, tree_figures
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +82,41 @@ class BestTree(TreeModel, tag="best_tree"):
             *self.worded(self.findings, display),
         ]
 
+    def summary(self, display: Display = STANDARD) -> Summary:
+        outline = Outline(self.shown, display)
+        plain = outline.summary()
+        gist = self._gist(Context(self.sample, self.scored_on, display.decimals))
+        warnings = [
+            *plain.warnings,
+            *([] if self.shown.role == "whole" else [OPTIMISTIC]),
+            *never_predicted(self.fitted, self.sample),
+            *(said for finding in self.findings for said in finding.warnings()),
+        ]
+        score = [score_note(self.fitted, self.sample, self.scored_on, display)]
+        title = heading(self.recipe.name(self.sample), self.sample)
+        lead: list[Table] = []
+        meaning = plain.meaning
+        if gist and gist.table:
+            lead = [Table(title), gist.table]
+            title = "The tree on all tokens" if self.shown.role == "whole" else "The best tree"
+            meaning = [gist.sentence, *([] if self.tree.splits else [NO_SPLIT])]
+        elif gist:
+            meaning = [outline.first_split(), gist.sentence]
+
+        def forms() -> Iterator[list[Table]]:
+            for top in outline.tops():
+                yield [*lead, Table(title, diagram=top, notes=score)]
+            for rows in ever_fewer_rows(lead[1]) if lead else ():
+                yield [lead[0], rows, Table(notes=score)]
+
+        main = [*lead, Table(title, diagram=outline.lines(), notes=score)]
+        return with_brief(Summary(main, warnings, meaning), forms(), display)
+
+    def _gist(self, context: Context) -> Gist | None:
+        """That of the first finding with a table or, failing that, of the first with any."""
+        gists = filter(None, (finding.gist(context) for finding in self.findings))
+        return min(gists, key=lambda gist: gist.table is None, default=None)
+
     def details(self, display: Display = STANDARD) -> list[Table]:
         others = (shown.diagram(display.decimals) for shown in self.other_trees)
         return [*super().details(display), *self.worded(self.more, display), *others]
@@ -104,6 +141,27 @@ def decision(expected: Floats, sample: Sample, threshold: float) -> Ints | Float
     if not sample.classes:
         return expected
     return classify(expected, int(np.argmax(sample.shares)), threshold)
+
+
+def heading(method: str, sample: Sample) -> str:
+    if method == "prindt":
+        method = "PrInDT" if sample.classes else "PrInDTreg"
+    return f"{method} for {sample.variables.counting()}, {counted(sample.tally.used, 'token')}"
+
+
+def score_note(fitted: Agreement, sample: Sample, scored_on: ScoredOn, display: Display) -> str:
+    score = f"{fitted.score:.{display.decimals}f}"
+    if not sample.classes:
+        return f"R2 {scored_on}: {score} (0 is guessing, 1 is perfect)."
+    guessing = f"{1 / len(sample.classes):.2g}"
+    return f"Balanced accuracy {scored_on}: {score} ({guessing} is guessing, 1 is perfect)."
+
+
+def never_predicted(fitted: Agreement, sample: Sample) -> list[str]:
+    if fitted.counts is None:
+        return []
+    never = [sample.classes[i] for i in np.flatnonzero(fitted.counts.sum(0) == 0)]
+    return [f"No token is predicted to be {' or '.join(never)}."] if never else []
 
 
 def baseline_notes(acceptable: bool) -> list[str]:

@@ -1,14 +1,14 @@
 """Drawing whole speakers (*elements*), from one pool or equally from two categories."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.random import Generator
 
 from varbrul_tree.base import Bools, Cell, Ints, Stored, Table, listed, require, sum_by
 from varbrul_tree.data import Tokens, codes_of, has_level
-from varbrul_tree.tree_search.engine.findings import Context, Finding
+from varbrul_tree.tree_search.engine.findings import Context, Finding, Gist
 from varbrul_tree.tree_search.engine.plans import Draws, Sampler, large_class
 
 
@@ -125,6 +125,14 @@ class DrawnSpeakers(Finding, tag="drawn_speakers"):
                 notes.append(f"By {self.category}: {each(pool.by_category, 50)}.")
         title = f"Levels of {self.element} behind the best tree"
         return Table(title, ["category", "drawn", "of", "tokens"], rows, notes)
+
+    def gist(self, context: Context) -> Gist:
+        drawn = [name for pool in self.pools for name in pool.by_speaker]
+        every = sum(pool.size for pool in self.pools)
+        return Gist(
+            f"The best tree was grown on {len(drawn)} of the {every} levels of {self.element}.",
+            replace(self.table(context), notes=[f"Drawn: {listed(drawn, 6)}."]),
+        )
 
 
 def _even_out(rows: Bools, small: Bools, rng: Generator) -> None:

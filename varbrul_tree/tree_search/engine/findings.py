@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from varbrul_tree.base import Cell, Floats, Stored, Table, UserError, sentences
+from varbrul_tree.base import Cell, Floats, Stored, Table, UserError, cell_text, sentences
 from varbrul_tree.data import Sample, Tally
 from varbrul_tree.trees import Tree
 
@@ -14,6 +14,7 @@ OPTIMISM = (
     "The best of many scores is optimistic: the side-by-side comparison tells how a search does "
     "on new speakers."
 )
+OPTIMISTIC = "The best of many scores is optimistic: new speakers may score lower."
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,9 @@ class Context:
     scored_on: ScoredOn
     decimals: int
 
+    def number(self, value: float) -> str:
+        return cell_text(value, self.decimals)
+
     def accuracy_columns(self) -> list[str]:
         return [*(f"{name} right" for name in self.sample.classes), "balanced accuracy"]
 
@@ -42,9 +46,32 @@ def accuracy_cells(accuracies: Floats) -> list[Cell]:
     return [*accuracies.tolist(), float(accuracies.mean())]
 
 
+@dataclass(frozen=True)
+class Gist:
+    """What a finding gives to a summary."""
+
+    sentence: str
+    table: Table | None = None
+    """It stands above the tree, being what the method is run for."""
+
+
 class Finding(Stored, ABC):
     @abstractmethod
     def table(self, context: Context) -> Table: ...
+
+    def gist(self, context: Context) -> Gist | None:
+        return None
+
+    def warnings(self) -> list[str]:
+        return []
+
+
+def against_whole(opening: str, best: float, whole: float, context: Context) -> str:
+    """The winner beside the tree that it has to beat."""
+    return (
+        f"{opening} {context.number(best)}, against {context.number(whole)} for one tree grown "
+        "on all tokens."
+    )
 
 
 @dataclass(frozen=True)
@@ -83,6 +110,9 @@ class Acceptance(Finding, tag="acceptance"):
         said = f"{self.accepted:,} of {self.grown:,} trees accepted. {OPTIMISM}"
         return sentences(said, str(self.skipped)) if self.skipped else sentences(said)
 
+    def warnings(self) -> list[str]:
+        return [str(self.skipped)] if self.skipped else []
+
 
 @dataclass(frozen=True)
 class Stability(Finding, tag="stability"):
@@ -119,3 +149,8 @@ class Stability(Finding, tag="stability"):
             [[name, count, self.at_root.get(name, 0)] for name, count in self.used.items()],
             [f"{self.same_root} of {self.trees} have the same root split as the best tree."],
         )
+
+    def warnings(self) -> list[str]:
+        if 2 * self.same_root > self.trees:
+            return []
+        return [f"Only {self.same_root} of the {self.trees} leading trees start as this one does."]

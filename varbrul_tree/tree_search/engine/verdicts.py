@@ -1,6 +1,6 @@
 """Repeated measurements: classifying speakers, when the response is a property of theirs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import scipy
@@ -8,7 +8,7 @@ import scipy
 from varbrul_tree.base import Bools, Cell, Floats, Table, listed, require, sum_by
 from varbrul_tree.data import Tokens, codes_of
 from varbrul_tree.tree_search.engine.best_tree import BestTree
-from varbrul_tree.tree_search.engine.findings import Context, Finding
+from varbrul_tree.tree_search.engine.findings import Context, Finding, Gist
 from varbrul_tree.tree_search.engine.plans import large_class
 from varbrul_tree.tree_search.engine.scoring import Trial
 from varbrul_tree.trees import TITLES
@@ -80,3 +80,11 @@ class Classified(Finding, tag="classified_speakers"):
         tree = TITLES[self.role].format(of=context.sample.variables.counting())
         columns = ["class", "levels", "share right", "wrong"]
         return Table(f"Classifying each {self.element}: {tree}", columns, rows)
+
+    def gist(self, context: Context) -> Gist:
+        every = sum(self.speakers)
+        right = every - sum(map(len, self.wrong))
+        return Gist(
+            f"The tree puts {right} of the {every} levels of {self.element} in the right class.",
+            replace(self.table(context), title=f"Classifying each {self.element}"),
+        )

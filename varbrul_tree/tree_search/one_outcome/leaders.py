@@ -7,7 +7,13 @@ import numpy as np
 from varbrul_tree.base import Floats, Ints, Table, sentences
 from varbrul_tree.data import class_accuracies
 from varbrul_tree.tree_search.engine.best_tree import BestTree, baseline_notes
-from varbrul_tree.tree_search.engine.findings import Context, Finding, accuracy_cells
+from varbrul_tree.tree_search.engine.findings import (
+    Context,
+    Finding,
+    Gist,
+    accuracy_cells,
+    against_whole,
+)
 from varbrul_tree.tree_search.engine.search import Ranking, ranked
 
 PLACES = ("best", "second", "third")
@@ -44,6 +50,10 @@ class Leaders(Finding, tag="leaders"):
             [[name, *accuracy_cells(accuracies), leaves] for name, accuracies, leaves in each],
             baseline_notes(self.whole_is_acceptable),
         )
+
+    def gist(self, context: Context) -> Gist:
+        scores = self.accuracies.mean(1)
+        return Gist(against_whole("It scores", scores[0], scores[-1], context))
 
 
 @dataclass(frozen=True, eq=False)

@@ -19,14 +19,21 @@ from varbrul_tree.base import (
     require,
     sentences,
 )
-from varbrul_tree.data import Agreement, Sample, Tokens
+from varbrul_tree.data import Agreement, Sample, Tokens, with_top_rows
 from varbrul_tree.models import Model
-from varbrul_tree.results import STANDARD, Display, Figures, figures_of_parts
-from varbrul_tree.tree_search.engine.best_tree import BestTree
-from varbrul_tree.tree_search.engine.findings import OPTIMISM, ScoredOn
+from varbrul_tree.results import STANDARD, Display, Figures, Summary, figures_of_parts
+from varbrul_tree.tree_search.engine.best_tree import BestTree, heading, never_predicted, score_note
+from varbrul_tree.tree_search.engine.findings import (
+    OPTIMISM,
+    OPTIMISTIC,
+    Context,
+    ScoredOn,
+    against_whole,
+)
 from varbrul_tree.tree_search.engine.parameters import trees_grown
 from varbrul_tree.tree_search.engine.recipe import Found, Search, described
 from varbrul_tree.tree_search.one_outcome.two_class import TwoClass
+from varbrul_tree.trees import NO_SPLIT, ignoring
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +86,32 @@ class BestTrees(Model, tag="best_trees"):
             tables.append(sentences(f"One tree grown on all tokens scores {score}. {OPTIMISM}"))
         return tables
 
+    def summary(self, display: Display = STANDARD) -> Summary:
+        sample = self.sample
+        named = {name: m for name, m in zip(sample.classes, self.by_class, strict=True) if m}
+        rows: list[list[Cell]] = [
+            [name, m.score, len(m.tree.leaves), m.tree.splits[0].variable if m.tree.splits else ""]
+            for name, m in named.items()
+        ]
+        table = Table(
+            heading("PrInDTMulev", sample),
+            ["variant against the rest", "balanced accuracy", "leaves", "first split"],
+            rows,
+            [score_note(self.fitted, sample, self.scored_on, display)],
+        )
+        warnings = [*sample.warnings(), OPTIMISTIC, *never_predicted(self.fitted, sample)]
+        if any(model.shown.is_overconfident for model in named.values()):
+            warnings.append(ignoring(sample))
+        meaning = [NO_SPLIT]
+        if any(model.tree.splits for model in named.values()):
+            meaning = [_easiest({name: m.score for name, m in named.items()}, display.decimals)]
+        if self.whole:
+            context = Context(sample, self.scored_on, display.decimals)
+            meaning.append(
+                against_whole("Together the trees score", self.score, self.whole.score, context)
+            )
+        return with_top_rows(Summary([table], warnings, meaning), display)
+
     def details(self, display: Display = STANDARD) -> list[Table]:
         tables = []
         for model in filter(None, self.by_class):
@@ -93,6 +126,16 @@ class BestTrees(Model, tag="best_trees"):
 
     def methods(self, display: Display = STANDARD) -> list[str]:
         return [*super().methods(display), *next(filter(None, self.by_class)).shown.methods()]
+
+
+def _easiest(scores: dict[str, float], decimals: int) -> str:
+    order = sorted(scores, key=lambda name: -scores[name])
+    first = order[0]
+    last = order[-1]
+    return (
+        f"Against the rest, {first} scores highest ({scores[first]:.{decimals}f}) and {last} "
+        f"lowest ({scores[last]:.{decimals}f})."
+    )
 
 
 def _shares(by_class: tuple[BestTree | None, ...], data: pd.DataFrame) -> Floats:

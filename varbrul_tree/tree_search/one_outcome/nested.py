@@ -13,6 +13,7 @@ from varbrul_tree.tree_search.engine.findings import (
     Acceptance,
     Context,
     Finding,
+    Gist,
     Skipped,
     Stability,
 )
@@ -151,6 +152,16 @@ class NestedScores(Finding, tag="nested_scores"):
         ]
         notes = [str(self.skipped)] if self.skipped else []
         return Table("Balanced accuracy", ["tree", "subsample", "full"], rows, notes)
+
+    def gist(self, context: Context) -> Gist:
+        inside, full = map(context.number, self.best)
+        return Gist(
+            f"The best tree scores {inside} on its subsample, and {full} {context.scored_on}.",
+            replace(self.table(context), notes=()),
+        )
+
+    def warnings(self) -> list[str]:
+        return [str(self.skipped)] if self.skipped else []
 
 
 @dataclass(frozen=True, eq=False)

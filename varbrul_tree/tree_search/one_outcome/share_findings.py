@@ -1,13 +1,14 @@
 """What RePrInDT and OptPrInDT find of each pair of shares."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
-from varbrul_tree.base import Floats, Ints, Table
-from varbrul_tree.tree_search.engine.findings import Context, Finding, accuracy_cells
+from varbrul_tree.base import Floats, Ints, Table, percentages
+from varbrul_tree.results import NOT_ENOUGH
+from varbrul_tree.tree_search.engine.findings import Context, Finding, Gist, accuracy_cells
 
 Pair = tuple[float, float]
 """A share of the larger class, and one of the smaller."""
@@ -48,6 +49,15 @@ class Losses(Finding, tag="permutation_losses"):
         )
         return Table(title, ["predictor", "loss"], list(self.by_predictor.items()))
 
+    def gist(self, context: Context) -> Gist:
+        losses = self.by_predictor
+        useful = [f"{name} ({context.number(loss)})" for name, loss in losses.items() if loss > 0]
+        said = f"There is {NOT_ENOUGH} that any predictor helps the best trees."
+        if useful:
+            leaders = ", then ".join(useful[:2])
+            said = f"The best trees rely most on {leaders}. The order may be chance."
+        return Gist(said, self.table(context))
+
 
 @dataclass(frozen=True, eq=False)
 class Grids(Finding, tag="grids"):
@@ -72,4 +82,16 @@ class Grids(Finding, tag="grids"):
             ["step", "larger", "smaller", *context.accuracy_columns()],
             rows,
             [f"The best tree drew {large:.4g} of the larger class and {small:.4g} of the smaller."],
+        )
+
+    def gist(self, context: Context) -> Gist:
+        large, small = percentages(self.best)
+        larger = int(np.argmax(context.sample.shares))
+        common = context.sample.classes[larger]
+        rare = context.sample.classes[1 - larger]
+        scores = self.accuracies.mean(1)
+        return Gist(
+            f"The best tree drew {large} of the tokens of {common} and {small} of {rare}. The "
+            f"steps' best scores differ by at most {context.number(np.ptp(scores))}.",
+            replace(self.table(context), notes=()),
         )

@@ -8,7 +8,7 @@ from varbrul_tree.data import Tokens
 from varbrul_tree.tree_search.engine import plans
 from varbrul_tree.tree_search.engine.best_tree import BestTree
 from varbrul_tree.tree_search.engine.elements import Elements, category_of, highest
-from varbrul_tree.tree_search.engine.findings import Context, Finding
+from varbrul_tree.tree_search.engine.findings import Context, Finding, Gist
 from varbrul_tree.tree_search.engine.parameters import (
     CATEGORY,
     ELEMENT,
@@ -115,4 +115,11 @@ class DrawSize(Finding, tag="draw_size"):
         return sentences(
             f"The best tree's draw: {counted(self.tokens, 'token')}; predictors "
             f"{listed(self.predictors, 99)}."
+        )
+
+    def gist(self, context: Context) -> Gist:
+        offered = len(context.sample.variables.predictors)
+        return Gist(
+            f"Its draw had {len(self.predictors)} of the {counted(offered, 'predictor')}: "
+            f"{listed(self.predictors, 5)}."
         )

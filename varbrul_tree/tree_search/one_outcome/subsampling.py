@@ -8,7 +8,7 @@ from varbrul_tree.base import Progress, Table, listed, parameter, percentages, r
 from varbrul_tree.data import Agreement, Sample, Tokens
 from varbrul_tree.tree_search.engine import plans
 from varbrul_tree.tree_search.engine.best_tree import BestTree, baseline_notes
-from varbrul_tree.tree_search.engine.findings import Context, Finding
+from varbrul_tree.tree_search.engine.findings import Context, Finding, Gist, against_whole
 from varbrul_tree.tree_search.engine.parameters import PER_PAIR, PREDICTOR_SHARES, TOKEN_SHARES
 from varbrul_tree.tree_search.engine.recipe import Found, Search, described
 
@@ -87,6 +87,11 @@ class NumericLeaders(Finding, tag="numeric_leaders"):
                 for name, pair, fitted, n in each
             ],
             baseline_notes(self.whole_is_acceptable),
+        )
+
+    def gist(self, context: Context) -> Gist:
+        return Gist(
+            against_whole("It scores", self.fitted[0].score, self.fitted[-1].score, context)
         )
 
 

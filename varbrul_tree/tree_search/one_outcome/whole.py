@@ -19,7 +19,7 @@ from varbrul_tree.base import (
 from varbrul_tree.data import Sample, Tokens
 from varbrul_tree.tree_search.engine import plans
 from varbrul_tree.tree_search.engine.best_tree import BestTree
-from varbrul_tree.tree_search.engine.findings import Context, Finding
+from varbrul_tree.tree_search.engine.findings import Context, Finding, Gist
 from varbrul_tree.tree_search.engine.parameters import (
     CLASSIFIED,
     DOMINANT_FACTOR,
@@ -135,3 +135,9 @@ class Parts(Finding, tag="parts"):
         ]
         title = f"A tree for each part by {self.factor}, on its own tokens"
         return Table(title, ["part", "tokens", "balanced accuracy", "acceptable"], rows)
+
+    def gist(self, context: Context) -> Gist:
+        low = context.number(self.scores.min())
+        high = context.number(self.scores.max())
+        said = f"The trees of the {len(self.tokens)} parts score from {low} to {high}."
+        return Gist(said, self.table(context))

@@ -1,6 +1,5 @@
 """What all methods for several outcomes do: run searches, and keep the best of what they find."""
 
-from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar, cast
@@ -33,10 +32,6 @@ class Composite(Procedure):
     def __post_init__(self) -> None:
         super().__post_init__()
         check_fields(self)
-
-    @abstractmethod
-    def how(self) -> str:
-        """What it does, as a phrase."""
 
     def name(self) -> str:
         return self.method

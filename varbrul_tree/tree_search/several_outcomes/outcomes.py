@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 
 from varbrul_tree.base import Cell, Stored, Table, UserError, listed, sentences
+from varbrul_tree.data import with_top_rows
 from varbrul_tree.models import Model, Predicting
-from varbrul_tree.results import STANDARD, Display, Figures
+from varbrul_tree.results import STANDARD, Display, Figures, Summary
 from varbrul_tree.tree_search.engine.best_tree import BestTree
 from varbrul_tree.tree_search.one_outcome.multi_class import BestTrees
 from varbrul_tree.tree_search.several_outcomes.remarks import Procedure, Remark
-from varbrul_tree.trees import ShownTree, tree_figures
+from varbrul_tree.trees import ShownTree, ignoring, tree_figures
 
 Best = BestTree | BestTrees
 
@@ -114,6 +115,54 @@ class Outcomes(Predicting, tag="outcomes"):
             *diagrams,
             self._scores(),
         ]
+
+    def summary(self, display: Display = STANDARD) -> Summary:
+        scores = self._scores()
+        trees = self.trees(shown=True)
+        sizes = dict.fromkeys(f"{m.tokens:,}" for s in self.stages for m in s.models if m)
+        table = replace(
+            scores,
+            title=f"{self.title()}, {listed(sizes)} tokens",
+            notes=[f"Method: {self.procedure.how()}."],
+        )
+        warnings = [said for remark in self.remarks for said in remark.warnings()]
+        warnings += scores.notes
+        warnings += [ignoring(t.sample) for t in trees if t.is_overconfident][:1]
+        if forbidden := [t.sample.variables.response for t in trees if t.forbidden]:
+            warnings.append(f"A tree for {listed(dict.fromkeys(forbidden))} has a forbidden split.")
+        meaning = [*self._links(), self._gain(display.decimals)]
+        return with_top_rows(Summary([table], warnings, meaning), display)
+
+    def stand_ins(self) -> list[str]:
+        """For each outcome, the predictor by which the other outcomes' trees know it."""
+        return [name + (self.fed or "") for name in self.outcomes]
+
+    def _links(self) -> list[str]:
+        outcome_of = dict(zip(self.stand_ins(), self.outcomes, strict=True))
+        links = []
+        for name, model in zip(self.outcomes, self.stages[1].models, strict=True):
+            used = {split.variable for shown in shown_trees(model) for split in shown.tree.splits}
+            if others := [outcome for column, outcome in outcome_of.items() if column in used]:
+                links.append(f"for {name} uses {listed(others, 3)}")
+        if links:
+            return [f"The tree {listed([links[0], *(f'that {each}' for each in links[1:])], 3)}."]
+        if not all(self.stages[1].models):
+            return []
+        return ["No outcome's best tree uses another outcome."]
+
+    def _gain(self, decimals: int) -> str:
+        first, second = self.stages[:2]
+        before = first.figures()
+        after = second.figures()
+        gains = np.nan_to_num(np.subtract(after, before)).round(decimals)
+        step = f"From '{first.name}' to '{second.name}'"
+        if gains.max() <= 0:
+            return f"{step}, no score rises."
+        i = int(gains.argmax())
+        return (
+            f"{step}, {self.outcomes[i]} gains most: {before[i]:.{decimals}f} to "
+            f"{after[i]:.{decimals}f}."
+        )
 
     def details(self, display: Display = STANDARD) -> list[Table]:
         others = [tree.diagram(display.decimals) for tree in self.trees(shown=False)]

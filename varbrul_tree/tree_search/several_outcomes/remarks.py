@@ -14,10 +14,17 @@ class Procedure(Stored, ABC):
     @abstractmethod
     def describe(self, trees: int) -> str: ...
 
+    @abstractmethod
+    def how(self) -> str:
+        """What it does, as a phrase."""
+
 
 class Remark(Stored, ABC):
     @abstractmethod
     def notes(self) -> list[str]: ...
+
+    def warnings(self) -> list[str]:
+        return []
 
 
 @dataclass(frozen=True)
@@ -31,6 +38,9 @@ class CarriedProcedure(Procedure, tag="carried_procedure"):
         return self.method
 
     def describe(self, trees: int) -> str:
+        return self.description
+
+    def how(self) -> str:
         return self.description
 
 
@@ -49,6 +59,9 @@ class TokensUsed(Remark, tag="tokens_used"):
     def notes(self) -> list[str]:
         return self.sample.account()
 
+    def warnings(self) -> list[str]:
+        return self.sample.warnings()
+
 
 @dataclass(frozen=True)
 class TablesUsed(Remark, tag="tables_used"):
@@ -57,8 +70,16 @@ class TablesUsed(Remark, tag="tables_used"):
     """Pairs of outcomes whose tables have no speaker in common."""
 
     def notes(self) -> list[str]:
-        return [f"{name}: {tally}." for name, tally in self.by_outcome.items()] + [
-            f"Warning: the tables of {a} and {b} share no speaker, so neither can inform the other."
+        used = [f"{name}: {tally}." for name, tally in self.by_outcome.items()]
+        return used + [f"Warning: the {said}" for said in self._apart()]
+
+    def warnings(self) -> list[str]:
+        lost = [f"{name}: {tally}." for name, tally in self.by_outcome.items() if tally.left_out]
+        return lost + [f"The {said}" for said in self._apart()]
+
+    def _apart(self) -> list[str]:
+        return [
+            f"tables of {a} and {b} share no speaker, so neither can inform the other."
             for a, b in self.unlinked
         ]
 

@@ -74,3 +74,6 @@ class LinkedOutcomes(Outcomes, tag="linked_outcomes"):
         return data.assign(
             **{each.name: each.column(columns.column(data, element)) for each in self.summaries}
         )
+
+    def stand_ins(self) -> list[str]:
+        return [each.name for each in self.summaries]
