@@ -91,7 +91,8 @@ def test_a_notebook_keeps_users_text_as_text():
 
 def test_every_analysis_says_what_it_did():
     silent = {kind.__name__ for kind, result in every_result().items() if not result.methods()}
-    assert silent == {"Loaded", "Listing", "Adjusted", "CodingCheck", "ModelCheck", "Plot"}
+    listings = {"Listing", "Associations", "LeafProfile"}
+    assert silent == {"Loaded", "Adjusted", "CodingCheck", "ModelCheck", "Plot", *listings}
 
 
 def test_packages_import_from_each_other_through_their_init():

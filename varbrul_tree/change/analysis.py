@@ -21,7 +21,8 @@ from varbrul_tree.base import (
     silent,
 )
 from varbrul_tree.change import resample
-from varbrul_tree.change.findings import SDS, Change, Departure
+from varbrul_tree.change.departure import Departure
+from varbrul_tree.change.findings import SDS, Change
 from varbrul_tree.change.study import Study, estimates
 from varbrul_tree.data import GROUPED, INFERENCE, Variables, column, looks_continuous, sampled_by
 from varbrul_tree.regression import Regression, Tester, likelihood_ratio

@@ -1,4 +1,4 @@
-"""What the analysis of a change found, in tables and in a sentence."""
+"""What the analysis of a change found, in tables."""
 
 from dataclasses import dataclass, replace
 from functools import partial
@@ -18,69 +18,16 @@ from varbrul_tree.base import (
     p_value,
     sentences,
 )
+from varbrul_tree.change import verdict
+from varbrul_tree.change.departure import ALPHA, Departure
 from varbrul_tree.change.figure import plot_curves
 from varbrul_tree.change.study import Curve, Study, estimates
-from varbrul_tree.regression import INTERCEPT, Fit, Significance, grouped_method, simulated_p
-from varbrul_tree.results import STANDARD, Display, Figures, Result
+from varbrul_tree.data import ever_fewer_rows, with_brief
+from varbrul_tree.regression import INTERCEPT, Fit, grouped_method
+from varbrul_tree.results import STANDARD, Display, Figures, Result, Summary
 
 SDS = np.arange(31) / 20
-ALPHA = 0.05
-FEW_UNITS = 10
-FEW_TIMES = 6
 MOST_CONTEXTS_LISTED = 30
-
-
-@dataclass(frozen=True, eq=False)
-class Departure:
-    """A test of the straight line, by chi-squared and against samples simulated from it."""
-
-    test: Significance
-    simulated_drops: Floats
-    grouped: Significance | None
-    """Between mixed models, in which units may also differ in the effect."""
-
-    @property
-    def p(self) -> float:
-        """The one to go by. The simulation takes the units' SD as known, and their effects as
-        alike, so the grouped test has to agree with it."""
-        return (
-            float(np.maximum(self.p_simulated, self.grouped.p))
-            if self.grouped
-            else self.p_simulated
-        )
-
-    def phrase(self) -> str:
-        simulated = f"simulated {p_phrase(self.p_simulated)}"
-        return f"{simulated}; grouped {p_phrase(self.grouped.p)}" if self.grouped else simulated
-
-    def headings(self) -> list[str]:
-        return ["test", *_TEST_COLUMNS, *(["grouped p"] if self.grouped else [])]
-
-    @property
-    def p_simulated(self) -> float:
-        return simulated_p(self.test.statistic, self.simulated_drops) if self.test.df else np.nan
-
-    @property
-    def false_positive_rate(self) -> float:
-        if not self.test.df:
-            return np.nan
-        return float(np.mean(self.simulated_drops > scipy.special.chdtri(self.test.df, ALPHA)))
-
-    def cells(self) -> list[Cell]:
-        test = self.test
-        simulated = p_value(self.p_simulated)
-        grouped = [p_value(self.grouped.p)] if self.grouped else []
-        return [
-            test.statistic,
-            test.df,
-            p_value(test.p),
-            self.false_positive_rate,
-            simulated,
-            *grouped,
-        ]
-
-
-_TEST_COLUMNS = ["deviance drop", "df", "chi-squared p", "false-positive rate", "simulated p"]
 
 
 def _digits(value: float) -> Cell:
@@ -206,7 +153,7 @@ class Change(Result):
         def point(curve: Fit, cell: int) -> Shown:
             time, covered = self.study.halfway(curve, cell)
             return Shown(
-                time, "never" if np.isnan(time) else f"{time:.1f}{'' if covered else ' *'}"
+                time, "never" if np.isnan(time) else f"{time:.1f}{'' if covered else ' !'}"
             )
 
         _, names, example = self.study.context_labels()
@@ -214,12 +161,12 @@ class Change(Result):
             name: [point(curve, cell) for curve in self.reported]
             for name, cell in zip(names[:MOST_CONTEXTS_LISTED], example, strict=False)
         }
-        starred = any("*" in each.text for pair in points.values() for each in pair)
+        marked = any("!" in each.text for pair in points.values() for each in pair)
         return Table(
             f"The 50% point, in {self.study.time}",
             ["context", "linear", "quadratic"],
             [[name, *pair] for name, pair in points.items()],
-            ["* outside the period that the data cover."] if starred else [],
+            ["! outside the period that the data cover."] if marked else [],
         )
 
     def _prediction(self) -> Table:
@@ -291,63 +238,34 @@ class Change(Result):
             [f"{name} drops the deviance by {r.test.statistic:.4f}." for name, r in named.items()],
         )
 
+    def summary(self, display: Display = STANDARD) -> Summary:
+        study = self.study
+        tokens = counted(study.tokens.sample.tally.used, "token")
+        named = {"Is the curve bent?": self.curvature}
+        named |= {f"Does the rate differ by {name}?": rate for name, rate in self.rates.items()}
+        careful = "p with the SD set" if self.sd_was_set else f"p allowing for {study.unit}"
+        tests = Table(
+            f"{self._title()}, {tokens}",
+            ["question", "chi-squared p", careful],
+            [[name, p_value(each.test.p), p_value(each.p)] for name, each in named.items()],
+        )
+        summary = Summary([tests, self._halfway()], verdict.warnings(self), verdict.meaning(self))
+        forms = [[tests, top] for top in ever_fewer_rows(self._halfway())]
+        return with_brief(summary, [*forms, [tests]], display)
+
+    def _title(self) -> str:
+        return f"Change in {self.study.tokens.variables.counting()} over {self.study.time}"
+
     def conclusion(self) -> list[str]:
-        p = p_phrase(self.p_quadratic)
-        evidence = self.curvature.phrase()
-        unit = self.study.unit
-        if not self.curvature.test.df or np.isnan(self.curvature.p):
-            said = "within each context there are too few times to test for a curve."
-        elif (
-            self.curvature.p < ALPHA
-            and self.sd_was_set
-            and (self.sd < self.mixed_sds[0] or not self.sd)
-        ):
-            said = (
-                f"the curve is bent if the SD between levels of {unit} is {self.sd:.3g}, as you "
-                f"set it ({evidence}). The mixed model puts that SD at {self.mixed_sds[0]:.3g}, "
-                "so run this again without setting it."
-            )
-        elif self.curvature.p < ALPHA:
-            said = (
-                f"the curve is really bent, even allowing for differences by {unit} ({evidence}). "
-                "Report the quadratic."
-            )
-        elif self.p_quadratic < ALPHA:
-            said = (
-                f"chi-squared finds a curve ({p}), but differences by {unit} are enough to "
-                f"explain it ({evidence}). Report the straight line."
-            )
-        else:
-            said = (
-                f"there is no evidence that the curve is bent ({evidence}). "
-                "Report the straight line."
-            )
-        lines = [f"Conclusion: {said}"]
-        if differing := [name for name, rate in self.rates.items() if rate.p < ALPHA]:
-            lines.append(f"The rate of change differs by {listed(differing)}.")
-        elif any(rate.test.df for rate in self.rates.values()):
-            lines.append("There is no evidence against one constant rate for all contexts.")
-        units = self.study.unit_count
-        times = len(np.unique(self.study.years))
-        few = [counted(units, "unit")] if units < FEW_UNITS else []
-        few += [counted(times, "time point")] if times < FEW_TIMES else []
-        if few:
-            lines.append(
-                f"Warning: {listed(few)} are too few to tell a curve from noise with any "
-                "confidence."
-            )
-        return lines
+        return verdict.conclusion(self)
 
     def tables(self, display: Display = STANDARD) -> list[Table]:
         study = self.study
         sample = self.study.tokens.sample
         units = f"Units: {study.unit_count:,} levels of {self.study.unit}. Seed {self.seed}."
-        opening = sample.account()
-        if named := listed(knockout.describe() for knockout in study.knockouts):
-            opening.append(f"Knockout, and set aside since it says nothing of time: {named}.")
-        opening.append(units)
+        opening = [*sample.account(), *verdict.knockouts(self), units]
         return [
-            Table(f"Change in {sample.variables.counting()} over {study.time}", notes=opening),
+            Table(self._title(), notes=opening),
             self._fits(*self.reported),
             self._halfway(),
             self._prediction(),

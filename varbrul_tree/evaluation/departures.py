@@ -22,6 +22,7 @@ from varbrul_tree.base import (
     listed,
     logistic,
     logit,
+    p_phrase,
     p_value,
     require,
 )
@@ -29,6 +30,7 @@ from varbrul_tree.data import GROUPED, Sample, Tokens, coded, select_tokens
 from varbrul_tree.evaluation.folds import as_new, folds_of_units
 from varbrul_tree.models import LEVEL, Model, Recipe
 from varbrul_tree.regression import Cells, Significance, Tester
+from varbrul_tree.results import NOT_ENOUGH
 
 FOLDS = 5
 OVERALL = "overall"
@@ -76,6 +78,39 @@ class Departures:
             self._table("The target as a whole", [self.overall], overall),
             self._table("Departures from the reference", self.by_predictor, notes),
         ]
+
+    def ranked(self, title: str) -> Table:
+        """The target as a whole, then the predictors, from the one that departs most."""
+        in_order = sorted(self.by_predictor, key=lambda each: each.test.strength)
+        note = "Each row tests whether the two differ in it; p is adjusted by Holm's method."
+        return self._table(title, [self.overall, *in_order], [note])
+
+    def meaning(self, modelled: Sample, decimals: int) -> list[str]:
+        differing = [each.predictor for each in self.by_predictor if each.p < LEVEL.default]
+        said = [self._as_a_whole(modelled, decimals)]
+        if differing:
+            said.append(f"It differs from the reference in the effect of {listed(differing, 4)}.")
+        elif any(each.test.exists for each in self.by_predictor):
+            said.append(f"There is {NOT_ENOUGH} that any predictor works differently in it.")
+        return said
+
+    def _as_a_whole(self, modelled: Sample, decimals: int) -> str:
+        p = self.overall.p
+        if np.isnan(p):
+            return "The target as a whole cannot be tested."
+        if p >= LEVEL.default:
+            return f"There is {NOT_ENOUGH} that the target departs overall ({p_phrase(p)})."
+        what = f"mean {modelled.variables.response}"
+        size = cell_text(abs(self.gap), decimals)
+        if modelled.classes:
+            variant = self.overall.variant or modelled.classes[modelled.outcome.shown()[0]]
+            what = f"rate of {variant}"
+            size = f"{100 * abs(self.gap):.1f} percentage points"
+        side = "above" if self.gap > 0 else "below"
+        return (
+            f"Allowing for the model's predictions, the target's {what} is {size} {side} the "
+            f"reference's ({p_phrase(p)})."
+        )
 
     def _table(self, title: str, departures: Sequence[Departure], notes: list[str]) -> Table:
         rows: list[list[Cell]] = [
