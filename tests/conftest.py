@@ -1,14 +1,20 @@
 import io
 import os
 from dataclasses import dataclass
+from pathlib import Path
+
+from varbrul_tree.menus.desk import Desk
+from varbrul_tree.menus.main import run_menus
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # the tests run side by side
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.menus.screens import Scripted
 from tests.support import flat
 from varbrul_tree.cli import main
+from varbrul_tree.render.text import Window
 
 settings.register_profile(
     "seeded",
@@ -51,5 +57,21 @@ def program(monkeypatch, capsys):
         assert status is None or ended == status, out[-3000:] + err
         assert "Something went wrong" not in out
         return Transcript(ended, out + err)
+
+    return run
+
+
+@pytest.fixture
+def typing(monkeypatch, capsys):
+    """Type lines at an 80 by 24 window, and get all that was printed."""
+    monkeypatch.setattr("varbrul_tree.menus.console.screen.window", lambda: Window(80, 24, True))
+    monkeypatch.setattr("varbrul_tree.menus.last_result.shutil.which", lambda name: None)
+
+    def run(*lines, file=None):
+        with pytest.raises(SystemExit):
+            run_menus(Desk(Scripted(lines), Path("state")), file and str(file))
+        printed = capsys.readouterr().out
+        assert "Something went wrong" not in printed, printed
+        return Transcript(0, printed)
 
     return run

@@ -78,3 +78,4 @@ from .trees.forest import forest as forest
 from .trees.leaves import leaf_profile as leaf_profile
 
 __version__: str
+from .data.describe.rate_table import rate_table as rate_table

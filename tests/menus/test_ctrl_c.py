@@ -8,12 +8,13 @@ from pathlib import Path
 import pytest
 
 from tests.support import example
-from varbrul_tree.menus import Desk
 from varbrul_tree.menus.console.keyboard import Piped
+from varbrul_tree.menus.desk import Desk
 from varbrul_tree.menus.files import open_file
 from varbrul_tree.menus.main import MAIN, _undo
-from varbrul_tree.session import write_report
-from varbrul_tree.storage import Book, state_folder
+from varbrul_tree.session.write_up import write_report
+from varbrul_tree.storage.autosave import state_folder
+from varbrul_tree.storage.book import Book
 
 STEPS = {
     "load": lambda desk: desk.run("load", path=os.path.abspath("stores.csv")),

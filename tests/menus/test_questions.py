@@ -102,7 +102,7 @@ def test_nothing_is_replaced_without_a_yes(program):
 
 
 def test_an_unforeseen_error_keeps_the_work_and_writes_the_details(monkeypatch, capsys):
-    from tests.menus.test_random_walk import Scripted
+    from tests.menus.screens import Scripted
     from varbrul_tree.menus.desk import Desk
     from varbrul_tree.menus.main import run_menus
 

@@ -12,10 +12,11 @@ import pandas as pd
 import pytest
 
 from tests.support import coin, factors
+from varbrul_tree.menus.console.keyboard import Keyboard
 from varbrul_tree.menus.console.questions import Questions
 from varbrul_tree.menus.desk import Desk
 from varbrul_tree.menus.main import MAIN, run_menus
-from varbrul_tree.menus.menu import Entry, Menu
+from varbrul_tree.menus.navigator import Navigator
 
 WALKS = int(os.environ.get("VARBRUL_TREE_WALKS", 16))
 ANSWERS_PER_WALK = 900
@@ -27,6 +28,10 @@ WRONG = [
     "1e999",
     "0.5",
     "0",
+    "=",
+    "all",
+    "none",
+    "? p",
     "2-1",
     '"',
     "1 1",
@@ -36,16 +41,6 @@ WRONG = [
     "a == {p}",
     "/",
 ]
-
-
-class Scripted:
-    piped = False
-
-    def __init__(self, lines):
-        self.lines = iter(lines)
-
-    def read(self, names=(), paths=False):
-        return next(self.lines)
 
 
 def awkward(seed):
@@ -70,24 +65,47 @@ def awkward(seed):
     return data.assign(**{name: odd[name] for name in rng.choice(list(odd), 5, replace=False)})
 
 
-class Walker:
+class Walker(Keyboard):
     """It sees which choices each question and menu offers, and mostly takes one."""
-
-    piped = False
 
     def __init__(self, seed):
         self.random, self.left, self.slowest = random.Random(seed), ANSWERS_PER_WALK, 0
         self.menu, self.question, self.asked = None, None, time.perf_counter()
 
-    def read(self, names=(), paths=False):
+    def read(self, prompt):
+        if prompt.menu:
+            self.question = None
         self.slowest = max(self.slowest, time.perf_counter() - self.asked)
         self.left -= 1
         if self.left < 0:
             raise SystemExit
         try:
-            return self.answer(paths)
+            return self.answer(prompt.paths)
         finally:
             self.asked = time.perf_counter()
+
+    def one_line(self, entries):
+        pick = self.random.choice
+        column = pick(["a", "two", "slash", "speaker", "x", "y", "1", "7"])
+        other = pick(["a", "two", "x", "speaker", "Enter", "=", "all", "none"])
+        start = pick(
+            [pick(entries).names[0], "4", "3", "exclude", "note", "?", "guide", "rename column"]
+        )
+        changes = [
+            f"-{column}",
+            f"+{column}",
+            f"+{column}:{other}",
+            f"+{column}|speaker",
+            f"+({column})",
+        ]
+        return pick(
+            [
+                f"{start} {column} {other}",
+                f"{start}, {column}, {other}",
+                pick(changes),
+                str(pick(range(92, 97))),
+            ]
+        )
 
     def answer(self, paths):
         pick, luck = self.random.choice, self.random.random()
@@ -99,6 +117,8 @@ class Walker:
             return pick(WRONG)
         if self.question is None:
             menu, entries = self.menu
+            if luck > 0.9:
+                return self.one_line(entries)
             if menu is MAIN:
                 return pick(
                     [
@@ -140,18 +160,18 @@ class Walker:
 
 @pytest.mark.parametrize("seed", range(WALKS))
 def test_a_random_walk_meets_nothing_raw(seed, monkeypatch, capsys):
-    walker, ask, show = Walker(seed), Questions.ask, Menu._show
+    walker, ask, line = Walker(seed), Questions.ask, Navigator._line
 
     def asking(self, question, help, parse, **options):
         walker.question = question, options.get("choices"), options.get("enter")
         return ask(self, question, help, parse, **options)
 
-    def showing(self, desk, entries: list[Entry]):
-        walker.menu, walker.question = (self, entries), None
-        show(self, desk, entries)
+    def showing(self):
+        walker.menu = self.menu, self.menu.at(self.desk)
+        return line(self)
 
     monkeypatch.setattr(Questions, "ask", asking)
-    monkeypatch.setattr(Menu, "_show", showing)
+    monkeypatch.setattr(Navigator, "_line", showing)
     monkeypatch.setattr("varbrul_tree.menus.last_result.shutil.which", lambda name: None)
     awkward(seed).to_csv("tokens.csv", index=False)
     awkward(seed + 1).to_csv("other.csv", index=False)

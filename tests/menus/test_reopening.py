@@ -7,8 +7,10 @@ from pathlib import Path
 import pytest
 
 from tests.support import example
-from varbrul_tree.session import Session
-from varbrul_tree.storage import Autosave, Book, Step, state_folder
+from varbrul_tree.session.session import Session
+from varbrul_tree.storage.autosave import Autosave, state_folder
+from varbrul_tree.storage.book import Book
+from varbrul_tree.storage.step import Step
 
 
 @pytest.fixture(autouse=True)

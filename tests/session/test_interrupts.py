@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.support import ROOT
-from varbrul_tree.base import run_jobs
+from varbrul_tree.base.parallel import run_jobs
 from varbrul_tree.interrupts import whole_imports
 
 posix = pytest.mark.skipif(os.name != "posix", reason="it signals a group of processes")

@@ -12,8 +12,9 @@ from tests.support import example
 from varbrul_tree.session.commands import COMMANDS, Gives
 from varbrul_tree.session.quoting import quotes_tokens
 from varbrul_tree.session.session import Session
-from varbrul_tree.storage import Autosave, Project, Step, state_folder, write_project
-from varbrul_tree.storage.step import READING
+from varbrul_tree.storage.autosave import Autosave, state_folder
+from varbrul_tree.storage.project import Project, write_project
+from varbrul_tree.storage.step import READING, Step
 
 
 def do(session, action, inputs=None, /, **arguments):

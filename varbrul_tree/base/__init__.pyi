@@ -77,6 +77,7 @@ from .tree_chart import TreeChart as TreeChart
 from .tree_chart import TreeNode as TreeNode
 from .words import counted as counted
 from .words import fresh_names as fresh_names
+from .words import in_words as in_words
 from .words import left_out as left_out
 from .words import listed as listed
 from .words import percentages as percentages

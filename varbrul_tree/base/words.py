@@ -8,13 +8,15 @@ def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
-def listed(items: Iterable[object], most: int = 8) -> str:
+def listed(items: Iterable[object], most: int = 8, last: str = "and") -> str:
     """'a, b and c', cut short after `most` items."""
     rest = iter(items)
     names = [str(item) for item in islice(rest, most)]
     if more := sum(1 for _ in rest):
         names.append(f"{more:,} more")
-    return " and ".join([", ".join(names[:-1]), names[-1]]) if len(names) > 1 else "".join(names)
+    return (
+        f" {last} ".join([", ".join(names[:-1]), names[-1]]) if len(names) > 1 else "".join(names)
+    )
 
 
 def left_out(tokens: int, lacking: str) -> list[str]:
@@ -47,3 +49,9 @@ def fresh_names(
     """Names for new columns, which differ from each other and from those that are `taken`."""
     old = [*map(str, taken)]
     return unique_names([*old, *map(str, wanted)], notes)[len(old) :]
+
+
+def in_words(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return "none" if value is None else str(value)

@@ -26,6 +26,8 @@ from .describe.figures import response_axis as response_axis
 from .describe.figures import with_interval as with_interval
 from .describe.overview import MISSING as MISSING
 from .describe.overview import with_missing as with_missing
+from .describe.rate_table import rate_table as rate_table
+from .describe.rates import FEW_TOKENS as FEW_TOKENS
 from .describe.rates import Measures as Measures
 from .design_effect import design_effect_test as design_effect_test
 from .design_effect import group_weights as group_weights
@@ -41,6 +43,7 @@ from .files.limits import require_shape as require_shape
 from .files.read import Loaded as Loaded
 from .files.read import SeveralTables as SeveralTables
 from .files.read import contents as contents
+from .files.read import load as load
 from .files.typed import R_SUFFIXES as R_SUFFIXES
 from .files.typed import STATA_SUFFIXES as STATA_SUFFIXES
 from .inference import AS_FITTED as AS_FITTED
@@ -51,6 +54,9 @@ from .outcome import Binary as Binary
 from .outcome import Continuous as Continuous
 from .outcome import Ordinal as Ordinal
 from .outcome import Outcome as Outcome
+from .proposals import likely_predictors as likely_predictors
+from .proposals import likely_response as likely_response
+from .proposals import unmodelled_groups as unmodelled_groups
 from .sample import Sample as Sample
 from .sample import Tally as Tally
 from .scores import Agreement as Agreement

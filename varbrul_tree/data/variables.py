@@ -189,6 +189,21 @@ class Variables(Stored, tag="variables"):
             nested={k: v for k, v in self.nested.items() if k not in gone},
         )
 
+    def with_structure_of(self, other: "Variables") -> "Variables":
+        """With the other's interactions, slopes and nesting, wherever their parts are here."""
+        gone = set(other.predictors) - set(self.predictors) | set(other.random) - set(self.random)
+        kept = other.without(gone)
+        nested = {group: outer for group, outer in kept.nested.items() if outer != self.response}
+        return replace(self, slopes=kept.slopes, interactions=kept.interactions, nested=nested)
+
+    def structure(self) -> list[str]:
+        """Its interactions, slopes and nesting, in words."""
+        return [
+            *(f"the interaction {':'.join(term)}" for term in self.interactions),
+            *(f"the slope of {name} by {g}" for g, names in self.slopes.items() for name in names),
+            *(f"the nesting of {group} within {outer}" for group, outer in self.nested.items()),
+        ]
+
     def within(self, data: pd.DataFrame) -> "Variables":
         """These variables, less those that a table lacks."""
         nested = {group: outer for group, outer in self.nested.items() if outer in data.columns}

@@ -105,15 +105,15 @@ def compare(
     names = unique_names([recipe.name(sample) for recipe in recipes])
     validated: dict[str, Validated] = {}
     twins = {}
-    notes = []
+    warnings = []
     if not speaker:
-        notes.append("No speakers were held out, so scores on new speakers may be lower.")
-    notes += [
+        warnings.append("No speakers were held out, so scores on new speakers may be lower.")
+    notes = [
         f"{name} is as you ran it: {r.describe()}."
         for name, r in zip(names, recipes, strict=True)
         if name != r.name(sample)
     ]
-    notes += [
+    warnings += [
         f"{name} is flattered if its terms were chosen after seeing these tokens; a stepwise run "
         "chooses afresh in each fold."
         for name, recipe in zip(names, recipes, strict=True)
@@ -128,7 +128,7 @@ def compare(
         names, cross_validate(tokens, recipes, fold, unseen, progress), strict=True
     ):
         if found.whole.failure:
-            notes.append(f"{name} is left out. {found.whole.failure}")
+            warnings.append(f"{name} is left out. {found.whole.failure}")
             continue
         twin = next((n for n, other in validated.items() if grouped and found.is_like(other)), None)
         if twin:
@@ -139,7 +139,7 @@ def compare(
         validated[name] = found
         if found.failures:
             where = counted(len(found.failures), "fold")
-            notes.append(f"In {where} the baseline stands in for {name}. {found.failures[0]}")
+            warnings.append(f"In {where} the baseline stands in for {name}. {found.failures[0]}")
     decided = [found.held_out.decided for found in validated.values()]
     widened = []
     if grouped and speaker:
@@ -164,6 +164,7 @@ def compare(
         folds,
         seed,
         tuple(notes),
+        tuple(warnings),
         twins,
         tuple(widened),
     )

@@ -5,11 +5,21 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from varbrul_tree.base import Axis, Cell, Floats, Series, Table, cell_text, listed, sentences
+from varbrul_tree.base import (
+    Axis,
+    Cell,
+    Floats,
+    Series,
+    Table,
+    cell_text,
+    counted,
+    listed,
+    sentences,
+)
 from varbrul_tree.data import Agreement, Sample, scores
 from varbrul_tree.evaluation.bootstrap import interval
 from varbrul_tree.models import Recipe
-from varbrul_tree.results import STANDARD, Display, Figures, Plot, Result
+from varbrul_tree.results import NOT_ENOUGH, STANDARD, Display, Figures, Plot, Result, Summary
 
 FEW_UNITS = 8
 
@@ -37,6 +47,7 @@ class Comparison(Result):
     folds: int
     seed: int
     notes: tuple[str, ...]
+    warnings: tuple[str, ...]
     twins: dict[str, str]
     """Each model that predicts exactly as an earlier one does, with the name of that one."""
     widened: tuple[str, ...]
@@ -75,12 +86,10 @@ class Comparison(Result):
         return {"accuracy": scores.accuracy(counts), **by_class, "AUC": row.concordance}
 
     def tables(self, display: Display = STANDARD) -> list[Table]:
-        def span(row: Contestant) -> str:
-            return " to ".join(cell_text(end, display.decimals) for end in self.interval(row))
-
         sample = self.sample
         main: list[list[Cell]] = [
-            [r.name, r.fitted.score, r.held_out.score, span(r), r.size] for r in self.distinct
+            [r.name, r.fitted.score, r.held_out.score, self._span(r, display), r.size]
+            for r in self.distinct
         ]
         further = [[row.name, *self._further(row).values()] for row in self.distinct]
         cutoff = (
@@ -90,7 +99,12 @@ class Comparison(Result):
         tables = [
             Table(
                 f"Models side by side, for {sample.variables.counting()}",
-                notes=[*sample.account(), f"Held out: {self.method()}.", *self.notes],
+                notes=[
+                    *sample.account(),
+                    f"Held out: {self.method()}.",
+                    *self.notes,
+                    *self.warnings,
+                ],
             ),
             Table(
                 sample.outcome.score_name.capitalize(),
@@ -108,6 +122,47 @@ class Comparison(Result):
             title = f"Balanced accuracy with {rule}, as papers often report it"
             tables.append(Table(title, ["model", "fitted", "held out"], halves))
         return [*tables, sentences(*self.verdict(display.decimals))]
+
+    def summary(self, display: Display = STANDARD) -> Summary:
+        sample = self.sample
+        new = "new speakers" if self.hold_out else "new tokens"
+        ranked = sorted(self.distinct, key=lambda row: -round(row.held_out.score, 10))
+        rows: list[list[Cell]] = [
+            [r.name, r.fitted.score, r.held_out.score, self._span(r, display)] for r in ranked
+        ]
+        units = counted(self.units, "speaker" if self.hold_out else "token")
+        guess = cell_text(self.rows[0].fitted.score, 2).rstrip("0").rstrip(".") or "0"
+        scale = f"{sample.outcome.score_name.capitalize()}: {guess} is guessing, 1 is perfect"
+        title = (
+            f"Models side by side, for {sample.variables.counting()} ({self.folds} folds of "
+            f"{units})"
+        )
+        warnings = [*sample.warnings(), *self.warnings]
+        if self.units < FEW_UNITS:
+            warnings.append(f"With only {self.units} held-out units, these intervals are rough.")
+        table = Table(title, ["model", "own tokens", new, "95% interval"], rows, [scale])
+        return Summary([table], warnings, self._meaning(ranked, display.decimals))
+
+    def _meaning(self, ranked: list[Contestant], decimals: int) -> list[str]:
+        def lead(other: Contestant) -> str:
+            gap, low, high = (cell_text(x, decimals) for x in self.lead(leader.name, other.name))
+            return f"{leader.name} leads {other.name} by {gap} ({low} to {high})."
+
+        leader, *others = ranked
+        baseline = self.rows[0]
+        if leader is baseline or not self.lead(leader.name, baseline.name)[1] > 0:
+            return [f"There is {NOT_ENOUGH} that any model beats guessing on held-out data."]
+        beaten = [row for row in others if self.lead(leader.name, row.name)[1] > 0]
+        if beaten == others:
+            return [f"A clear winner: {lead(others[0])}"]
+        rival = next(row for row in others if row not in beaten)
+        said = [f"No clear winner: {lead(rival)}"]
+        if clearly := [row.name for row in beaten if row is not baseline]:
+            said.append(f"It clearly leads {listed(clearly)}.")
+        return said
+
+    def _span(self, row: Contestant, display: Display) -> str:
+        return " to ".join(cell_text(end, display.decimals) for end in self.interval(row))
 
     def details(self, display: Display = STANDARD) -> list[Table]:
         tables = [

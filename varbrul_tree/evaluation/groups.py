@@ -14,7 +14,7 @@ from varbrul_tree.base import (
     Shown,
     Table,
     UserError,
-    p_text,
+    listed,
     part,
     public,
     require,
@@ -40,10 +40,20 @@ from varbrul_tree.regression import (
     Tester,
     grouped_method,
     one_level,
+    significance_notes,
     significance_table,
+    starred,
     weight_heading,
 )
-from varbrul_tree.results import STANDARD, Display, Figures, Result, figures_of_parts
+from varbrul_tree.results import (
+    NOT_ENOUGH,
+    STANDARD,
+    Display,
+    Figures,
+    Result,
+    Summary,
+    figures_of_parts,
+)
 
 MOST_GROUPS = 12
 
@@ -115,8 +125,40 @@ class GroupComparison(Result):
 
     def _p(self, model: RegressionModel, term: Term) -> Cell:
         if test := dict(model.tests).get(term):
-            return Shown(test.p, p_text(test.p) + (" *" if test.p < self.threshold else ""))
+            return starred(test, self.threshold)
         return Shown(np.nan, "not tested") if term in model.fit.terms else None
+
+    def summary(self, display: Display = STANDARD) -> Summary:
+        differs = dict(self.differences)
+        terms = dict.fromkeys(term for model in self.models.values() for term, _ in model.tests)
+        rows: list[list[Cell]] = [
+            ["tokens", *(model.tokens for model in self.models.values()), None]
+        ]
+        for term in terms:
+            test = differs.get(f"{term.name}:{self.by}")
+            each = (self._p(model, term) for model in self.models.values())
+            rows.append([term.name, *each, starred(test, self.threshold)])
+        title = f"p-values for {self.sample.variables.counting()}, by {self.by}"
+        table = Table(
+            title,
+            ["predictor", *self.models, "do they differ?"],
+            rows,
+            [f"* p < {self.threshold:g}"],
+        )
+        tested = {
+            name.removesuffix(f":{self.by}"): test.p
+            for name, test in self.differences
+            if test.exists
+        }
+        meaning = []
+        if found := [name for name, p in tested.items() if p < self.threshold]:
+            meaning.append(f"The groups differ significantly in the effect of {listed(found)}.")
+        if rest := [name for name in tested if name not in found]:
+            who = "they" if found else "the groups"
+            effects = listed(rest, 8, "or")
+            meaning.append(f"There is {NOT_ENOUGH} that {who} differ in the effect of {effects}.")
+        warnings = [*self.sample.warnings(), *self.notes, *significance_notes(self.differences)]
+        return Summary([table], warnings, meaning)
 
     def details(self, display: Display = STANDARD) -> list[Table]:
         return [

@@ -12,20 +12,6 @@ from varbrul_tree.menus.variables import (
 )
 
 
-def crosstab(desk: Desk) -> None:
-    form = Form(desk, "crosstab").ask("column", "row", "page")
-    rates = desk.ask.optional(
-        "What do the cells show?",
-        "Counts are numbers of tokens. A proportion is the share that has the application value.",
-        {1: "proportion or mean of the response"},
-        "counts",
-    )
-    if rates:
-        with_response(desk)
-        form.inputs["variables"] = "variables", desk.state.table
-    form.run()
-
-
 def _speakers(desk: Desk) -> None:
     with_response(desk)
     Form(desk, "speaker_rates").ask(speaker_column("speaker")).run()

@@ -1,7 +1,7 @@
 """What every menu works with: the session, the questions, and the way that a step is run."""
 
 import os
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -9,13 +9,20 @@ from typing import Any
 import pandas as pd
 
 from varbrul_tree.base import UserError, require
-from varbrul_tree.data import MISSING, columns
+from varbrul_tree.data import MISSING, columns, unmodelled_groups
 from varbrul_tree.menus.console import screen
+from varbrul_tree.menus.console.asking import Cancelled
 from varbrul_tree.menus.console.choices import numbered
 from varbrul_tree.menus.console.keyboard import Keyboard
-from varbrul_tree.menus.console.questions import Cancelled, Questions
+from varbrul_tree.menus.console.questions import Questions
+from varbrul_tree.menus.status import state_in_brief
+from varbrul_tree.render import Line
+from varbrul_tree.results import Result, Summary
 from varbrul_tree.session import Dataset, Session, State, command_of
-from varbrul_tree.storage import Autosave, Reference, Settings, files_read, stored_settings
+from varbrul_tree.storage import Autosave, Reference, Settings, Step, files_read, stored_settings
+
+LINES_UNDER_A_RESULT = 5
+"""A blank line, the keys or a question with its choices, the prompt and the status bar."""
 
 
 class GuardingQuestions(Questions):
@@ -55,8 +62,12 @@ class Desk:
         self.autosave = Autosave(folder, keyboard.piped)
         self.resumable = [] if self.piped else self.autosave.earlier()
         self.autosave_failed = False
+        self.shown: Result | None = None
+        """The last thing on the screen of which there is more to read."""
+        self.reserved = LINES_UNDER_A_RESULT
+        self.ask.status = lambda: state_in_brief(self.state)
         if not self.piped and (settings := stored_settings(folder)):
-            self.run("settings", **settings)
+            self.session.apply(self.session.step("settings", **settings))
 
     @property
     def state(self) -> State:
@@ -79,16 +90,60 @@ class Desk:
     ) -> Any:
         """Make a step, apply it, and show its result."""
         before = self.state
+        result = self.apply(action, inputs, **arguments)
+        self.show(result, self.cautions())
+        if action != "choose_variables":
+            self._tell_of_changed_variables(before)
+        return result
+
+    def apply(
+        self, action: str, inputs: Mapping[str, Reference | None] | None = None, /, **arguments: Any
+    ) -> Any:
         if action != "settings" and "inference" in command_of(action).parameters(arguments):
             arguments.setdefault("inference", self.settings.inference)
         step = self.session.step(action, inputs, **arguments)
         with screen.progress_bar() as progress:
             result = self.session.apply(step, progress)
         self.keep()
-        screen.show(result, self.settings)
-        if action != "choose_variables":
-            self._tell_of_changed_variables(before)
         return result
+
+    def show(
+        self, result: Result, warnings: Sequence[str] = (), meaning: Sequence[str] = ()
+    ) -> None:
+        """Its summary, with any further words. A pipe has no window, and gets the whole."""
+        summary = result.summary(self.settings).adding(warnings, meaning)
+        if self.piped:
+            screen.show(result, self.settings)
+            screen.summarise(Summary([], warnings, meaning), self.settings)
+            is_cut = False
+        else:
+            height = screen.window().height - self.reserved
+            is_cut = screen.summarise(summary, self.settings, height) == height
+        if is_cut or summary.is_more_than_sentences:
+            self.shown = result
+
+    def read(self, lines: list[Line]) -> None:
+        """Print a text, or page it if the window is too small."""
+        if len(lines) > screen.window().height - self.reserved:
+            self.ask.keyboard.page(lines)
+        else:
+            screen.write([Line(""), *lines])
+
+    def cautions(self) -> list[str]:
+        """For a step that has just modelled the tokens: a speaker or word that it left out."""
+        entry = self.session.entries[-1]
+        variables = self.state.table and self.dataset.variables
+        if not (variables and entry.command.tests_predictors and "variables" in entry.step.inputs):
+            return []
+        return unmodelled_groups(self.data, variables)
+
+    def earlier(self, action: str) -> Step | None:
+        """The latest step of this kind on the current table."""
+        table = "table", self.state.table
+        steps = (entry.step for entry in self.session.since_reset()[::-1])
+        return next(
+            (s for s in steps if s.action == action and s.inputs.get("data") == table), None
+        )
 
     def _tell_of_changed_variables(self, before: State) -> None:
         for name in before.tables.keys() & self.state.tables.keys():
@@ -110,6 +165,7 @@ class Desk:
         opened = session.book() if as_recorded else None
         self.autosave = Autosave(self.autosave.folder, self.piped, opened)
         self.session = session
+        self.shown = None
         self.keep()
         self.resumable = [] if self.piped else self.autosave.earlier()
 

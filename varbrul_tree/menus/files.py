@@ -80,9 +80,19 @@ SAVE_PROJECT = Entry(6, "save project", "Data, steps and models in one file.", s
 FILES = Menu(
     "LOAD/SAVE DATA",
     [
-        Entry(1, "load a file", "Text, a workbook, R data or a Goldvarb token file.", _load_file),
         Entry(
-            2, "load an example", "Data that come with the program.", asks("load_example", "name")
+            1,
+            "load a file",
+            "Text, a workbook, R data or a Goldvarb token file.",
+            _load_file,
+            name="load",
+        ),
+        Entry(
+            2,
+            "load an example",
+            "Data that come with the program.",
+            asks("load_example", "name"),
+            name="example",
         ),
         Entry(
             3,
@@ -103,4 +113,5 @@ FILES = Menu(
         ),
     ],
     once=True,
+    prompt="files",
 )

@@ -5,8 +5,8 @@ argument out, so that the command's own default holds.
 """
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
-from functools import singledispatchmethod
+from dataclasses import dataclass, replace
+from functools import partial, singledispatchmethod
 from typing import Any, Self
 
 from varbrul_tree.base import (
@@ -50,14 +50,15 @@ class Form:
     def ask(self, *questions: Question) -> Self:
         for question in questions:
             if isinstance(question, str):
-                self._keep(question, self._answer(self[question]))
+                self._keep(question, self._asked(question, partial(self._answer, self[question])))
             else:
                 question(self)
         return self
 
     def pick(self, name: str, choices: Choices) -> Any:
         """Ask with choices that the menu has drawn up."""
-        self._keep(name, picked := self._picked(self[name], choices))
+        picked = self._asked(name, partial(self._picked, self[name], choices))
+        self._keep(name, picked)
         return picked
 
     def with_settings(self, *names: str) -> Self:
@@ -67,8 +68,17 @@ class Form:
     def run(self) -> Any:
         return self.desk.run(self.action, self.inputs, **self.answers)
 
+    def _asked(self, name: str, asking: Callable[[], Any]) -> Any:
+        """= takes the answer of the last step of this kind."""
+        earlier = self.desk.earlier(self.action)
+        if earlier is None or name not in earlier.arguments:
+            return asking()
+        return self.desk.ask.keeping([earlier.arguments[name]], lambda: [asking()])[0]
+
     def _keep(self, name: str, answer: Any) -> None:
-        if answer not in (None, "", []):
+        if answer in (None, "", []):
+            self.answers.pop(name, None)
+        else:
             self.answers[name] = answer
 
     def _picked(self, declared: Parameter, choices: Choices) -> str | list[str] | None:
@@ -138,9 +148,19 @@ def _enter(declared: Parameter, nothing: str | None = None) -> str | None:
     return " ".join(map(label, values))
 
 
-def asks(action: str, *questions: Question) -> Callable[[Desk], object]:
-    """What an entry does if it only asks these, and runs the command."""
-    return lambda desk: Form(desk, action).ask(*questions).run()
+@dataclass(frozen=True)
+class Asks:
+    """What an entry does if it only asks these questions, and runs the command."""
+
+    command: str
+    questions: tuple[Question, ...]
+
+    def __call__(self, desk: Desk) -> object:
+        return Form(desk, self.command).ask(*self.questions).run()
+
+
+def asks(command: str, *questions: Question) -> Asks:
+    return Asks(command, questions)
 
 
 def when(condition: Callable[[Mapping[str, Any]], object], *questions: Question) -> Question:

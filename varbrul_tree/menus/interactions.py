@@ -42,13 +42,16 @@ def _slopes(desk: Desk) -> None:
     names = desk.ask.several(
         f"Which effects vary by {group}?", help, desk.only(variables.predictors), "none"
     )
-    units = pd.Series(variables.factor(desk.data, group))
     for name in names:
-        require(
-            not columns.constant_within(desk.data[name], units),
-            f"{name} never varies within a level of {group}, so it has no slope there.",
-        )
+        require_slope(desk, variables, name, group)
     set_variables(desk, replace(variables, slopes={**variables.slopes, group: names}))
+
+
+def require_slope(desk: Desk, variables: Variables, name: str, group: str) -> None:
+    require(
+        not columns.constant_within(desk.data[name], pd.Series(variables.factor(desk.data, group))),
+        f"{name} never varies within a level of {group}, so it has no slope there.",
+    )
 
 
 def _nest(desk: Desk) -> None:

@@ -3,17 +3,18 @@
 from pathlib import Path
 from typing import Any
 
-from varbrul_tree.base import require, write_file
+from varbrul_tree.base import printable, require, write_file
 from varbrul_tree.menus.console import screen
 from varbrul_tree.menus.console.choices import numbered
+from varbrul_tree.menus.console.typed_ahead import TypedAhead
 from varbrul_tree.menus.desk import Desk
 from varbrul_tree.menus.files import SAVE_PROJECT
 from varbrul_tree.menus.form import Form
 from varbrul_tree.menus.last_result import LAST_RESULT, open_in_viewer
 from varbrul_tree.menus.menu import Entry, Menu, under
-from varbrul_tree.menus.reopening import say_paths
 from varbrul_tree.menus.settings import fixed_threshold
 from varbrul_tree.regression import RegressionModel
+from varbrul_tree.render import Line
 from varbrul_tree.report import exportable, r_data_path
 from varbrul_tree.session import (
     REPORT_FORMATS,
@@ -32,16 +33,25 @@ def _stem(desk: Desk) -> str:
 
 def _show(desk: Desk) -> None:
     _stem(desk)
+    lines = []
     for number, entry in enumerate(desk.session.entries, 1):
-        print(f"\n{number}. {step_text(entry.step)}")
+        # A lab book has the settings' internal names.
+        text = entry.result().text() if entry.step.action == "settings" else step_text(entry.step)
+        lines += [Line(""), *map(Line, f"{number}. {text}".splitlines())]
     if desk.autosave.path.exists() and not desk.piped:
-        screen.say("", "These steps are kept in:")
-        say_paths([str(desk.autosave.path)])
+        lines += [
+            Line(""),
+            Line("These steps are kept in:"),
+            Line(f"  {printable(str(desk.autosave.path))}"),
+        ]
+    desk.read(lines[1:])
 
 
 def _note(desk: Desk) -> None:
 
-    if text := desk.ask.ask(*Form(desk, "note").words("text"), str, enter="none"):
+    if text := desk.ask.ask(
+        *Form(desk, "note").words("text"), str, enter="none", take=TypedAhead.sentence, is_text=True
+    ):
         desk.run("note", text=text)
 
 
@@ -68,7 +78,7 @@ def _python(desk: Desk) -> None:
     screen.say(f"Saved the script in {path}")
 
 
-def _report(desk: Desk) -> None:
+def write_the_report(desk: Desk) -> None:
     help = (
         "End the name in .html, .docx or .md. It holds the methods, your notes, and every table "
         "and figure."
@@ -97,7 +107,7 @@ def _journal_table(desk: Desk) -> None:
         require(names, "A journal table needs a regression model; fit one first.")
         chosen = [str(state.model) if state.model in names else names[-1]]
         if len(names) > 1:
-            described = {state.describe_model(name): name for name in names}
+            described = {state.outline(name): name for name in names}
             picked = desk.ask.several(
                 "Which models?", "Several stand side by side.", numbered(described), chosen[0]
             )
@@ -138,18 +148,25 @@ LAB_BOOK = Menu(
     [
         *under(
             "For a paper",
-            Entry(1, "write the report", "The whole analysis as one document.", _report),
+            Entry(
+                1,
+                "write the report",
+                "The whole analysis as one document.",
+                write_the_report,
+                name="report",
+            ),
             JOURNAL_TABLE.at(2),
             Entry(3, "export the model to R", "A script for reviewers, with its data.", _r_script),
         ),
         *under(
             "Lab book",
-            Entry(4, "show the steps", "All that has been done so far.", _show),
-            Entry(5, "add a note", "Your own words, among the steps.", _note),
+            Entry(4, "show the steps", "All that has been done so far.", _show, name="steps"),
+            Entry(5, "add a note", "Your own words, among the steps.", _note, name="note"),
             Entry(6, "save the lab book", "For replaying, or for a co-author.", _save),
             Entry(7, "export as Python", "A script that does the same.", _python),
             SAVE_PROJECT.at(8),
         ),
         *LAST_RESULT,
     ],
+    prompt="lab book",
 )

@@ -7,10 +7,12 @@ import sys
 from contextlib import suppress
 
 from varbrul_tree.base import UserError, require
+from varbrul_tree.menus.console import screen
 from varbrul_tree.menus.console.choices import as_named
+from varbrul_tree.menus.crosstabs import REARRANGING, last_crosstab
 from varbrul_tree.menus.desk import Desk
 from varbrul_tree.menus.form import Form, asks
-from varbrul_tree.menus.menu import Entry, under
+from varbrul_tree.menus.menu import Entry
 from varbrul_tree.render import FIGURE_FORMATS, TABLE_FORMATS
 from varbrul_tree.session import Applied, Gives
 
@@ -100,21 +102,45 @@ def _has_result(desk: Desk) -> bool:
     return desk.session.last() is not None
 
 
-LAST_RESULT = under(
-    "Last result",
+def _read_all(desk: Desk) -> None:
+    desk.ask.keyboard.page(screen.whole(desk.shown or _last(desk).result(), desk.settings))
+
+
+LAST_RESULT = [
+    *REARRANGING,
+    Entry(
+        96,
+        "read all",
+        "The whole of the last result, to scroll through and search.",
+        _read_all,
+        shown=lambda desk: not desk.piped and (desk.shown or _has_result(desk)),
+        in_key_line=True,
+    ),
     Entry(
         97,
         "more detail",
         "Standard errors and intervals, a tree's if-then rules, confusion matrices.",
         asks("details"),
-        shown=_has_result,
+        shown=lambda desk: _has_result(desk) and not last_crosstab(desk),
+        name="detail",
+        in_key_line=True,
     ),
-    Entry(98, "figures", "Draw the last result.", _figures, shown=_has_figures),
+    Entry(
+        98,
+        "figures",
+        "Draw the last result.",
+        _figures,
+        shown=_has_figures,
+        name="figure",
+        in_key_line=True,
+    ),
     Entry(
         99,
         "save tables",
         "For Word, Excel, LaTeX, HTML or Markdown.",
         _save_tables,
         shown=_has_result,
+        name="save",
+        in_key_line=True,
     ),
-)
+]

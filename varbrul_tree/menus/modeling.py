@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from varbrul_tree.base import require
 from varbrul_tree.menus.change import change_over_time
 from varbrul_tree.menus.comparisons import choose_speaker, compare, compare_groups, compare_nested
 from varbrul_tree.menus.console.choices import numbered
 from varbrul_tree.menus.desk import Desk
+from varbrul_tree.menus.fitting import change_one_thing, fit
 from varbrul_tree.menus.interactions import INTERACTIONS_AND_SLOPES
 from varbrul_tree.menus.lab_book import JOURNAL_TABLE
 from varbrul_tree.menus.last_result import LAST_RESULT
@@ -21,21 +21,8 @@ from varbrul_tree.menus.variables import CHOOSE_VARIABLES, set_variables, with_p
 from varbrul_tree.regression import InteractionTests, as_regression
 
 
-def _fit(desk: Desk, action: str, **arguments: Any) -> None:
-    variables = with_predictors(desk)
-    checked = (
-        e.state.tables.get(str(desk.state.table))
-        for e in desk.session.entries
-        if e.step.action == "check_model"
-    )
-    if desk.dataset not in checked:
-        desk.run("check_model")
-    reml = desk.settings.reml and variables.random and variables.is_continuous(variables.response)
-    desk.run(action, **arguments, **simulation(desk), **({"reml": True} if reml else {}))
-
-
 def _step(direction: str, desk: Desk) -> None:
-    _fit(desk, "stepwise", direction=direction, threshold=desk.settings.threshold)
+    fit(desk, "stepwise", direction=direction, threshold=desk.settings.threshold)
 
 
 def _check(desk: Desk) -> None:
@@ -63,7 +50,7 @@ def _test_interactions(desk: Desk) -> None:
     picked = desk.ask.several("Add which to the model?", help, numbered(named), "none")
     if chosen := [named[name] for name in picked]:
         set_variables(desk, replace(variables, interactions=[*variables.interactions, *chosen]))
-        _fit(desk, "one_level", terms=[*(term.predictors for term in model.fit.terms), *chosen])
+        fit(desk, "one_level", terms=[*(term.predictors for term in model.fit.terms), *chosen])
 
 
 MODELING = Menu(
@@ -76,7 +63,13 @@ MODELING = Menu(
                 2,
                 "one-level",
                 "Fit all predictors, and test dropping each.",
-                lambda desk: _fit(desk, "one_level"),
+                lambda desk: fit(desk, "one_level"),
+            ),
+            Entry(
+                20,
+                "change one thing",
+                "Refit with one term more or fewer. At any menu, -sex or +style does it.",
+                change_one_thing,
             ),
             Entry(3, "step-up", "Add predictors while they are significant.", partial(_step, "up")),
             Entry(4, "step-down", "Drop predictors while they are not.", partial(_step, "down")),
@@ -85,6 +78,7 @@ MODELING = Menu(
                 "step-up/step-down",
                 "Do both, and see whether they agree.",
                 partial(_step, "both"),
+                name="stepwise",
             ),
             Entry(
                 11,
@@ -103,6 +97,7 @@ MODELING = Menu(
                 "check before fitting",
                 "Knockouts, empty cells, overlap, a missing speaker effect.",
                 _check,
+                name="check",
             ),
         ),
         *under(
@@ -112,6 +107,7 @@ MODELING = Menu(
                 "trees and PrInDT",
                 "Conditional inference trees, optimised trees and forests.",
                 TREES,
+                name="trees",
             ),
         ),
         *under(
@@ -127,6 +123,7 @@ MODELING = Menu(
                 "compare models side by side",
                 "Regression against trees, on held-out speakers.",
                 compare,
+                name="compare",
             ),
             Entry(
                 14,
@@ -155,6 +152,7 @@ MODELING = Menu(
                 "load/save model",
                 "Switch models, keep them in a project, or predict a file.",
                 MODELS,
+                name="models",
             ),
             Entry(7, "plotting", "Scatterplots and ready-made figures.", PLOTTING),
             JOURNAL_TABLE.at(19),

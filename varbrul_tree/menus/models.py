@@ -13,7 +13,7 @@ from varbrul_tree.storage import PROJECT_SUFFIX, Project
 
 
 def ask_model(desk: Desk, question: str, help: str, names: Sequence[str], default: str) -> str:
-    described = {desk.state.describe_model(name): name for name in names}
+    described = {desk.state.outline(name): name for name in names}
     return desk.ask.option(question, help, described, names.index(default) + 1)
 
 
@@ -58,4 +58,5 @@ MODELS = Menu(
     ],
     "back",
     once=True,
+    prompt="models",
 )

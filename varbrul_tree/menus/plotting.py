@@ -2,7 +2,7 @@
 
 from typing import cast
 
-from varbrul_tree.base import Choice, require
+from varbrul_tree.base import Choice, UserError, in_words, require
 from varbrul_tree.menus.console.choices import numbered
 from varbrul_tree.menus.desk import Desk
 from varbrul_tree.menus.form import Form, asks
@@ -14,6 +14,9 @@ from varbrul_tree.regression import as_regression
 from varbrul_tree.render import TABLE_FORMATS
 from varbrul_tree.results import figure_names
 
+VARIABLE_ROLES = "y", "x", "colour", "across", "down"
+ROLES = "y", "x", "colour", "pooled", "across", "down", "points", "size", "lines", "reference"
+
 
 def _current_model(desk: Desk) -> Model | None:
     """The current model, if it was fitted to the current tokens."""
@@ -23,24 +26,45 @@ def _current_model(desk: Desk) -> Model | None:
     return model if isinstance(model := state.fitted().model, Model) else None
 
 
-def _scatterplot(desk: Desk) -> None:
+def _ask_role(form: Form, role: str) -> None:
+    desk = form.desk
     model = _current_model(desk)
-    choices = numbered([*desk.columns().values(), *(model_columns(model) if model else ())])
-    form = Form(desk, "scatterplot")
-    named = [form.pick(role, choices) for role in ("y", "x", "colour")]
-    if "colour" in form.answers:
-        form.ask("pooled")
-    named += [form.pick(role, choices) for role in ("across", "down")]
-    as_in_rbrul = {0: "none", 1: "raw"}
-    form.pick("points", as_in_rbrul)
-    form.ask("size")
-    form.pick("lines", as_in_rbrul)
-    form.pick("reference", numbered(cast(Choice, form["reference"]).options))
-    if any(name and name not in desk.data for name in named):
+    if role in ("points", "lines"):
+        form.pick(role, {0: "none", 1: "raw"})  # as in Rbrul
+    elif role == "reference":
+        form.pick(role, numbered(cast(Choice, form[role]).options))
+    elif role in VARIABLE_ROLES:
+        form.pick(
+            role, numbered([*desk.columns().values(), *(model_columns(model) if model else ())])
+        )
+    elif role != "pooled" or "colour" in form.answers:
+        form.ask(role)
+
+
+def _draw_scatterplot(form: Form) -> None:
+    desk = form.desk
+    if any(name and name not in desk.data for name in map(form.answers.get, VARIABLE_ROLES)):
         form.inputs["model"] = "model", desk.state.model
     if desk.dataset.variables:
         form.inputs["variables"] = "variables", desk.state.table
     form.run()
+
+
+def _scatterplot(desk: Desk) -> None:
+    form = Form(desk, "scatterplot")
+    for role in ROLES:
+        _ask_role(form, role)
+    _draw_scatterplot(form)
+
+
+def _change_scatterplot(desk: Desk) -> None:
+    if not (step := desk.earlier("scatterplot")):
+        raise UserError("There is no scatterplot yet; draw one with 1 in the plotting menu.")
+    form = Form(desk, "scatterplot", **{k: v for k, v in step.arguments.items() if v is not None})
+    roles = {f"{role}: {in_words(step.arguments[role])}": role for role in ROLES}
+    help = "The plot is drawn again, with all else as it was."
+    _ask_role(form, roles[desk.ask.one("Change what?", help, numbered(roles))])
+    _draw_scatterplot(form)
 
 
 def _rates(desk: Desk) -> None:
@@ -86,6 +110,14 @@ PLOTTING = Menu(
                 "custom scatterplot",
                 "Any variables of the data or the model, in colours and panels.",
                 _scatterplot,
+                name="scatterplot",
+            ),
+            Entry(
+                11,
+                "change the scatterplot",
+                "Draw the last one again, with one setting changed.",
+                _change_scatterplot,
+                shown=lambda desk: desk.earlier("scatterplot"),
             ),
             Entry(2, "rates by factor", "Proportions or means, with intervals.", _rates),
             Entry(

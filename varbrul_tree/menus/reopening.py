@@ -7,11 +7,12 @@ from pathlib import Path
 
 from varbrul_tree.base import UserError, counted, listed, printable, require, unique_names
 from varbrul_tree.menus.console import screen
+from varbrul_tree.menus.console.asking import Cancelled
 from varbrul_tree.menus.console.choices import numbered, pick_one
 from varbrul_tree.menus.console.paths import files_here, typed_path
-from varbrul_tree.menus.console.questions import Cancelled
+from varbrul_tree.menus.console.typed_ahead import TypedAhead
 from varbrul_tree.menus.desk import Desk
-from varbrul_tree.menus.menu import unforeseen
+from varbrul_tree.menus.navigator import unforeseen
 from varbrul_tree.results import Result
 from varbrul_tree.session import Reopening
 from varbrul_tree.storage import (
@@ -127,6 +128,8 @@ def _where(desk: Desk, file: str, trouble: str = "is not where it was") -> str |
         choices=here,
         enter="go on without it",
         paths=True,
+        take=TypedAhead.part,
+        is_text=True,
     )
 
 

@@ -12,7 +12,7 @@ from varbrul_tree.menus.desk import Desk
 from varbrul_tree.menus.menu import Entry, Menu
 from varbrul_tree.menus.variables import chosen_variables
 from varbrul_tree.models import REPLICATES, THRESHOLD
-from varbrul_tree.storage import Settings, store_settings
+from varbrul_tree.storage import LABELS, STATES, Settings, store_settings
 
 DECLARED = parameters_of(Settings)
 USUAL_REPLICATES = 999
@@ -25,35 +25,20 @@ class Setting:
 
     key: int
     name: str
-    label: str
-
-    def shown(self, value: Any) -> object:
-        return value
 
     def ask(self, desk: Desk, now: Any) -> Any:
         return desk.ask.number(cast(Number, DECLARED[self.name]), now)
 
 
-@dataclass(frozen=True)
 class Toggle(Setting):
-    states: tuple[str, str]
-    """What off and on are called."""
-
-    def shown(self, value: bool) -> str:
-        return self.states[value]
-
     def ask(self, desk: Desk, now: bool) -> bool:
-        question = f"{self.label.capitalize()}?"
-        picked = desk.ask.optional(
-            question, DECLARED[self.name].help, numbered(self.states), self.states[now]
-        )
-        return now if picked is None else picked == self.states[True]
+        states = STATES[self.name]
+        question = f"{LABELS[self.name].capitalize()}?"
+        picked = desk.ask.one(question, DECLARED[self.name].help, numbered(states), states[now])
+        return picked == states[True]
 
 
 class Threshold(Setting):
-    def shown(self, value: float | None) -> object:
-        return value or "automatic"
-
     def ask(self, desk: Desk, now: float | None) -> float | None:
         kinds = {"a fixed value": True, "automatic": False}
         is_fixed = desk.ask.option("Which kind of threshold?", THRESHOLD.help, kinds)
@@ -61,9 +46,6 @@ class Threshold(Setting):
 
 
 class Replicates(Setting):
-    def shown(self, value: int) -> str:
-        return f"simulated, {value}" if value else "likelihood ratio"
-
     def ask(self, desk: Desk, now: int) -> float:
         kinds = {"likelihood ratio": False, "simulated": True}
         if not desk.ask.option("Which p-values for mixed models?", REPLICATES.help, kinds):
@@ -78,33 +60,36 @@ class Inference(Setting):
 
 
 EVERY = [
-    Toggle(1, "silent", "silent runs", ("no", "yes")),
-    Toggle(2, "intermediate", "intermediate models", ("best only", "shown")),
-    Toggle(3, "weights", "factor weights", ("hidden", "shown")),
-    Toggle(4, "centred", "centring", ("uncentred", "centred")),
-    Toggle(5, "blups", "random effects", ("SD only", "listed")),
-    Threshold(6, "threshold", "threshold"),
-    Replicates(7, "replicates", "mixed p-values"),
-    Setting(8, "decimals", "decimals"),
-    Toggle(10, "treatment", "contrasts", ("sum", "treatment")),
-    Setting(11, "seed", "random seed"),
-    Toggle(12, "reml", "linear mixed models", ("ML", "REML")),
-    Toggle(13, "split_groups", "trees split on groups", ("no", "yes")),
-    Inference(14, "inference", "inference"),
+    Toggle(1, "silent"),
+    Toggle(2, "intermediate"),
+    Toggle(3, "weights"),
+    Toggle(4, "centred"),
+    Toggle(5, "blups"),
+    Threshold(6, "threshold"),
+    Replicates(7, "replicates"),
+    Setting(8, "decimals"),
+    Toggle(10, "treatment"),
+    Setting(11, "seed"),
+    Toggle(12, "reml"),
+    Toggle(13, "split_groups"),
+    Inference(14, "inference"),
 ]
 
 
 def _entries(desk: Desk) -> list[Entry]:
     def entry(setting: Setting) -> Entry:
-        now = setting.shown(getattr(desk.settings, setting.name))
+
         help = DECLARED[setting.name].help
-        return Entry(setting.key, f"{setting.label}: {now}", help, partial(_change, setting))
+        return Entry(
+            setting.key, desk.settings.described(setting.name), help, partial(_change, setting)
+        )
 
     return [*map(entry, EVERY)]
 
 
 def _change(setting: Setting, desk: Desk) -> None:
-    value = setting.ask(desk, getattr(desk.settings, setting.name))
+    now = getattr(desk.settings, setting.name)
+    value = desk.ask.keeping([now], lambda: [setting.ask(desk, now)])[0]
     desk.run("settings", **{setting.name: value})
     remember(desk, [setting.name])
 

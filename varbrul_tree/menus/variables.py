@@ -34,7 +34,7 @@ def _guesses(desk: Desk) -> bool:
     return desk.settings.inference == GROUPED
 
 
-def _looks_continuous(desk: Desk, name: str) -> bool:
+def looks_continuous_here(desk: Desk, name: str) -> bool:
     values = desk.data[name]
     if columns.looks_continuous(values) or columns.stray_words(values):
         return True
@@ -42,12 +42,12 @@ def _looks_continuous(desk: Desk, name: str) -> bool:
 
 
 def _likely_kind(desk: Desk, name: str) -> int:
-    if _looks_continuous(desk, name):
+    if looks_continuous_here(desk, name):
         return 1
     return 3 if _guesses(desk) and len(columns.applying_levels(desk.data[name])) > 2 else 2
 
 
-def _likely_groups(desk: Desk, taken: list[str]) -> list[str]:
+def likely_groups(desk: Desk, taken: list[str]) -> list[str]:
     if not _guesses(desk):
         return []
     # The predictors stay in view, since they show which column fixes others.
@@ -57,15 +57,32 @@ def _likely_groups(desk: Desk, taken: list[str]) -> list[str]:
 
 
 def ask_response(desk: Desk) -> Variables:
-    name = desk.ask.one(*variable_words("response"), desk.columns())
-    values = desk.data[name]
+    now = desk.dataset.variables
+    ask = desk.ask
+    name = ask.keeping(
+        now.response if now else None, lambda: ask.one(*variable_words("response"), desk.columns())
+    )
+    return ask_kind(desk, name)
 
-    kind = desk.ask.option(
-        f"What type of response is {name}?",
-        "Continuous is a measurement. Binary counts one variant, or a set of them, against all "
-        "the others. Keeping all variants works for crosstabs, trees and the comparison.",
-        as_named([CONTINUOUS, BINARY, ALL_VARIANTS]),
-        _likely_kind(desk, name),
+
+def ask_kind(desk: Desk, name: str, application: str | None = None) -> Variables:
+    """`application` is what Enter takes for that."""
+    now = desk.dataset.variables
+    now = now if now and now.response == name else None
+    ask = desk.ask
+    values = desk.data[name]
+    kind = ask.keeping(
+        now
+        and (
+            CONTINUOUS if now.is_continuous(name) else BINARY if now.application else ALL_VARIANTS
+        ),
+        lambda: ask.option(
+            f"What type of response is {name}?",
+            "Continuous is a measurement. Binary counts one variant, or a set of them, against all "
+            "the others. Keeping all variants works for crosstabs, trees and the comparison.",
+            as_named([CONTINUOUS, BINARY, ALL_VARIANTS]),
+            _likely_kind(desk, name),
+        ),
     )
     if kind == CONTINUOUS:
         columns.as_numbers(values)
@@ -77,32 +94,43 @@ def ask_response(desk: Desk) -> Variables:
         if columns.looks_continuous(values):
             desk.run("set_kind", column=name, kind="codes")
         return Variables(name, continuous=[])
-    application = desk.ask.several(*variable_words("application"), levels, most=len(levels) - 1)
-    chosen = Variables(name, application, continuous=[])
+    words = variable_words("application")
+    counted = ask.keeping(
+        (now and list(now.application)) or None,
+        lambda: ask.several(
+            *words, levels, application, most=len(levels) - 1, default=[str(application)]
+        ),
+    )
+    chosen = Variables(name, counted, continuous=[])
     screen.say(f"  counting {chosen.counting()}")
     return chosen
 
 
 def choose_variables(desk: Desk) -> None:
     response = ask_response(desk)
-    ask = desk.ask
+    now = desk.dataset.variables
+
+    def several(part: str, choices: dict[int, str], default: list[str]) -> list[str]:
+        present = [n for n in getattr(now, part) or () if n in choices.values()] if now else None
+        enter = listed(default, 30) or "none"
+        words = variable_words(part)
+        return desk.ask.keeping(
+            present, lambda: desk.ask.several(*words, choices, enter, default=default)
+        )
+
     others = desk.columns([response.response])
-    predictors = ask.several(*variable_words("predictors"), others, "none")
-    look_it = [name for name in predictors if _looks_continuous(desk, name)]
-    continuous = ask.several(
-        *variable_words("continuous"),
-        {0: "none", **desk.only(predictors)},
-        listed(look_it, 30) or "none",
-        default=look_it,
-    )
-    likely = _likely_groups(desk, [response.response, *predictors])
-    random = ask.several(
-        *variable_words("random"), {0: "none", **others}, listed(likely) or "none", default=likely
-    )
+    predictors = several("predictors", others, [])
+    look_it = [name for name in predictors if looks_continuous_here(desk, name)]
+    continuous = several("continuous", {0: "none", **desk.only(predictors)}, look_it)
+    likely = likely_groups(desk, [response.response, *predictors])
+    random = several("random", {0: "none", **others}, likely)
     continuous = [*(response.continuous or ()), *continuous]
-    set_variables(
-        desk, replace(response, predictors=predictors, continuous=continuous, random=random)
-    )
+    chosen = replace(response, predictors=predictors, continuous=continuous, random=random)
+    if now:
+        chosen = chosen.with_structure_of(now)
+        if lost := [part for part in now.structure() if part not in chosen.structure()]:
+            screen.say("", f"With their parts gone, so are {listed(lost)}.")
+    set_variables(desk, chosen)
 
 
 def set_variables(desk: Desk, variables: Variables) -> None:
@@ -155,5 +183,9 @@ def speaker_column(name: str, none: str | None = None) -> Question:
 
 
 CHOOSE_VARIABLES = Entry(
-    3, "choose variables", "The response, predictors and grouping factors.", choose_variables
+    3,
+    "choose variables",
+    "The response, predictors and grouping factors.",
+    choose_variables,
+    name="variables",
 )

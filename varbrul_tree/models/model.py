@@ -145,6 +145,10 @@ class Model(Predicting):
     def title(self) -> str:
         return f"{self.recipe.name(self.sample)} for {self.sample.variables.counting()}"
 
+    def outline(self) -> str:
+        """What tells it from other models of its kind."""
+        return f"{' + '.join(self.sample.variables.predictors)}; {self.size()}"
+
     def opening(self) -> Table:
         return sentences(f"Method: {self.recipe.describe()}.", *self.sample.account())
 

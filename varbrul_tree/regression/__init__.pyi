@@ -19,6 +19,7 @@ from .mixed.random_design import RandomTerm as RandomTerm
 from .model import BareRegression as BareRegression
 from .model import RegressionModel as RegressionModel
 from .model import as_regression as as_regression
+from .nested import what_changed as what_changed
 from .random_effects import Grouping as Grouping
 from .recipes import Regression as Regression
 from .recipes import RegressionRecipe as RegressionRecipe
@@ -28,6 +29,7 @@ from .significance import Significance as Significance
 from .significance import droppable as droppable
 from .significance import grouped_method as grouped_method
 from .significance import likelihood_ratio as likelihood_ratio
+from .significance import significance_notes as significance_notes
 from .significance import significance_table as significance_table
 from .simulate import simulated_p as simulated_p
 from .simulate import with_fresh_effects as with_fresh_effects
@@ -35,6 +37,7 @@ from .solution import FitOptions as FitOptions
 from .stepwise import StepwiseModel as StepwiseModel
 from .strata import Strata as Strata
 from .strata import Variation as Variation
+from .summary import starred as starred
 from .terms import INTERCEPT as INTERCEPT
 from .terms import Factor as Factor
 from .terms import Linear as Linear

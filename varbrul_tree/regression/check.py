@@ -7,15 +7,8 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from varbrul_tree.base import Cell, Floats, Shown, Table, counted, listed, logistic, public
-from varbrul_tree.data import (
-    Tokens,
-    Variables,
-    constant_within,
-    likely_speaker,
-    likely_word,
-    select_tokens,
-)
+from varbrul_tree.base import Cell, Floats, Shown, Table, listed, logistic, public
+from varbrul_tree.data import Variables, select_tokens, unmodelled_groups
 from varbrul_tree.regression.cells import Cells
 from varbrul_tree.regression.design import Design
 from varbrul_tree.regression.estimation import estimate
@@ -24,7 +17,7 @@ from varbrul_tree.regression.limits import most_coefficients
 from varbrul_tree.regression.linear_algebra import orthonormal
 from varbrul_tree.regression.solution import FitOptions
 from varbrul_tree.regression.terms import Factor, Term, table_shape
-from varbrul_tree.results import STANDARD, Display, Result
+from varbrul_tree.results import STANDARD, Display, Result, Summary
 
 HIGH_INFLATION = 5
 FEW_GROUPS = 5
@@ -32,12 +25,24 @@ FEW_GROUPS = 5
 
 @dataclass(frozen=True)
 class ModelCheck(Result):
-    findings: Sequence[str]
+    remarks: Sequence[str]
+    """What a fitted model says too, or what seldom matters."""
+    serious: Sequence[str]
     inflation: Mapping[str, tuple[int, float]]
     """For each predictor, its df and its generalised variance inflation factor."""
 
+    @property
+    def findings(self) -> list[str]:
+        return [*self.remarks, *self.serious]
+
     def tables(self, display: Display = STANDARD) -> list[Table]:
         return [Table("Check before fitting", notes=self.findings or ["Nothing stands out."])]
+
+    def summary(self, display: Display = STANDARD) -> Summary:
+        return Summary(
+            [Table("Check before fitting", notes=[] if self.findings else ["Nothing stands out."])],
+            self.findings,
+        )
 
     def details(self, display: Display = STANDARD) -> list[Table]:
         rows: list[list[Cell]] = [
@@ -67,7 +72,7 @@ def check_model(data: pd.DataFrame, variables: Variables) -> ModelCheck:
     width = Design.of(terms, cells.values).width
     if width > most_coefficients(cells):
         return ModelCheck(
-            [*findings, f"The model has {width:,} coefficients, too many to fit."], {}
+            [*findings, f"The model has {width:,} coefficients, too many to fit."], [], {}
         )
 
     if knockouts := find_knockouts(cells, terms, also_bounded=True)[0]:
@@ -75,19 +80,18 @@ def check_model(data: pd.DataFrame, variables: Variables) -> ModelCheck:
         findings.append(f"Knockout: {named}. Consider merging or excluding such levels.")
     findings += _empty_cells(cells)
     inflation = _inflation(cells, _weights(cells, terms))
+    serious = []
     if high := [
         name for name, (df, gvif) in inflation.items() if gvif ** (1 / df) > HIGH_INFLATION
     ]:
-        findings.append(
+        serious.append(
             f"Overlap (variance inflation above {HIGH_INFLATION}): {listed(high)}. Their effects "
             "are hard to tell from the other predictors'; drop one, or cross two into one group."
         )
     for block in every.blocks:
         if (count := len(block.grouping.levels)) < FEW_GROUPS:
-            findings.append(f"{block.group} has only {count} levels, too few for a dependable SD.")
-    findings += _missing_speaker(data, tokens)
-    findings += _missing_word(data, tokens)
-    return ModelCheck(findings, inflation)
+            serious.append(f"{block.group} has only {count} levels, too few for a dependable SD.")
+    return ModelCheck(findings, [*serious, *unmodelled_groups(data, variables)], inflation)
 
 
 def _empty_cells(cells: Cells) -> list[str]:
@@ -132,34 +136,3 @@ def _inflation(cells: Cells, weights: Floats) -> dict[str, tuple[int, float]]:
             gvif = np.inf if left.min() < 1e-7 else np.exp(min(-2 * np.log(left).sum(), 700))
             found[term.name] = own.shape[1], float(gvif)
     return found
-
-
-def _missing_speaker(data: pd.DataFrame, tokens: Tokens) -> list[str]:
-    variables = tokens.variables
-    speaker = likely_speaker(data, [variables.response])
-    if speaker is None or speaker in variables.columns:
-        return []
-    social = [name for name in variables.predictors if constant_within(data[name], data[speaker])]
-    if not social:
-        return []
-    speakers = counted(data[speaker].nunique(), "speaker")
-    return [
-        f"{speaker} looks like the speaker, and is not in the model. Each speaker has one value of "
-        f"{listed(social)}, so the evidence is {speakers}, not {len(tokens):,} tokens, and "
-        f"their p-values cannot be trusted. Make {speaker} a grouping factor."
-    ]
-
-
-def _missing_word(data: pd.DataFrame, tokens: Tokens) -> list[str]:
-    variables = tokens.variables
-    word = likely_word(data, [variables.response])
-    if word is None or word in variables.columns:
-        return []
-    lexical = [name for name in variables.predictors if constant_within(data[name], data[word])]
-    if not lexical:
-        return []
-    return [
-        f"{word} looks like the word, and is not in the model. Each word has one value of "
-        f"{listed(lexical)}, so a few common words could pass for an effect. Make {word} a "
-        "grouping factor."
-    ]

@@ -59,28 +59,28 @@ class Layout:
         for term, found in self.effects().items():
             test = tests.get(term)
             p = f" ({p_phrase(test.p)})" if test and test.exists else ""
-            tables.append(self._levels(term.name + p, found, {}))
+            tables.append(self.levels(term.name + p, found, {}))
         if self.fit.random:
             tables.append(self._random())
         for effect in self.fit.random if self.display.blups else ():
             found = group_effects(self.fit, self.statistics, effect, self.display)
             slopes = dict(zip(effect.labels()[1:], effect.modes.T[1:], strict=True))
-            tables.append(self._levels(f"{effect.group} (random)", found, slopes))
+            tables.append(self.levels(f"{effect.group} (random)", found, slopes))
         return [*tables, self._foot()]
 
-    def _number(self, value: float) -> Cell:
+    def number(self, value: float) -> Cell:
         if np.isnan(value):
             return Shown(value, "not unique")
         return precise(float(value), self.display.decimals)
 
-    def _levels(self, title: str, found: Effects, further: Mapping[str, Floats]) -> Table:
+    def levels(self, title: str, found: Effects, further: Mapping[str, Floats]) -> Table:
         scale = self.fit.family.scale + (" per unit" if found.are_slopes else "")
         if self.display.weights and found.weights is not None:
             further = {weight_heading(self.display): found.weights, **further}
         rows: list[list[Cell]] = []
         for i in found.ranking():
             value = float(found.estimates.estimate[i])
-            shown = self._number(value) if found.are_slopes or np.isnan(value) else value
+            shown = self.number(value) if found.are_slopes or np.isnan(value) else value
             row = [found.labels[i], shown, int(found.tokens[i]), float(found.means[i])]
             rows.append([*row, *(float(values[i]) for values in further.values())])
         rate = self.sample.outcome.heading(self.sample.variables)
@@ -116,7 +116,7 @@ class Layout:
         if fit.family.has_weights:
             figures["input"] = input_probability(fit, self.statistics, self.display)
         if fit.sigma is not None:
-            figures["residual SD"] = self._number(fit.sigma)
+            figures["residual SD"] = self.number(fit.sigma)
         notes = [self._goodness(), *self.cautions()]
         return Table("Whole model", list(figures), [list(figures.values())], notes, labels=0)
 

@@ -6,16 +6,17 @@ from itertools import combinations
 
 import pandas as pd
 
-from varbrul_tree.base import SEED, Progress, Table, UserError, part, public, require, silent
+from varbrul_tree.base import SEED, Cell, Progress, Table, UserError, part, public, require, silent
 from varbrul_tree.data import AS_FITTED, Names
 from varbrul_tree.models import THRESHOLD, Model
 from varbrul_tree.regression.cells import Cells
 from varbrul_tree.regression.model import RegressionModel, Tests, as_regression
 from varbrul_tree.regression.recipes import RegressionRecipe
 from varbrul_tree.regression.significance import grouped_method, significance_table
+from varbrul_tree.regression.summary import starred, verdicts
 from varbrul_tree.regression.terms import Term, formula
 from varbrul_tree.regression.tester import Tester
-from varbrul_tree.results import STANDARD, Display, Result
+from varbrul_tree.results import NOT_ENOUGH, STANDARD, Display, Result, Summary
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,24 @@ class InteractionTests(Result):
         verdict = f"Significant at {self.threshold:.3g}: {found}."
         untested = [f"{term.name} was not tested. {why}" for term, why in self.untested.items()]
         return [replace(table, notes=[*table.notes, *untested, verdict])]
+
+    def summary(self, display: Display = STANDARD) -> Summary:
+        (table,) = self.tables(display)
+        ranked = sorted(self.tests, key=lambda pair: pair[1].strength)
+        rows: list[list[Cell]] = [
+            [term.name, test.df, starred(test, self.threshold)] for term, test in ranked
+        ]
+        title = f"Adding each interaction, for {self.model.sample.variables.counting()}"
+        found = [*map(":".join, self.significant)]
+        meaning = verdicts(found, []) or [f"There is {NOT_ENOUGH} for any interaction."]
+        tested = sum(test.exists for _, test in self.tests)
+        if found and tested > 1:
+            chance = f"{tested * self.threshold:.2g}"
+            meaning.append(
+                f"Of {tested} tests at {self.threshold:.3g}, chance alone would give about "
+                f"{chance}."
+            )
+        return Summary([Table(title, ["interaction", "df", "p"], rows)], table.notes[:-1], meaning)
 
     def methods(self, display: Display = STANDARD) -> list[str]:
         return [

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from varbrul_tree.base import Floats, Table, UserError, counted, listed, p_text, require
-from varbrul_tree.models import Model
+from varbrul_tree.models import LEVEL, Model
 from varbrul_tree.regression.cells import encode
 from varbrul_tree.regression.design import Contrasts
 from varbrul_tree.regression.display import Layout, weight_heading
@@ -21,8 +21,9 @@ from varbrul_tree.regression.significance import (
     significance_table,
 )
 from varbrul_tree.regression.statistics import Statistics
+from varbrul_tree.regression.summary import Digest
 from varbrul_tree.regression.terms import Term, formula
-from varbrul_tree.results import STANDARD, Display, Figures
+from varbrul_tree.results import STANDARD, Display, Figures, Summary
 
 Tests = tuple[tuple[Term, Significance], ...]
 
@@ -118,6 +119,13 @@ class RegressionModel(BareRegression, tag="regression_model"):
             table = significance_table("Dropping each predictor", "term", named)
             tables.append(replace(table, notes=[*table.notes, summary_line(self.tests, "D")]))
         return tables
+
+    def summary(self, display: Display = STANDARD) -> Summary:
+        return Digest(self.layout(display), dict(self.tests), LEVEL.default).summary()
+
+    def outline(self) -> str:
+        groups = [f"({name})" for name in self.sample.variables.random]
+        return f"{' + '.join([formula(self.fit.terms), *groups])}; AIC {self.aic:.1f}"
 
     def details(self, display: Display = STANDARD) -> list[Table]:
         return self.layout(display).details()

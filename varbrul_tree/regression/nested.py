@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from varbrul_tree.base import Cell, Floats, Supplied, Table, UserError, public, require
+from varbrul_tree.base import Cell, Floats, Supplied, Table, UserError, p_phrase, public, require
 from varbrul_tree.data import AS_FITTED, GROUPED, Tokens
-from varbrul_tree.models import Model
+from varbrul_tree.models import LEVEL, Model
 from varbrul_tree.regression.cells import Cells, encode
 from varbrul_tree.regression.design import Design
 from varbrul_tree.regression.linear_algebra import orthonormal
@@ -23,7 +23,7 @@ from varbrul_tree.regression.significance import (
 from varbrul_tree.regression.strata import Strata
 from varbrul_tree.regression.terms import INTERCEPT, formula
 from varbrul_tree.regression.tester import OnCells, grouped_test, no_test
-from varbrul_tree.results import STANDARD, Display, Result
+from varbrul_tree.results import NOT_ENOUGH, STANDARD, Display, Result, Summary
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +46,10 @@ class NestedTest(Result):
         title = f"Two nested models for {self.larger.sample.variables.counting()}, by ML"
         return [Table(title, ["model", "deviance", "df", "AIC"], rows), table]
 
+    def summary(self, display: Display = STANDARD) -> Summary:
+        models, test = self.tables(display)
+        return Summary([models, replace(test, notes=())], test.notes, [_which_is_better(self.test)])
+
     def methods(self, display: Display = STANDARD) -> list[str]:
         smaller, larger = (
             f"{formula(m.fit.terms)} ({m.size()})" for m in (self.smaller, self.larger)
@@ -56,6 +60,40 @@ class NestedTest(Result):
             "likelihood.",
             *grouped_method([self.test]),
         ]
+
+
+def _which_is_better(test: Significance) -> str:
+    if not test.exists:
+        return "The difference between the two cannot be tested."
+    if test.p < LEVEL.default:
+        return f"The larger model fits significantly better ({p_phrase(test.p)})."
+    return f"There is {NOT_ENOUGH} that the larger model fits better ({p_phrase(test.p)})."
+
+
+def what_changed(before: RegressionModel, after: RegressionModel) -> str:
+    """How a model compares with the one before. The larger has tested any one term that it adds."""
+    if before.sample.tally != after.sample.tally:
+        return (
+            f"The model before had other tokens ({before.tokens:,}, and now {after.tokens:,}), so "
+            "their AICs cannot be compared."
+        )
+    smaller, larger = sorted((before, after), key=lambda model: model.fit.parameters)
+    way = "better" if after.aic < before.aic else "worse"
+    said = f"Against the model before, AIC goes from {before.aic:.1f} to {after.aic:.1f} ({way})"
+    added = [term for term in larger.fit.terms if term not in smaller.fit.terms]
+    rest = [term for term in larger.fit.terms if term not in added]
+    is_alike = [e.block for e in smaller.fit.random] == [e.block for e in larger.fit.random]
+    test = dict(larger.tests).get(added[0]) if len(added) == 1 else None
+    if not (
+        test
+        and test.exists
+        and is_alike
+        and set(rest) == set(smaller.fit.terms) == set(larger.tested_beside(added[0]))
+    ):
+        return f"{said}."
+    if test.p < LEVEL.default:
+        return f"{said}; it fits significantly better with {added[0].name} ({p_phrase(test.p)})."
+    return f"{said}; there is {NOT_ENOUGH} that {added[0].name} is needed ({p_phrase(test.p)})."
 
 
 @public(

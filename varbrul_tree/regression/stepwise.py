@@ -19,7 +19,7 @@ from varbrul_tree.base import (
     silent,
 )
 from varbrul_tree.data import INFERENCE, Sample, Tokens, Variables
-from varbrul_tree.models import THRESHOLD, Model
+from varbrul_tree.models import LEVEL, THRESHOLD, Model
 from varbrul_tree.regression.cells import Cells
 from varbrul_tree.regression.display import Layout
 from varbrul_tree.regression.fit import Fit
@@ -32,11 +32,14 @@ from varbrul_tree.regression.significance import (
     significance_notes,
 )
 from varbrul_tree.regression.statistics import Statistics
+from varbrul_tree.regression.summary import Digest
 from varbrul_tree.regression.terms import INTERCEPT, Term, formula
 from varbrul_tree.regression.tester import Tester
-from varbrul_tree.results import STANDARD, Display
+from varbrul_tree.results import STANDARD, Display, Summary
 
 NAMES = {"up": "step-up", "down": "step-down", "both": "step-up/step-down"}
+AGREE = "Step-up and step-down agree."
+DISAGREE = "Step-up and step-down disagree. The step-down model is kept."
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +84,24 @@ class Run(Stored, tag="stepwise_run"):
             attempts = [a for s in self.stages[-1:] if not s.chosen for a in s.attempts]
         return tuple((attempt.term, attempt.test) for attempt in attempts if attempt.test)
 
+    @property
+    def name(self) -> str:
+        return NAMES["up" if self.adding else "down"]
+
+    def steps(self) -> list[str]:
+        """A line for each."""
+        lines = []
+        for number, stage in enumerate(self.stages, 1):
+            chosen = stage.chosen
+            what = "nothing more" if number > 1 else "nothing"
+            if chosen and chosen.test:
+                p = p_phrase(chosen.test.p) if chosen.test.exists else "no test"
+                what = f"{chosen.term.name} ({p})"
+            lines.append(
+                f"{self.name.capitalize()} {number}: {'add' if self.adding else 'drop'} {what}"
+            )
+        return lines
+
     def line(self) -> str:
         line = summary_line(self.tests, "A" if self.adding else "D")
         held = [term for term in self.best.fit.terms if term not in dict(self.tests)]
@@ -116,25 +137,43 @@ class StepwiseModel(RegressionModel, tag="stepwise_model"):
         first = self.runs[0]
         last = self.runs[-1]
         verdict = []
-        if set(first.best.fit.terms) != set(last.best.fit.terms):
-            verdict = ["Step-up and step-down disagree. The step-down model is kept."]
+        if self._runs_disagree:
+            verdict = [DISAGREE]
             tables += [
                 Table(f"BEST STEP-UP MODEL: {first.line()}"),
                 *self._shown(first.best, display),
             ]
         elif first is not last:
-            verdict = ["Step-up and step-down agree."]
+            verdict = [AGREE]
         notes = significance_notes([(term.name, test) for term, test in self.tests])
-        lines = [
-            f"Best {'step-up' if run.adding else 'step-down'} model: {run.line()}"
-            for run in self.runs
-        ]
+        lines = [f"Best {run.name} model: {run.line()}" for run in self.runs]
         return [
             *tables,
             Table(f"BEST MODEL: {formula(self.fit.terms)}"),
             *layout.tables(dict(self.tests)),
             sentences(*notes, *lines, *verdict),
         ]
+
+    def summary(self, display: Display = STANDARD) -> Summary:
+        """Each term has the p-value on which the kept run decided."""
+        last = self.runs[-1]
+        decided = {a.term: a.test for stage in last.stages for a in stage.attempts if a.test}
+        steps = [line for run in self.runs for line in run.steps()]
+        warnings = []
+        if self._runs_disagree:
+            warnings.append(f"{DISAGREE} Step-up chose {formula(self.runs[0].best.fit.terms)}.")
+        elif self.runs[1:]:
+            steps.append(AGREE)
+        # An automatic threshold differs from step to step, and a kept term has passed its own.
+        threshold = max((stage.threshold for stage in last.stages), default=LEVEL.default)
+        summary = Digest(self.layout(display), decided, threshold).summary(steps, warnings)
+        opening, table = summary.brief
+        in_a_line = [f"Best {run.name} model: {formula(run.best.fit.terms)}" for run in self.runs]
+        return replace(summary, briefest=[replace(opening, notes=in_a_line), table])
+
+    @property
+    def _runs_disagree(self) -> bool:
+        return set(self.runs[0].best.fit.terms) != set(self.runs[-1].best.fit.terms)
 
     def _shown(self, attempt: Attempt, display: Display) -> list[Table]:
         if attempt.statistics is None:

@@ -16,7 +16,7 @@ from .spreadsheets import SEPARATORS as SEPARATORS
 from .spreadsheets import Row as Row
 from .spreadsheets import delimited_bytes as delimited_bytes
 from .spreadsheets import workbook_bytes as workbook_bytes
-from .terminal_chart import chart_text as chart_text
+from .terminal_chart import chart_lines as chart_lines
 from .text import ERROR as ERROR
 from .text import HEADING as HEADING
 from .text import WARNING as WARNING
@@ -24,6 +24,3 @@ from .text import Line as Line
 from .text import Window as Window
 from .text import styled as styled
 from .text import table_lines as table_lines
-from .text import table_text as table_text
-from .text import with_boxes as with_boxes
-from .text import wrapped as wrapped

@@ -1,4 +1,4 @@
-"""A chart drawn with plotext, in plain ASCII, so that it works over ssh and in a file."""
+"""A chart drawn with plotext, in box characters or, for a file, in plain ASCII."""
 
 import re
 from importlib.util import find_spec
@@ -6,10 +6,11 @@ from importlib.util import find_spec
 import numpy as np
 
 from varbrul_tree.base import BLACK, Chart, Floats, Series, printable
-from varbrul_tree.render.text import wrapped
+from varbrul_tree.render.text import HEADING, Line, Window, styled
 
-SYMBOLS = "ox+*%&$ABCDEFGHIJKLMNOPQRS"
+SYMBOLS = "ox+%&$ABCDEFGHIJKLMNOPQRS"
 HEIGHT = 16
+LEAST_HEIGHT = 9
 NOT_DRAWN = "This computer lacks plotext, which draws figures as text. Save the figure to see it."
 
 
@@ -17,25 +18,29 @@ def _symbol(style: int) -> str:
     return "@" if style == BLACK else SYMBOLS[style % len(SYMBOLS)]
 
 
-def chart_text(chart: Chart, width: int) -> str:
-    lines = wrapped(chart.title, width)
+def chart_lines(chart: Chart, window: Window) -> list[Line]:
+    title = styled(chart.title, HEADING, window)
     if not find_spec("plotext"):  # it has no build for Windows on ARM
-        return "\n".join([*lines, *wrapped(NOT_DRAWN, width)])
-    for number, title in enumerate(chart.panels):
-        lines += wrapped(title, width)
-        lines += _panel(
-            chart, [series for series in chart.series if series.panel == number], min(width, 100)
-        )
+        return [*title, *styled(NOT_DRAWN, "", window)]
     axes = f"Across: {chart.x.label}."
     if not chart.horizontal:
         axes += f" Up: {chart.y.label}."
     keys = "; ".join(f"{_symbol(style)} {label}" for label, style in chart.keys().items())
-    for note in (axes, f"{chart.legend or 'Key'}: {keys}." if keys else "", *chart.notes):
-        lines += wrapped(note, width)
-    return "\n".join(lines)
+    notes = (axes, f"{chart.legend or 'Key'}: {keys}." if keys else "", *chart.notes)
+    foot = [line for note in notes for line in styled(note, "", window)]
+    room = (window.height - len(title) - len(foot)) // len(chart.panels) - any(chart.panels)
+    height = min(max(room, LEAST_HEIGHT), HEIGHT)
+    lines = []
+    for number, name in enumerate(chart.panels):
+        own = [series for series in chart.series if series.panel == number]
+        drawn = _panel(chart, own, min(window.width, 100), height)
+        if not window.boxes:
+            drawn = re.sub("[\u2500-\u257f]", "+", drawn.replace("─", "-").replace("│", "|"))
+        lines += [*styled(name, "", window), *(Line(line.rstrip()) for line in drawn.splitlines())]
+    return [*title, *lines, *foot]
 
 
-def _panel(chart: Chart, every: list[Series], width: int) -> list[str]:
+def _panel(chart: Chart, every: list[Series], width: int, height: int) -> str:
     import plotext
 
     figure = plotext.figure
@@ -45,7 +50,7 @@ def _panel(chart: Chart, every: list[Series], width: int) -> list[str]:
     plotext.terminal.limit(False, False)
     styles = sorted({series.style for series in every}) if chart.dodge else [0]
     rows = len(chart.y.levels) * len(styles)
-    figure.plot_size(width - 1, rows + 3 if chart.horizontal else HEIGHT)
+    figure.plot_size(width - 1, rows + 3 if chart.horizontal else height)
 
     def draw(x: Floats, y: Floats, marker: str, joined: bool = False) -> None:
         points = np.column_stack([x, y])
@@ -98,8 +103,7 @@ def _panel(chart: Chart, every: list[Series], width: int) -> list[str]:
         labels = [printable(level)[: width // 3] for level in axis.levels]
         ticks = [step * i for i in range(len(labels))] or _round_numbers(*span)
         ruler.ticks(ticks, labels or [f"{tick:z.10g}" for tick in ticks])
-    text = figure.build().string(colorless=True).replace("─", "-").replace("│", "|")
-    return [line.rstrip() for line in re.sub("[\u2500-\u257f]", "+", text).splitlines()]
+    return str(figure.build().string(colorless=True))
 
 
 def _round_numbers(low: float, high: float) -> list[float]:

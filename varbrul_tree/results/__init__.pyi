@@ -13,4 +13,3 @@ from .result import figures_of_parts as figures_of_parts
 from .result import listing as listing
 from .summary import NOT_ENOUGH as NOT_ENOUGH
 from .summary import Summary as Summary
-from .summary import cut as cut

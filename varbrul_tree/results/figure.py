@@ -2,13 +2,15 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping
+from functools import partial
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
 from varbrul_tree.base import Axis, Chart, Series, Table, Text, listed, public, require
-from varbrul_tree.render import PICTURE_DPI, Picture, html_fragment, picture_bytes
+from varbrul_tree.render import PICTURE_DPI, Line, Picture, Window, html_fragment, picture_bytes
 from varbrul_tree.results.result import STANDARD, Display, Result
+from varbrul_tree.results.summary import Summary
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Canvas
@@ -37,10 +39,13 @@ class Plot(Chart, Figure):
 
         draw_chart(self, canvas)
 
-    def text(self, display: Display = STANDARD, width: int = 80) -> str:
-        from varbrul_tree.render import chart_text
+    def lines(self, display: Display, window: Window) -> list[Line]:
+        from varbrul_tree.render import chart_lines
 
-        return chart_text(self, width)
+        return chart_lines(self, window)
+
+    def summary(self, display: Display = STANDARD) -> Summary:
+        return Summary([], drawing=partial(self.lines, display))
 
     def tables(self, display: Display = STANDARD) -> list[Table]:
         return [self.numbers()]

@@ -145,13 +145,17 @@ class Listing(Result):
     """A result that is nothing but its tables."""
 
     content: tuple[Table, ...]
+    digest: Summary | None = None
 
     def tables(self, display: Display = STANDARD) -> list[Table]:
         return list(self.content)
 
+    def summary(self, display: Display = STANDARD) -> Summary:
+        return self.digest or super().summary(display)
 
-def listing(*tables: Table) -> Listing:
-    return Listing(tables)
+
+def listing(*tables: Table, summary: Summary | None = None) -> Listing:
+    return Listing(tables, summary)
 
 
 @public()

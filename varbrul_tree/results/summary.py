@@ -1,8 +1,9 @@
 """What stays on the screen after an analysis, and its fitting into a window."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
 
 from varbrul_tree.base import Table, counted
 from varbrul_tree.render import HEADING, WARNING, Line, Window, styled, table_lines
@@ -21,7 +22,20 @@ class Summary:
     meaning: Sequence[str] = ()
     """A sentence or two, worked out from the numbers."""
     brief: Sequence[Table] = ()
-    """Shorter tables, for a window that has no room for the main ones."""
+    """Shorter tables, for a window that has no room for the main ones; and next, shorter still."""
+    briefest: Sequence[Table] = ()
+    drawing: Callable[[Window], list[Line]] | None = None
+    """A chart, which takes its size from the window."""
+
+    @property
+    def is_more_than_sentences(self) -> bool:
+        return bool(self.drawing) or any(t.title or t.rows or t.diagram for t in self.main)
+
+    def adding(self, warnings: Sequence[str], meaning: Sequence[str]) -> "Summary":
+        """These words go first."""
+        return replace(
+            self, warnings=[*warnings, *self.warnings], meaning=[*meaning, *self.meaning]
+        )
 
     def lines(self, decimals: int, window: Window) -> list[Line]:
         """The fullest form that fits. Tables give way to the warnings and the meaning."""
@@ -34,11 +48,16 @@ class Summary:
 
     def _forms(self, decimals: int, window: Window) -> Iterator[tuple[list[Line], list[Line]]]:
         words = self._words(self.warnings, window)
-        for tables in filter(None, (self.main, self.brief)):
+        each = [table_lines(table, decimals, window) for table in self.main]
+        if self.drawing:
+            each.append(self.drawing(window))
+        spaced = [line for lines in each if lines for line in (Line(""), *lines)][1:]
+        yield spaced, [Line(""), *words] if spaced and words else words
+        lines = [*chain(*each)]
+        yield lines, words
+        for tables in filter(None, (self.brief, self.briefest)):
             lines = [line for table in tables for line in table_lines(table, decimals, window)]
             yield lines, words
-        if not (self.main or self.brief):
-            lines = []
         yield lines, self._words([*map(_first_sentence, self.warnings)], window)
 
     def _words(self, warnings: Sequence[str], window: Window) -> list[Line]:

@@ -54,13 +54,10 @@ def choose_speaker(state: State, table: str, column: str) -> Changed:
 
 @public(state=STATE)
 def settings(state: State, **values: Any) -> Changed:
-    def shown(value: object) -> object:
-        if isinstance(value, bool):
-            return "yes" if value else "no"
-        return "automatic" if value is None else value
-
-    said = ", ".join(f"{name} = {shown(value)}" for name, value in values.items())
-    return replace(state, settings=state.settings.changed(values)), f"Settings: {said}."
+    changed = state.settings.changed(values)
+    return replace(
+        state, settings=changed
+    ), f"Now set: {'; '.join(map(changed.described, values))}."
 
 
 @public(state=STATE, table=TABLE)

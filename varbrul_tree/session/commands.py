@@ -66,6 +66,11 @@ class Command:
         return self.gives not in (Gives.RESULT, Gives.VIEW, Gives.FIGURE, Gives.FILE, Gives.NOTE)
 
     @property
+    def tests_predictors(self) -> bool:
+        """Whether its findings need the speaker to be among the grouping factors."""
+        return self.gives is Gives.MODEL or self.name in ("compare_groups", "mupdar")
+
+    @property
     def has_findings(self) -> bool:
         """Whether its result can be the last one, of which more can be shown."""
         return self.gives in (Gives.TABLE, Gives.MODEL, Gives.RESULT)
@@ -104,6 +109,7 @@ _EVERY = [
     Command("list_tokens", Gives.RESULT, _DATA, "List tokens"),
     Command("coding_check", Gives.RESULT, _DATA, "Coding check"),
     Command("crosstab", Gives.RESULT, _DATA, "Crosstab"),
+    Command("rate_table", Gives.RESULT, _DATA, "Crosstab"),
     Command("associations", Gives.RESULT, _DATA, "Associations"),
     Command("chi_squared", Gives.RESULT, _DATA, "Chi-squared"),
     Command("t_test", Gives.RESULT, _DATA, "t-test"),

@@ -98,6 +98,13 @@ class State:
             ]
         return not (set(used) <= set(now.columns) and then[used].equals(now[used]))
 
+    def outline(self, name: str) -> str:
+        """For a list to choose from."""
+        model = self.models[name].model
+        return self.describe_model(name) + (
+            f": {model.outline()}" if isinstance(model, Model) else ""
+        )
+
     def describe_model(self, name: str) -> str:
         mark = " [the data have changed since it was fitted]" if self.is_stale(name) else ""
         origin = " [from another project]" if self.models[name].source is None else ""

@@ -9,6 +9,8 @@ from .book import step_text as step_text
 from .project import PROJECT_SUFFIX as PROJECT_SUFFIX
 from .project import Project as Project
 from .project import write_project as write_project
+from .settings import LABELS as LABELS
+from .settings import STATES as STATES
 from .settings import Settings as Settings
 from .settings import store_settings as store_settings
 from .settings import stored_settings as stored_settings

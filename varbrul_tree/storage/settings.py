@@ -15,6 +15,32 @@ from varbrul_tree.results import Display
 VERSION = 1
 
 
+LABELS = {
+    "silent": "silent runs",
+    "intermediate": "intermediate models",
+    "weights": "factor weights",
+    "centred": "centring",
+    "blups": "random effects",
+    "replicates": "mixed p-values",
+    "treatment": "contrasts",
+    "seed": "random seed",
+    "reml": "linear mixed models",
+    "split_groups": "trees split on groups",
+}
+"""What users see, where that is not the setting's own name."""
+STATES = {
+    "silent": ("no", "yes"),
+    "intermediate": ("best only", "shown"),
+    "weights": ("hidden", "shown"),
+    "centred": ("uncentred", "centred"),
+    "blups": ("SD only", "listed"),
+    "treatment": ("sum", "treatment"),
+    "reml": ("ML", "REML"),
+    "split_groups": ("no", "yes"),
+}
+"""What off and on are called."""
+
+
 @dataclass(frozen=True)
 class Settings(Display):
     """Those beyond the display are copied into each step that has a parameter of their name."""
@@ -31,6 +57,19 @@ class Settings(Display):
             require(name in parameters_of(self), f"There is no setting {name}.")
         return replace(self, **values)
 
+    def described(self, name: str) -> str:
+        value = getattr(self, name)
+        if name in STATES:
+            value = STATES[name][value]
+        elif name == "replicates":
+            value = f"simulated, {value}" if value else "likelihood ratio"
+        return f"{LABELS.get(name, name)}: {'automatic' if value is None else value}"
+
+    def differences(self) -> dict[str, Any]:
+        """From the defaults."""
+        standard = asdict(Settings())
+        return {name: value for name, value in asdict(self).items() if value != standard[name]}
+
     def display(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in parameters_of(Display)}
 
@@ -40,9 +79,7 @@ def stored_settings(folder: Path) -> dict[str, Any]:
     with suppress(OSError, ValueError, KeyError, TypeError, AttributeError, UserError):
         stored = json.loads((folder / "settings.json").read_bytes())
         if stored["version"] == VERSION:
-            values = asdict(Settings().changed(stored["settings"]))
-            standard = asdict(Settings())
-            return {name: value for name, value in values.items() if value != standard[name]}
+            return Settings().changed(stored["settings"]).differences()
     return {}
 
 

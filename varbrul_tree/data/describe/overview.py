@@ -7,6 +7,7 @@ import pandas as pd
 
 from varbrul_tree.base import (
     MANY,
+    Bools,
     Cell,
     Column,
     Parameter,
@@ -21,6 +22,9 @@ from varbrul_tree.base import (
 from varbrul_tree.data import columns
 from varbrul_tree.data.columns import as_codes, as_numbers, codes_of, looks_continuous
 from varbrul_tree.results import Listing, listing
+
+Where = Mapping[str, Sequence[str | None]]
+"""Some columns, each with the levels that a cell's tokens have."""
 
 MISSING = "(missing)"
 MOST_LISTED = 2_000
@@ -115,21 +119,15 @@ def distribution(data: pd.DataFrame, column: str) -> Listing:
     show=SHOW,
 )
 def list_tokens(
-    data: pd.DataFrame,
-    where: Mapping[str, Sequence[str | None]] | None = None,
-    show: Sequence[str] = (),
+    data: pd.DataFrame, where: Where | None = None, show: Sequence[str] = ()
 ) -> Listing:
     """The tokens that have one of the given levels in each given column. None is missing.
 
     Example:
         >>> vt.list_tokens(vt.example("interviews"), {"speaker": ["sim01"]}, show=["word"])
     """
-    chosen = np.ones(len(data), bool)
-    for name, levels in (where or {}).items():
-        chosen &= columns.has_level(data, name, levels)
-    cell = "; ".join(
-        f"{k} = {', '.join(v or MISSING for v in vs)}" for k, vs in (where or {}).items()
-    )
+    chosen = in_cell(data, where)
+    cell = cell_name(where)
     title = f"{counted(int(chosen.sum()), 'token')}{f' with {cell}' if cell else ''}"
     return listing(token_table(title, data[chosen], show))
 
@@ -144,3 +142,15 @@ def token_table(title: str, data: pd.DataFrame, show: Sequence[str] = ()) -> Tab
     rest = data.index[MOST_LISTED:]
     notes = [f"Not shown: rows {listed(rest, 3)}."] if len(rest) else []
     return Table(title, ["row", *names], rows, notes, private=True)
+
+
+def in_cell(data: pd.DataFrame, where: Where | None) -> Bools:
+    chosen = np.ones(len(data), bool)
+    for name, levels in (where or {}).items():
+        chosen &= columns.has_level(data, name, levels)
+    return chosen
+
+
+def cell_name(where: Where | None) -> str:
+    each = ((name, columns.as_levels(levels)) for name, levels in (where or {}).items())
+    return "; ".join(f"{name} = {', '.join(v or MISSING for v in levels)}" for name, levels in each)

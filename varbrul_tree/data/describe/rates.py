@@ -1,23 +1,64 @@
 """Counts, proportions and means: crosstabs, marginals and rates by speaker."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from varbrul_tree.base import Cell, Column, Floats, Table, left_out, public, ratio, require, sum_by
+from varbrul_tree.base import (
+    Cell,
+    Column,
+    Floats,
+    Shown,
+    Table,
+    left_out,
+    listed,
+    precise,
+    public,
+    ratio,
+    require,
+    sum_by,
+)
 from varbrul_tree.data import columns
 from varbrul_tree.data.columns import codes_of
 from varbrul_tree.data.describe.overview import with_missing
 from varbrul_tree.data.outcome import MOST_VARIANTS
 from varbrul_tree.data.tokens import model_frame
 from varbrul_tree.data.variables import Variables
-from varbrul_tree.results import Listing, listing
+from varbrul_tree.results import STANDARD, Listing, Summary, listing
 
 MOST_CELLS = 50_000
 MOST_COLUMNS = 200
+FEW_TOKENS = 30
+FEW_TOKENS_NOTE = f"! under {FEW_TOKENS} tokens"
+
+
+def percent_text(share: float) -> str:
+    """Only a knockout is 0 or 100."""
+    if 0 < share < 0.005:
+        return "<1"
+    return ">99" if 0.995 <= share < 1 else f"{100 * share:.0f}"
+
+
+def marked_count(tokens: int, has_a_rate: bool) -> Cell:
+    return Shown(tokens, f"!{tokens}") if has_a_rate and 0 < tokens < FEW_TOKENS else tokens
+
+
+def in_brackets(tokens: float) -> str:
+    return f"{'!' if tokens < FEW_TOKENS else ''}({tokens:.0f})"
+
+
+def require_few_cells(across: int, down: int, pages: int) -> None:
+    sizes = " by ".join(f"{size:,}" for size in (across, down, pages) if size > 1)
+    require(
+        across * down * pages <= MOST_CELLS and max(across, pages) <= MOST_COLUMNS,
+        f"This crosstab would have {sizes} cells. Put the variable with most levels in the rows, "
+        "or bin it first.",
+    )
 
 
 @dataclass(frozen=True)
@@ -67,6 +108,21 @@ class Measures:
             figures.append((total / tokens).tolist())
         return [*held.categories, "total"], [list(row) for row in zip(*figures, strict=True)]
 
+    def figure(self, value: float) -> str:
+        return (
+            precise(value, STANDARD.decimals).text if self.continuous else f"{percent_text(value)}%"
+        )
+
+    def span(self, cells: Mapping[str, tuple[float, float]]) -> list[str]:
+        """The lowest and the highest of some named cells, each with its tokens and its figure."""
+        common = {name: value for name, (tokens, value) in cells.items() if tokens >= FEW_TOKENS}
+        if len(self.values) > 1 or len(set(common.values())) < 2:
+            return []
+        ends = (pick(common, key=common.__getitem__) for pick in (min, max))
+        low, high = (f"{self.figure(common[name])} for {name}" for name in ends)
+        scope = f"In cells of {FEW_TOKENS} tokens or more, it" if len(common) < len(cells) else "It"
+        return [f"{scope} runs from {low} to {high}.", "That is a description, not a test."]
+
     def headings(self) -> list[str]:
         pairs = ([f"mean {name}"] if self.continuous else [name, "share"] for name in self.values)
         return ["tokens", *(heading for pair in pairs for heading in pair)]
@@ -93,7 +149,8 @@ def crosstab(
     page: str | None = None,
     variables: Variables | None = None,
 ) -> Listing:
-    """Counts of tokens; or, with `variables`, the response's proportions or means.
+    """Counts of tokens; or, with `variables`, the response's proportions or means above the
+    counts. These are Rbrul's tables, and `rate_table` has a closer form.
 
     Example:
         >>> vt.crosstab(vt.example("department_store"), "word", "store")
@@ -110,11 +167,7 @@ def crosstab(
         levels.append(held.categories.tolist() if name else [])
         place = place * len(held.categories) + held.codes
     shape = [max(len(names), 1) for names in levels]
-    require(
-        math.prod(shape) <= MOST_CELLS and max(shape[0], shape[2]) <= MOST_COLUMNS,
-        f"This crosstab would have {' by '.join(f'{n:,}' for n in shape[::-1] if n > 1)} cells. "
-        "Put the variable with most levels in the rows, or bin it first.",
-    )
+    require_few_cells(*shape[::-1])
 
     def totalled(values: Floats | None) -> Floats:
         cells = sum_by(place, values, math.prod(shape)).reshape(shape)
@@ -124,13 +177,16 @@ def crosstab(
         return cells
 
     counts = totalled(None)
-    layers = {"Tokens": counts.astype(int)}
+    layers = {}
     if measures:
         what = "Mean" if measures.continuous else "Proportion of"
         layers = {
             f"{what} {name}": ratio(totalled(values), counts, np.nan)
             for name, values in measures.values.items()
         }
+    marked = np.frompyfunc(lambda tokens: marked_count(int(tokens), bool(measures)), 1, 1)
+    layers["Tokens"] = marked(counts)
+    has_few = measures and ((counts > 0) & (counts < FEW_TOKENS)).any()
     pages = [f", where {page} = {level}" for level in levels[0]]
     pages.append(f", over all of {page}" if page else "")
     by = f"{row} and {column}" if row else column
@@ -140,7 +196,10 @@ def crosstab(
             lines = zip([*levels[1], "total"], cells[i].tolist(), strict=True)
             rows = [[name, *line] for name, line in lines]
             tables.append(Table(f"{what}, by {by}{where}", [row or "", *levels[2], "total"], rows))
-    return listing(*tables, Table(notes=measures.notes if measures else ()))
+    if has_few:
+        tables[-1] = replace(tables[-1], notes=[FEW_TOKENS_NOTE])
+    notes = measures.notes if measures else []
+    return listing(*tables, Table(notes=notes), summary=Summary(tables, notes))
 
 
 @public()
@@ -162,9 +221,29 @@ def marginals(data: pd.DataFrame, variables: Variables) -> Listing:
             rows.append([name, level, *cells, "knockout" if knockout else ""])
     rows.append(["total", "", *figures[-1], ""])
     title = f"Marginals for {variables.counting()}"
-    return listing(
-        Table(title, ["group", "level", *measures.headings(), ""], rows, measures.notes, labels=2)
-    )
+    table = Table(title, ["group", "level", *measures.headings(), ""], rows, labels=2)
+    return listing(replace(table, notes=measures.notes), summary=_of_marginals(table, measures))
+
+
+def _of_marginals(table: Table, measures: Measures) -> Summary:
+    rate = 3 if measures.continuous else 4
+    cells: dict[str, dict[str, tuple[Any, Any]]] = defaultdict(dict)
+    for row in table.rows[:-1]:
+        cells[str(row[0])][str(row[1])] = row[2], row[rate]
+
+    def ends(levels: Mapping[str, tuple[int, float]]) -> list[Cell]:
+        picked = (pick(levels, key=lambda level: levels[level][1]) for pick in (min, max))
+        return [f"{k} {measures.figure(levels[k][1])} {in_brackets(levels[k][0])}" for k in picked]
+
+    rows = [[name, len(levels), *ends(levels)] for name, levels in cells.items()]
+    title = f"Marginals for {next(iter(measures.values))}, with their tokens"
+    notes = [FEW_TOKENS_NOTE] if any("!(" in str(cell) for row in rows for cell in row) else []
+    brief = Table(title, ["group", "levels", "lowest", "highest"], rows, notes)
+    warnings = list(measures.notes)
+    if knockouts := [f"{row[0]} = {row[1]}" for row in table.rows if row[-1]]:
+        warnings.append(f"Knockout: {listed(knockouts, 6)}.")
+    every = {f"{name} = {k}": cell for name, levels in cells.items() for k, cell in levels.items()}
+    return Summary([table], warnings, measures.span(every), [brief])
 
 
 @public(
@@ -185,10 +264,14 @@ def speaker_rates(data: pd.DataFrame, variables: Variables, speaker: str) -> Lis
     rows: list[list[Cell]] = [[level, *cells] for level, cells in zip(levels, figures, strict=True)]
     rate = 2 if measures.continuous else 3
     rows[:-1] = sorted(rows[:-1], key=lambda row: -np.array(row[rate], float))
-    notes = list(measures.notes)
+    notes = []
     if variables.application:
         invariant = sum(row[rate] in (0, 1) for row in rows[:-1])
         notes.append(f"{invariant} of {len(rows) - 1} do not vary.")
-    return listing(
-        Table(f"{variables.counting()} by {speaker}", [speaker, *measures.headings()], rows, notes)
+    table = Table(f"{variables.counting()} by {speaker}", [speaker, *measures.headings()], rows)
+    cells: dict[str, Any] = {str(row[0]): (row[1], row[rate]) for row in rows[:-1]}
+    ends = replace(table, rows=[*rows[:4], ["...", *[None] * (len(rows[0]) - 1)], *rows[-5:]])
+    summary = Summary(
+        [table], measures.notes, [*notes, *measures.span(cells)], [ends] if rows[9:] else []
     )
+    return listing(replace(table, notes=[*measures.notes, *notes]), summary=summary)

@@ -32,7 +32,7 @@ from varbrul_tree.data.files.foreign import refuse_foreign
 from varbrul_tree.data.files.text import read_text
 from varbrul_tree.data.files.typed import R_SUFFIXES, STATA_SUFFIXES, read_stata
 from varbrul_tree.data.missing_codes import missing_codes
-from varbrul_tree.results import STANDARD, Display, Result
+from varbrul_tree.results import STANDARD, Display, Result, Summary
 
 if TYPE_CHECKING:
     from varbrul_tree.data.files.r_frames import RFrames
@@ -118,6 +118,18 @@ class Loaded(Result):
             column_table(data, most=40),
             coding_check(data).in_brief(),
         ]
+
+    def summary(self, display: Display = STANDARD) -> Summary:
+        opening, kinds, check = self.tables(display)
+        read, *notes = opening.notes
+        names = f"Columns: {listed(self.data.columns, 30)}."
+        main = [sentences(read), kinds, check]
+        return Summary(
+            main,
+            notes,
+            brief=[sentences(read, names), check],
+            briefest=[Table(read, notes=[names])],
+        )
 
     def details(self, display: Display = STANDARD) -> list[Table]:
         return coding_check(self.data).tables()

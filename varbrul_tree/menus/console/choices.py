@@ -42,10 +42,20 @@ def pick_one(line: str, choices: Choices) -> int:
     raise UserError(f"'{name[:60]}' is not among the choices.")
 
 
+def can_pick(line: str, choices: Choices) -> bool:
+    try:
+        pick_one(line, choices)
+    except UserError:
+        return False
+    return True
+
+
 def pick_several(line: str, choices: Choices) -> list[int]:
     """Numbers, ranges and names, parted by spaces or commas."""
     if re.search(r"[^0-9\s,-]", line) and clean(line) in choices.values():
         return [pick_one(line, choices)]
+    if line.casefold() == "all":
+        return [number for number in choices if number]
     picked = []
     for word in _WORD.findall(line):
         if ends := re.fullmatch("([0-9]{1,9})-([0-9]{1,9})", word):

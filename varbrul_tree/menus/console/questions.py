@@ -1,71 +1,20 @@
-"""The one layer that asks: every question can explain itself, and asks again after a slip."""
+"""The kinds of question: choices, text, numbers and files."""
 
 import os
 import re
-from collections.abc import Callable, Mapping, Sequence
-from typing import TypeVar
+from collections.abc import Mapping, Sequence
 
 from varbrul_tree.base import Number, UserError, decimal_mark, label, listed, loose_number, require
 from varbrul_tree.data import clean
 from varbrul_tree.menus.console import screen
+from varbrul_tree.menus.console.asking import Answer, Asking, Cancelled
 from varbrul_tree.menus.console.choices import Choices, numbered, pick_one, pick_several
-from varbrul_tree.menus.console.keyboard import Keyboard
 from varbrul_tree.menus.console.paths import files_here, path_to_write, typed_path
-
-Answer = TypeVar("Answer")
-
-MOST_SHOWN = 150
+from varbrul_tree.menus.console.typed_ahead import TypedAhead
 
 
-class Cancelled(Exception):
-    """The user chose to do nothing."""
-
-
-class Questions:
+class Questions(Asking):
     """`enter` says what an empty line means. Without it, an answer is needed."""
-
-    def __init__(self, keyboard: Keyboard) -> None:
-        self.keyboard = keyboard
-
-    def _put(self, question: str, choices: Choices | None, enter: str | None) -> None:
-        screen.say("", question + (f" (Enter: {enter})" if enter else ""))
-        if choices:
-            shown = list(choices.items())[:MOST_SHOWN]
-            digits = max(len(str(k)) for k, _ in shown)
-            screen.in_columns([f"{k:>{digits}} {name}" for k, name in shown])
-        if choices and len(choices) > MOST_SHOWN:
-            screen.say(f"  ... and {len(choices) - MOST_SHOWN:,} more, which can be named.")
-
-    def ask(
-        self,
-        question: str,
-        help: str,
-        parse: Callable[[str], Answer],
-        *,
-        choices: Choices | None = None,
-        enter: str | None = None,
-        paths: bool = False,
-        again: bool = False,
-    ) -> Answer:
-        """`again` takes a further answer to a question that is already on the screen."""
-        while True:
-            if not again:
-                self._put(question, choices, enter)
-            again = False
-            line = self.keyboard.read(list((choices or {}).values()), paths).strip()
-            if line == "?":
-                screen.say(help)
-                continue
-            try:
-                require(
-                    line or enter,
-                    "This question needs an answer; ? explains it, and Ctrl-C leaves it.",
-                )
-                return parse(line)
-            except UserError as error:
-                if self.keyboard.piped:
-                    raise
-                screen.say(str(error))
 
     def _number_of(
         self, question: str, help: str, choices: Choices, enter: str | None
@@ -83,8 +32,9 @@ class Questions:
             screen.say(f"  chosen: {choices[picked]}")
         return picked
 
-    def one(self, question: str, help: str, choices: Choices) -> str:
-        return choices[self.number_of(question, help, choices) or 0]
+    def one(self, question: str, help: str, choices: Choices, default: str | None = None) -> str:
+        picked = self.number_of(question, help, choices, default)
+        return str(default) if picked is None else choices[picked]
 
     def optional(
         self, question: str, help: str, choices: Choices, enter: str = "none"
@@ -131,12 +81,19 @@ class Questions:
         how = question
         if limit > 1:
             how += " One or more, then an empty line."
-            help += " Give numbers or names: one to a line, or several as in 2 3 4 or 2-4."
+            help += " Give numbers or names: one to a line, or several as in 2 3 4, 2-4 or all."
+        is_one_line = bool(self.ahead)
         while picked := self.ask(
-            how, help, parse, choices=choices, enter="done" if chosen else enter, again=bool(chosen)
+            how,
+            help,
+            parse,
+            choices=choices,
+            enter="done" if chosen else enter,
+            again=bool(chosen),
+            take=TypedAhead.part if limit > 1 else None,
         ):
             chosen = list(dict.fromkeys(chosen + picked))
-            if len(chosen) >= limit or chosen == [0]:
+            if len(chosen) >= limit or chosen == [0] or (is_one_line and not self.ahead):
                 break
         names = [choices[k] for k in chosen if k] if chosen else list(default)
         screen.say(f"  chosen: {listed(names, 30) or ('none' if chosen else enter)}")
@@ -155,7 +112,9 @@ class Questions:
             quoted = re.fullmatch('"([^"]*)"', line)
             return (quoted[1] if quoted else clean(line)) or default or ""
 
-        return self.ask(question, help, parse, enter=enter or default)
+        return self.ask(
+            question, help, parse, enter=enter or default, take=TypedAhead.part, is_text=True
+        )
 
     def column_name(
         self, question: str, help: str, default: str | None = None, enter: str | None = None
@@ -167,7 +126,9 @@ class Questions:
             )
             return clean(line.strip('"')) or default or ""
 
-        return self.ask(question, help, parse, enter=enter or default)
+        return self.ask(
+            question, help, parse, enter=enter or default, take=TypedAhead.part, is_text=True
+        )
 
     def numbers(self, declared: Number, enter: str | None) -> list[float]:
         """Within the parameter's range. An empty line gives none."""
@@ -199,7 +160,8 @@ class Questions:
             help += " Give it as 0.25 or as 25%."
         if declared.most > 1:
             help += " Several may stand on one line."
-        return self.ask(declared.question, help, parse, enter=enter)
+        take = TypedAhead.part if declared.most > 1 else None
+        return self.ask(declared.question, help, parse, enter=enter, take=take)
 
     def number(self, declared: Number, default: float | None = None) -> float:
         """One number, which is needed unless there is a default."""
@@ -217,7 +179,16 @@ class Questions:
             require(os.path.isfile(path), f"There is no file {path}.")
             return os.path.abspath(path)
 
-        return self.ask(question, help, parse, choices=here, enter="go back", paths=True)
+        return self.ask(
+            question,
+            help,
+            parse,
+            choices=here,
+            enter="go back",
+            paths=True,
+            take=TypedAhead.part,
+            is_text=True,
+        )
 
     def file_to_write(
         self, question: str, help: str, default: str, suffixes: Sequence[str]
@@ -235,7 +206,9 @@ class Questions:
             )
             return path_to_write(path if known else path + suffixes[0])
 
-        path = self.ask(question, help, parse, enter=default, paths=True)
+        path = self.ask(
+            question, help, parse, enter=default, paths=True, take=TypedAhead.part, is_text=True
+        )
         return path, self.may_replace(path)
 
     def may_replace(self, path: str) -> bool:

@@ -1,5 +1,7 @@
 """The trees menu: every method, under the question that it answers."""
 
+from dataclasses import replace
+
 from varbrul_tree.menus.form import Question, asks, when
 from varbrul_tree.menus.last_result import LAST_RESULT
 from varbrul_tree.menus.menu import Entry, Menu, under
@@ -89,6 +91,7 @@ WHAT_MATTERS = under(
         "Hundreds of trees vote. There is no one tree to read, but the predictors are ranked "
         "by how much the forest loses without each.",
         grow_forest,
+        name="forest",
     ),
     method_entry(
         14,
@@ -142,17 +145,32 @@ GOING_FURTHER = under(
     CHOOSE_VARIABLES.at(26),
 )
 
-TREES = Menu(
-    "TREES AND PRINDT",
-    [
-        *ONE_TREE,
-        *RARE_VARIANT,
-        *DOMINANT_GROUP,
-        *OTHER_RESPONSES,
-        *WHAT_MATTERS,
-        *SEVERAL_OUTCOMES,
-        *GOING_FURTHER,
-        *LAST_RESULT,
-    ],
-    "back",
+
+EVERY = [
+    *ONE_TREE,
+    *RARE_VARIANT,
+    *DOMINANT_GROUP,
+    *OTHER_RESPONSES,
+    *WHAT_MATTERS,
+    *SEVERAL_OUTCOMES,
+    *GOING_FURTHER,
+]
+COMMON = (1, 2, 3, 4, 5, 24, 25, 26)
+
+
+def _folded(entry: Entry) -> Entry:
+    """Its key works all the same."""
+    return replace(
+        entry, shown=lambda desk: desk.piped or (entry.key in COMMON and not entry.obstacle(desk))
+    )
+
+
+ALL_METHODS = Entry(
+    27,
+    "all methods",
+    "Every method of the PrInDT package. A dash marks those that do not suit your response.",
+    Menu("ALL TREE METHODS", EVERY, "back", once=True, prompt="trees"),
+    heading=EVERY[-1].heading,
 )
+
+TREES = Menu("TREES AND PRINDT", [*map(_folded, EVERY), ALL_METHODS, *LAST_RESULT], "back")

@@ -3,6 +3,7 @@
 from varbrul_tree.base import Number, require
 from varbrul_tree.data import columns
 from varbrul_tree.menus.console.choices import pick_one
+from varbrul_tree.menus.console.typed_ahead import TypedAhead
 from varbrul_tree.menus.form import Form, when
 from varbrul_tree.menus.loading import other_table
 from varbrul_tree.menus.variables import chosen_variables
@@ -27,7 +28,9 @@ def forbidden(form: Form) -> None:
         rule.check(desk.data, variables.is_continuous(rule.variable))
         return rule
 
-    while rule := desk.ask.ask(question, help, parse, choices=choices, enter="no more"):
+    while rule := desk.ask.ask(
+        question, help, parse, choices=choices, enter="no more", take=TypedAhead.part
+    ):
         if isinstance(rule, str) and variables.is_continuous(rule):
             cut = desk.ask.number(Number(help, "Forbid cuts at or below which value?"))
             rule = Rule(rule, cutpoint=cut)

@@ -1,0 +1,142 @@
+"""Fitting a regression from the menus, and refitting it with one thing changed."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+from varbrul_tree.base import require
+from varbrul_tree.data import Variables
+from varbrul_tree.menus.console.choices import pick_one
+from varbrul_tree.menus.console.typed_ahead import TypedAhead
+from varbrul_tree.menus.desk import Desk
+from varbrul_tree.menus.interactions import require_slope
+from varbrul_tree.menus.settings import simulation
+from varbrul_tree.menus.variables import (
+    likely_groups,
+    looks_continuous_here,
+    set_variables,
+    with_predictors,
+)
+from varbrul_tree.regression import RegressionModel, as_regression, what_changed
+
+
+def fit(desk: Desk, action: str, before: RegressionModel | None = None, **arguments: Any) -> None:
+    """With the check that precedes every fit, and with how it compares with a model `before`."""
+    variables = with_predictors(desk)
+    table = str(desk.state.table)
+    checks = (e for e in desk.session.entries if e.step.action == "check_model")
+    known = next((e for e in checks if e.state.tables.get(table) is desk.dataset), None)
+    check: Any = known.result() if known else desk.run("check_model")
+    reml = desk.settings.reml and variables.random and variables.is_continuous(variables.response)
+    model = desk.apply(action, **arguments, **simulation(desk), **({"reml": True} if reml else {}))
+    warnings = [] if desk.piped else check.serious
+    desk.show(model, warnings, [what_changed(before, model)] if before else [])
+
+
+CHANGES_HELP = (
+    "Give a column's number, or type the change: -sex drops a predictor, +style adds one, "
+    "+following:style adds an interaction, +(word) a grouping factor, and +style|speaker a random "
+    "slope. Several can stand on one line."
+)
+_CHANGE = re.compile(r"""([+-]?)\s*((?:"[^"]*"|\S)(?:"[^"]*"|\S|\s+(?![\s+-]))*)""")
+
+
+def change_one_thing(desk: Desk) -> None:
+    now = with_predictors(desk)
+    before = _current(desk)
+    # A stepwise run has left some of the chosen variables out, and they stay out.
+    model = replace(now, **_terms_of(before)) if before else now
+    choices = {
+        number: f"{'-' if name in (*model.predictors, *model.random) else '+'}{name}"
+        for number, name in desk.columns([now.response]).items()
+    }
+
+    def parse(line: str) -> Variables:
+        changed = model
+        words = [
+            choices[pick_one(word, choices)] if word.isdecimal() else word
+            for word in line.split(" ")
+        ]
+        for sign, what in _CHANGE.findall(" ".join(words)):
+            changed = _changed(desk, changed, sign, what)
+        return changed
+
+    changed = desk.ask.ask(
+        "Which change?", CHANGES_HELP, parse, choices=choices, take=TypedAhead.part
+    )
+    set_variables(desk, changed)
+    fit(desk, "one_level", before)
+
+
+def _current(desk: Desk) -> RegressionModel | None:
+    """The latest regression, if it was fitted with the variables as they are now."""
+    state = desk.state
+    names = state.names_of(RegressionModel)
+    fitted = state.fitted(state.model if state.model in names else names[-1]) if names else None
+    if (
+        fitted
+        and fitted.table == state.table
+        and fitted.source
+        and fitted.source.variables == desk.dataset.variables
+    ):
+        return as_regression(fitted.model)
+    return None
+
+
+def _terms_of(model: RegressionModel) -> dict[str, Any]:
+    terms = [term.predictors for term in model.fit.terms]
+    sloped = [name for names in model.sample.variables.slopes.values() for name in names]
+    return {
+        "predictors": [*(name for term in terms for name in term), *sloped],
+        "interactions": [term for term in terms if term[1:]],
+    }
+
+
+def _changed(desk: Desk, variables: Variables, sign: str, what: str) -> Variables:
+    """Without a sign, what is in the model goes out, and the other way round."""
+    offered = desk.columns([variables.response])
+
+    def column(name: str) -> str:
+        return offered[pick_one(name.strip(), offered)]
+
+    def adds(is_in: bool) -> bool:
+        require(sign != "+" or not is_in, f"{what} is in the model already.")
+        require(sign != "-" or is_in, f"{what} is not in the model.")
+        return not is_in
+
+    is_name = what in offered.values()
+    if "|" in what and not is_name:
+        slope, group = map(column, what.strip("()").split("|", 1))
+        slopes = variables.slopes.get(group, ())
+        kept = [name for name in slopes if name != slope]
+        if adds(slope in slopes):
+            variables = replace(_with(desk, variables, [slope]), random=[*variables.random, group])
+            require_slope(desk, variables, slope, group)
+            kept.append(slope)
+        return replace(variables, slopes={**variables.slopes, group: kept})
+    if ":" in what and not is_name:
+        names = [*map(column, what.split(":"))]
+        others = [term for term in variables.interactions if not set(names) <= set(term)]
+        if adds(len(others) < len(variables.interactions)):
+            return replace(_with(desk, variables, names), interactions=[*others, names])
+        return replace(variables, interactions=others)
+    is_group = what.startswith("(") and not is_name
+    name = column(what.strip("()") if is_group else what)
+    if not adds(name in (*variables.predictors, *variables.random)):
+        return variables.without([name])
+    if is_group or name in likely_groups(desk, [variables.response]):
+        return replace(variables, random=[*variables.random, name])
+    return _with(desk, variables, [name])
+
+
+def _with(desk: Desk, variables: Variables, names: list[str]) -> Variables:
+    """With these among the predictors."""
+    new = [name for name in names if name not in variables.predictors]
+    for name in new:
+        require(name not in variables.random, f"{name} is a grouping factor.")
+    continuous = [name for name in new if looks_continuous_here(desk, name)]
+    return replace(
+        variables,
+        predictors=[*variables.predictors, *new],
+        continuous=[*(variables.continuous or ()), *continuous],
+    )
