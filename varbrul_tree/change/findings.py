@@ -22,9 +22,16 @@ from varbrul_tree.change import verdict
 from varbrul_tree.change.departure import ALPHA, Departure
 from varbrul_tree.change.figure import plot_curves
 from varbrul_tree.change.study import Curve, Study, estimates
-from varbrul_tree.data import ever_fewer_rows, with_brief
 from varbrul_tree.regression import INTERCEPT, Fit, grouped_method
-from varbrul_tree.results import STANDARD, Display, Figures, Result, Summary
+from varbrul_tree.results import (
+    STANDARD,
+    Display,
+    Figures,
+    Result,
+    Summary,
+    ever_fewer_rows,
+    with_brief,
+)
 
 SDS = np.arange(31) / 20
 MOST_CONTEXTS_LISTED = 30

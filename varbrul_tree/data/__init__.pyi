@@ -14,9 +14,6 @@ from .columns import constant_within as constant_within
 from .columns import has_level as has_level
 from .columns import looks_continuous as looks_continuous
 from .describe.associations import dependence as dependence
-from .describe.brief import ever_fewer_rows as ever_fewer_rows
-from .describe.brief import with_brief as with_brief
-from .describe.brief import with_top_rows as with_top_rows
 from .describe.figures import COLOUR as COLOUR
 from .describe.figures import MOST_COLOURS as MOST_COLOURS
 from .describe.figures import MOST_ON_AN_AXIS as MOST_ON_AN_AXIS

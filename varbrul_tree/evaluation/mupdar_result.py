@@ -5,11 +5,19 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from varbrul_tree.base import Cell, Table, cell_text, counted, sentences
-from varbrul_tree.data import with_brief, with_top_rows
 from varbrul_tree.evaluation.departures import FOLDS, Departures
 from varbrul_tree.models import Model
 from varbrul_tree.regression import grouped_method
-from varbrul_tree.results import STANDARD, Display, Figures, Result, Summary, figures_of_parts
+from varbrul_tree.results import (
+    STANDARD,
+    Display,
+    Figures,
+    Result,
+    Summary,
+    figures_of_parts,
+    with_brief,
+    with_top_rows,
+)
 
 CLASSIC_SECOND = (
     "It finds where anybody's tokens are hard to predict, so its effects are not departures."

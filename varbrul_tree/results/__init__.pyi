@@ -1,4 +1,7 @@
 # What other packages may use. Each name loads on first use.
+from .brief import ever_fewer_rows as ever_fewer_rows
+from .brief import with_brief as with_brief
+from .brief import with_top_rows as with_top_rows
 from .figure import Figure as Figure
 from .figure import Plot as Plot
 from .figure import bar_chart as bar_chart

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
@@ -145,7 +145,7 @@ class Listing(Result):
     """A result that is nothing but its tables."""
 
     content: tuple[Table, ...]
-    digest: Summary | None = None
+    digest: Summary | None = field(default=None, kw_only=True)
 
     def tables(self, display: Display = STANDARD) -> list[Table]:
         return list(self.content)
@@ -155,7 +155,7 @@ class Listing(Result):
 
 
 def listing(*tables: Table, summary: Summary | None = None) -> Listing:
-    return Listing(tables, summary)
+    return Listing(tables, digest=summary)
 
 
 @public()

@@ -19,9 +19,18 @@ from varbrul_tree.base import (
     ratio,
     sentences,
 )
-from varbrul_tree.data import Agreement, with_top_rows
+from varbrul_tree.data import Agreement
 from varbrul_tree.models import Model
-from varbrul_tree.results import NOT_ENOUGH, STANDARD, Display, Figures, Plot, Summary, bar_chart
+from varbrul_tree.results import (
+    NOT_ENOUGH,
+    STANDARD,
+    Display,
+    Figures,
+    Plot,
+    Summary,
+    bar_chart,
+    with_top_rows,
+)
 from varbrul_tree.trees import importance
 from varbrul_tree.trees.batch import Batch
 from varbrul_tree.trees.display import ignoring

@@ -17,8 +17,8 @@ from varbrul_tree.base import (
     public,
     require,
 )
-from varbrul_tree.data import columns, ever_fewer_rows, with_brief, with_missing
-from varbrul_tree.results import STANDARD, Display, Listing, Summary
+from varbrul_tree.data import columns, with_missing
+from varbrul_tree.results import STANDARD, Display, Listing, Summary, ever_fewer_rows, with_brief
 from varbrul_tree.trees.ctree import TreeModel
 
 MOST_LEVELS = 500

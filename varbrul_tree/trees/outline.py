@@ -7,8 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from varbrul_tree.base import Table, cell_text, counted, listed, p_phrase
-from varbrul_tree.data import with_brief
-from varbrul_tree.results import NOT_ENOUGH, Display, Summary
+from varbrul_tree.results import NOT_ENOUGH, Display, Summary, with_brief
 from varbrul_tree.trees.display import ShownTree, stem
 from varbrul_tree.trees.tree import Node, Split
 

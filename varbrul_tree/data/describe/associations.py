@@ -22,8 +22,7 @@ from varbrul_tree.base import (
 )
 from varbrul_tree.data import columns
 from varbrul_tree.data.columns import as_codes, as_numbers, looks_continuous
-from varbrul_tree.data.describe.brief import with_top_rows
-from varbrul_tree.results import STANDARD, Display, Listing, Summary
+from varbrul_tree.results import STANDARD, Display, Listing, Summary, with_top_rows
 
 MOST_CELLS = 1_000_000
 STRONG = 0.5

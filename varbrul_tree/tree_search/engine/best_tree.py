@@ -8,8 +8,8 @@ from typing import ClassVar, Self
 import numpy as np
 
 from varbrul_tree.base import Floats, Ints, Table, counted
-from varbrul_tree.data import Agreement, Sample, ever_fewer_rows, with_brief
-from varbrul_tree.results import STANDARD, Display, Figures, Summary
+from varbrul_tree.data import Agreement, Sample
+from varbrul_tree.results import STANDARD, Display, Figures, Summary, ever_fewer_rows, with_brief
 from varbrul_tree.tree_search.engine.figures import plot_losses, plot_scores
 from varbrul_tree.tree_search.engine.findings import (
     LEADING_TREES,

@@ -19,9 +19,16 @@ from varbrul_tree.base import (
     require,
     sentences,
 )
-from varbrul_tree.data import Agreement, Sample, Tokens, with_top_rows
+from varbrul_tree.data import Agreement, Sample, Tokens
 from varbrul_tree.models import Model
-from varbrul_tree.results import STANDARD, Display, Figures, Summary, figures_of_parts
+from varbrul_tree.results import (
+    STANDARD,
+    Display,
+    Figures,
+    Summary,
+    figures_of_parts,
+    with_top_rows,
+)
 from varbrul_tree.tree_search.engine.best_tree import BestTree, heading, never_predicted, score_note
 from varbrul_tree.tree_search.engine.findings import (
     OPTIMISM,

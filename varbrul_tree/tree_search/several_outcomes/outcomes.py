@@ -7,9 +7,8 @@ import numpy as np
 import pandas as pd
 
 from varbrul_tree.base import Cell, Stored, Table, UserError, listed, sentences
-from varbrul_tree.data import with_top_rows
 from varbrul_tree.models import Model, Predicting
-from varbrul_tree.results import STANDARD, Display, Figures, Summary
+from varbrul_tree.results import STANDARD, Display, Figures, Summary, with_top_rows
 from varbrul_tree.tree_search.engine.best_tree import BestTree
 from varbrul_tree.tree_search.one_outcome.multi_class import BestTrees
 from varbrul_tree.tree_search.several_outcomes.remarks import Procedure, Remark

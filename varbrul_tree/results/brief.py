@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from varbrul_tree.base import Table, counted
 from varbrul_tree.render import Window
-from varbrul_tree.results import Display, Summary
+from varbrul_tree.results.result import Display
+from varbrul_tree.results.summary import Summary
 
 USUAL_WINDOW = Window(80, 19)
 """What the keys, the prompt and the status bar leave of 80 by 24."""
