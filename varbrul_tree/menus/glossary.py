@@ -6,6 +6,7 @@ glossary.toml is the one source. Running this module prints docs/glossary.md.
 import re
 import sys
 import tomllib
+import unicodedata
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -76,8 +77,10 @@ def as_markdown() -> str:
 
 
 def _plain(text: str) -> str:
-    """In lower case, with hyphens and underscores as spaces. A lone dash stays what it is."""
-    return " ".join(re.sub(r"[-_]", " ", text.casefold()).split()) or text.strip()
+    """In lower case without accents, with hyphens and underscores as spaces. A lone dash stays."""
+    letters = unicodedata.normalize("NFKD", text.casefold().replace("\u2019", "'"))
+    bare = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return " ".join(re.sub(r"[-_]", " ", bare).split()) or text.strip()
 
 
 def _forms(typed: str) -> list[str]:
