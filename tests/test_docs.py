@@ -32,8 +32,8 @@ def test_transcripts(page, program):
             keys += [
                 "" if key == "Enter" else key for key in line.removeprefix("keys: ").split(", ")
             ]
-        elif line.startswith("> "):
-            keys.append(line.removeprefix("> "))
+        elif typed := re.match("[a-z]*> (.*)", line):
+            keys.append(typed[1])
         elif line != "...":
             shown.append(flat(line))
     printed = flat(program("|".join(keys)).text)

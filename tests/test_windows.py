@@ -14,7 +14,7 @@ import varbrul_tree as vt
 from tests.support import ROOT, example, flat
 from varbrul_tree.base import atomic
 from varbrul_tree.menus.console import connect, devices, paths, screen, streams
-from varbrul_tree.menus.console.keyboard import Piped, Typed
+from varbrul_tree.menus.console.keyboard import Piped, Prompt, Typed
 
 on_windows = pytest.mark.skipif(os.name != "nt", reason="it needs Windows")
 AS_ON_WINDOWS = """
@@ -72,7 +72,7 @@ def test_typing_with_the_output_redirected(monkeypatch, capsys):
     monkeypatch.setattr(devices, "_has_modes", lambda stream: True)
     monkeypatch.setattr(sys, "stdin", Console("4\n"))
     keyboard = connect.connected_keyboard()
-    assert (type(keyboard), keyboard.read()) == (Typed, "4")
+    assert (type(keyboard), keyboard.read(Prompt())) == (Typed, "4")
     assert "Type your answers here" in capsys.readouterr().err
 
 

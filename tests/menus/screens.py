@@ -2,6 +2,7 @@
 stand-in."""
 
 import os
+import re
 import sys
 import time
 
@@ -30,13 +31,13 @@ def environment(**more):
 class Terminal:
     """The program in a pseudo-terminal, with an emulator that keeps the screen."""
 
-    def __init__(self, *arguments, columns=80, lines=24, **variables):
+    def __init__(self, *arguments, command=COMMAND, columns=80, lines=24, **variables):
         import pexpect
         import pyte
 
         self.child = pexpect.spawn(
-            COMMAND[0],
-            [*COMMAND[1:], *map(str, arguments)],
+            command[0],
+            [*command[1:], *map(str, arguments)],
             env=environment(**variables),
             encoding="utf-8",
             timeout=120,
@@ -75,7 +76,7 @@ class Terminal:
         for line in keys.split("|"):
             self.child.send(line + "\r")
             printed += self.prompt()
-        return flat(printed)
+        return flat(re.sub(r"\x1b\[[0-9;?]*[a-zA-Z]", "", printed))
 
     @property
     def lines(self):

@@ -12,6 +12,7 @@ from varbrul_tree.menus.console.keyboard import Piped
 from varbrul_tree.menus.desk import Desk
 from varbrul_tree.menus.files import open_file
 from varbrul_tree.menus.main import MAIN, _undo
+from varbrul_tree.menus.navigator import Navigator
 from varbrul_tree.session.write_up import write_report
 from varbrul_tree.storage.autosave import state_folder
 from varbrul_tree.storage.book import Book
@@ -73,8 +74,11 @@ def test_ctrl_c_at_any_moment(kind, capsys):
         desk.session.entries = list(start)
         desk.keep()
         capsys.readouterr()
-        calls = MAIN.attempt(desk, lambda: calls_made(lambda: STEPS[kind](desk), interrupt_at))
-        return calls, [e.step.action for e in desk.session.entries], capsys.readouterr().out
+        calls = []
+        Navigator(desk, MAIN).attempt(
+            lambda: calls.append(calls_made(lambda: STEPS[kind](desk), interrupt_at))
+        )
+        return sum(calls), [e.step.action for e in desk.session.entries], capsys.readouterr().out
 
     attempt()  # so that all is imported
     calls, done, shown = attempt()

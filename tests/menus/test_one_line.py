@@ -36,9 +36,20 @@ def test_a_comma_does_what_enter_does(program):
 
 def test_a_line_stops_at_the_first_answer_that_does_not_fit(typing):
     run = typing(STORES, "2, 1, stare, Saks, Enter, 9, 9", "store", "Macy's", "")
-    assert "Error: 'stare' is not among the choices. Which column?" in run
+    assert "Error: 'stare' is not among the choices. Exclude tokens by which column?" in run
     assert "Tokens before: 729; after: 393" in run
     assert "Reset" not in run
+
+
+def test_a_whole_list_needs_no_enter_and_a_question_takes_a_line_too(typing):
+    run = typing(INTERVIEWS, "3", "deletion, Enter, deleted, style sex, 0, speaker word, 5, 2")
+    assert "predictors style, sex; grouping speaker, word." in run
+    assert "Mixed logistic regression" in run
+
+
+def test_codes_are_refused_as_continuous_at_once(typing):
+    run = typing(STORES, "3, r, Enter, 2, store word, store", "0", "0")
+    assert "Error: store cannot be continuous" in run and "predictors store, word." in run
 
 
 def test_an_error_in_a_step_drops_the_rest_of_the_line(typing):
@@ -145,6 +156,7 @@ def test_interactions_and_slopes_outlast_other_changes(typing):
     run = typing(
         INTERVIEWS,
         VARIABLES,
+        "one-level",
         "+following:style",
         "+style|speaker -word",
         "5, 20, 5",
@@ -156,7 +168,7 @@ def test_interactions_and_slopes_outlast_other_changes(typing):
     assert [each["interactions"] for each in chosen[1:]] == [[["following", "style"]]] * 4 + [[]]
     assert all(each["slopes"] == {"speaker": ["style"]} for each in chosen[2:])
     assert chosen[-1]["random"] == ["speaker"]
-    assert "With their parts gone, so are the interaction following:style." in run
+    assert "Dropped with their parts: the interaction following:style." in run
 
 
 @pytest.mark.parametrize(

@@ -59,7 +59,7 @@ def test_a_dragged_path_with_an_escaped_space():
 
 def test_a_question_mark_explains_and_asks_again(program):
     run = program(f"{STORES}|?|4|?|store|||")
-    assert "4 crosstabs: Counts, proportions or means" in run
+    assert "4 crosstabs: Counts, rates or means" in run
     assert run.text.count("Which variable goes in the columns?") == 2
     assert "total 216 336 177 729" in run
 

@@ -97,3 +97,15 @@ def test_gardners_analysis_from_the_menus_and_replayed(program):
         sd = re.search(r"Speaker +intercept +66 +(\S+)", transcript.text)[1]
         assert float(sd) == pytest.approx(0.892, abs=0.002)
         assert "1189" in transcript and "1113.83" in transcript and "-0.277" in transcript
+
+
+def test_the_keys_of_the_first_lab_of_0_1(program):
+    """With the upgrade step for piped keys in front."""
+    keys = (
+        "7|14|classic|9|1|2|1|4|word|store||1|r||2|5|1|r||2|2-4|||3|19||9|1|2|2|5|1|deletion||"
+        "deleted|sex||||2|1|deletion||deleted|2-6|||speaker word||2|12|2|||||||9|13||9|1|2|3|5|14|"
+        "form||new|year|clause|||||9|11|5|The curve is straight.|1|lab1.html"
+    )
+    run = program(keys)
+    assert "Best step-up model: store (1.08e-18) + word (8.18e-09) [A]" in run
+    assert "Saved the report in" in run

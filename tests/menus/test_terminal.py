@@ -49,7 +49,7 @@ def test_after_a_kill_the_work_resumes_and_settings_persist(program):
     third = Terminal()
     assert "Warning: the settings are not the defaults (decimals: 5)" in third
     third.keys("13|2")
-    assert "department_store, 552 tokens | 1 ~ word | model1" in third
+    assert "department_store, 552 tokens | r = 1 ~ word | model1" in third
     third.child.close()
     piped = program(CROSSTAB, STORES)
     assert "resume" not in piped and "0.634 0.337" in piped

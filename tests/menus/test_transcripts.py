@@ -132,7 +132,7 @@ def test_binning_at_a_trees_cut_points(program):
 
 def test_the_demo(program):
     run = program("", "demo")
-    for said in ("0.634", "Mixed logistic regression", "Best tree", "Verdict:", "simulated"):
+    for said in ("63 (82)", "Mixed logistic regression", "Best tree", "Verdict:", "simulated"):
         assert said in run
 
 

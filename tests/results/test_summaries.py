@@ -53,16 +53,17 @@ def test_the_direction_of_a_slope(effect, word):
 
 @pytest.mark.parametrize("effect", [0, 2])
 def test_nested_models_and_the_comparison_in_words(effect):
-    data = simulated(2, effect)
+    data = simulated(5, effect)
     variables = vt.Variables("y", ["yes"], ["a", "x"])
     nested = vt.compare_nested(
         vt.regress(data, variables, terms=["a"]), vt.regress(data, variables), data
     )
     assert ("not enough evidence" in meaning(nested)) == (nested.test.p >= 0.05) == (effect == 0)
     comparison = vt.compare(data, variables, repetitions=9)
-    assert ("not enough evidence" in meaning(comparison)) == (effect == 0)
+    first, second = comparison.to_frame().held_out.sort_values().index[:-3:-1]
+    beats_guessing = comparison.lead(first, "baseline")[1] > 0
+    assert ("not enough evidence" in meaning(comparison)) != beats_guessing == bool(effect)
     if effect:
-        first, second = comparison.to_frame().held_out.sort_values().index[:-3:-1]
         gap, low, _ = comparison.lead(first, second)
         assert (
             f"{'A' if low > 0 else 'No'} clear winner: {first} leads {second} by {gap:.3f}"
@@ -75,7 +76,7 @@ def test_lost_tokens_and_knockouts_are_warnings():
     data.loc[data["b"] == "w", "y"] = "no"
     data.loc[:6, "x"] = np.nan
     warnings = flat(vt.one_level(data, vt.Variables("y", ["yes"], ["b", "x"])).summary().warnings)
-    assert "393 of 400 used; left out: 7 with no x" in warnings
+    assert "393 of 400 tokens used; left out: 7 with no x" in warnings
     assert "Knockout: b = w" in warnings
 
 

@@ -95,10 +95,13 @@ def test_two_types_cannot_share_a_tag():
             pass
 
 
+SINCE_FORMAT_1 = {"toss_coin", "rate_table"}
+
+
 def test_a_migrated_step_lacks_no_argument():
     """So that no later default can reach an old book. Add any new parameter to the migration."""
     for action, command in COMMANDS.items():
-        if action == "toss_coin":  # format 1 had none
+        if action in SINCE_FORMAT_1:
             continue
         for given in [{"method": name} for name in METHODS] if action == "optimise" else [{}]:
             arguments = migrated_step(Step(action, given)).arguments

@@ -250,11 +250,14 @@ class Change(Result):
         tokens = counted(study.tokens.sample.tally.used, "token")
         named = {"Is the curve bent?": self.curvature}
         named |= {f"Does the rate differ by {name}?": rate for name, rate in self.rates.items()}
-        careful = "p with the SD set" if self.sd_was_set else f"p allowing for {study.unit}"
+        careful = f"p allowing for {study.unit}"
+        if self.sd_was_set and not self.is_mixed:
+            careful = "p with the SD set"
         tests = Table(
             f"{self._title()}, {tokens}",
             ["question", "chi-squared p", careful],
             [[name, p_value(each.test.p), p_value(each.p)] for name, each in named.items()],
+            ["That is the larger of the simulated p and the grouped p."] if self.is_mixed else [],
         )
         summary = Summary([tests, self._halfway()], verdict.warnings(self), verdict.meaning(self))
         forms = [[tests, top] for top in ever_fewer_rows(self._halfway())]

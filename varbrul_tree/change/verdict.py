@@ -79,7 +79,7 @@ def _shape(change: "Change") -> str:
     if not change.curvature.test.df or np.isnan(change.curvature.p):
         said = "within each context there are too few times to test for a curve."
     elif (
-        change.curvature.p < ALPHA
+        change.p_simulated < ALPHA
         and change.sd_was_set
         and (change.sd < change.mixed_sds[0] or not change.sd)
     ):

@@ -141,12 +141,13 @@ def compare(
             where = counted(len(found.failures), "fold")
             warnings.append(f"In {where} the baseline stands in for {name}. {found.failures[0]}")
     decided = [found.held_out.decided for found in validated.values()]
-    widened = []
-    if grouped and speaker:
-        others = [name for name in unseen if name != speaker]
-        widened = [speaker, *filter(partial(_has_properties, tokens), others)]
+    widened = None
+    if grouped:
+        others = [name for name in unseen if speaker and name != speaker]
+        learnt = [*filter(partial(_has_properties, tokens), others)]
+        widened = tuple(filter(None, [speaker, *learnt]))
         resampled = widened_scores(
-            tokens, decided, [unit, *(tokens.groups[n] for n in widened[1:])], rng
+            tokens, decided, [unit, *(tokens.groups[n] for n in learnt)], rng
         )
         if others:
             notes.append(f"Held-out levels of {listed(others)} count as unseen for every model.")
@@ -166,7 +167,7 @@ def compare(
         tuple(notes),
         tuple(warnings),
         twins,
-        tuple(widened),
+        widened,
     )
 
 

@@ -50,8 +50,8 @@ class Comparison(Result):
     warnings: tuple[str, ...]
     twins: dict[str, str]
     """Each model that predicts exactly as an earlier one does, with the name of that one."""
-    widened: tuple[str, ...]
-    """The grouping factors that the intervals were widened for."""
+    widened: tuple[str, ...] | None
+    """The grouping factors that the intervals were widened for; None if not even for refitting."""
 
     @property
     def distinct(self) -> list[Contestant]:
@@ -180,13 +180,15 @@ class Comparison(Result):
         return {"comparison": self._plot}
 
     def methods(self, display: Display = STANDARD) -> list[str]:
-        widened = f", widened for refitting and for the number of levels of {listed(self.widened)}"
+        widened = "" if self.widened is None else ", widened for refitting"
+        if self.widened:
+            widened += f" and for the number of levels of {listed(self.widened)}"
         return [
             f"The models {listed((row.name for row in self.rows), 50)} were compared by "
             f"{self.sample.outcome.score_name} on held-out data ({self.method()}), each being "
             "refitted in "
             "every fold; intervals are from a paired bootstrap over the held-out units"
-            f"{widened if self.widened else ''}."
+            f"{widened}."
         ]
 
     def _plot(self) -> Plot:
@@ -222,7 +224,8 @@ class Comparison(Result):
         if leader is baseline:
             return ["Verdict: no model beats the baseline on held-out data."]
         lines = [
-            f"Verdict: {leader.name} leads on held-out data. Its lead over {others[0].name} is "
+            f"Verdict: {leader.name} comes first on held-out data. Its lead over {others[0].name} "
+            "is "
             f"{judged(leader, others[0])}."
         ]
         rivals = [

@@ -11,8 +11,8 @@ from varbrul_tree.menus.menu import Entry, Menu
 from varbrul_tree.results import Listing, listing
 from varbrul_tree.session import command_of
 
-MOST_DEFINITIONS = 3
-MOST_ENTRIES = 6
+MOST_DEFINITIONS = 2
+MOST_ENTRIES = 4
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,10 @@ def searched(words: str, every: list[Place]) -> Listing:
         for rank, text in reversed([*enumerate(_texts(place.entry))])
         if wanted.search(folded(text))
     }
-    entries = sorted(ranked, key=ranked.__getitem__)
+    named = by_name(every).get(folded(words))
+    entries = sorted(
+        ranked, key=lambda each: (not named or each != named.directions(), ranked[each])
+    )
     defined = look_up(words)
     tables = [Table(each.term, notes=[each.text]) for each in defined[:MOST_DEFINITIONS]]
     if more := defined[MOST_DEFINITIONS:]:

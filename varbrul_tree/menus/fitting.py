@@ -26,7 +26,9 @@ def fit(desk: Desk, action: str, before: RegressionModel | None = None, **argume
     table = str(desk.state.table)
     checks = (e for e in desk.session.entries if e.step.action == "check_model")
     known = next((e for e in checks if e.state.tables.get(table) is desk.dataset), None)
-    check: Any = known.result() if known else desk.run("check_model")
+    # On a screen, the model's own summary carries what the check has found.
+    run = desk.run if desk.piped else desk.apply
+    check: Any = known.result() if known else run("check_model")
     reml = desk.settings.reml and variables.random and variables.is_continuous(variables.response)
     model = desk.apply(action, **arguments, **simulation(desk), **({"reml": True} if reml else {}))
     warnings = [] if desk.piped else check.serious
@@ -38,7 +40,7 @@ CHANGES_HELP = (
     "+following:style adds an interaction, +(word) a grouping factor, and +style|speaker a random "
     "slope. Several can stand on one line."
 )
-_CHANGE = re.compile(r"""([+-]?)\s*((?:"[^"]*"|\S)(?:"[^"]*"|\S|\s+(?![\s+-]))*)""")
+_CHANGE = re.compile(r"""\s*([+-]?)\s*((?:"[^"]*"|\S)(?:"[^"]*"|\S|\s+(?![\s+-]))*)""")
 
 
 def change_one_thing(desk: Desk) -> None:

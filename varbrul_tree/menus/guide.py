@@ -13,6 +13,7 @@ from varbrul_tree.data import (
 )
 from varbrul_tree.menus.comparisons import compare
 from varbrul_tree.menus.console import screen
+from varbrul_tree.menus.console.choices import pick_one
 from varbrul_tree.menus.desk import Desk
 from varbrul_tree.menus.fitting import fit
 from varbrul_tree.menus.form import Form, asks
@@ -38,7 +39,7 @@ def guide(desk: Desk) -> None:
         _load(desk)
     _choose(desk)
     steps: list[tuple[str, str, Callable[[Desk], object]]] = [
-        ("The rates", "10, 4", _rates),
+        ("The rates, one predictor at a time", "10, 4", _rates),
         ("A check for the classic mistakes", "5, 17", lambda desk: desk.run("check_model")),
         ("The regression: which predictors matter, each beside the others", "5, 2", _regression),
         ("A tree: how the predictors work together", "5, 12, 1", _tree),
@@ -58,9 +59,14 @@ def guide(desk: Desk) -> None:
 
 def _goes_on(desk: Desk, question: str) -> bool:
     """Meanwhile the last result stays on the screen, and can be read in full."""
-    options = {1: "go on", 2: "skip it", 96: "read all"}
+    options = {1: "go on", 2: "skip", 96: "read all"}
+
+    def parse(line: str) -> int:
+        return pick_one(line, options) if line else 1
+
     help = "The keys do the same step from the main menu."
-    while (picked := desk.ask.number_of(question, help, options, "go on")) == 96:
+    enter = "go on; 2: skip; 96: read all"
+    while (picked := desk.ask.ask(question, help, parse, enter=enter)) == 96:
         desk.ask.keyboard.page(screen.whole(desk.shown or listing(), desk.settings))
     return picked != 2
 

@@ -5,6 +5,8 @@ from varbrul_tree.data import Variables
 from varbrul_tree.session import State
 
 MOST_NAMED = 3
+ROOM_FOR_GROUPS = 15
+"""Characters."""
 
 
 def state_in_brief(state: State) -> list[str]:
@@ -22,9 +24,14 @@ def _formula(variables: Variables) -> str:
     terms = [":".join(term) for term in variables.terms]
     if len(terms) > MOST_NAMED:
         terms = [counted(len(terms), "term" if variables.interactions else "predictor")]
-    if variables.random:
-        terms.append(", ".join(variables.random))
-    counts = " + ".join(variables.application) or variables.response
+    groups = ", ".join(variables.random)
+    if groups:
+        terms.append(
+            groups if len(groups) <= ROOM_FOR_GROUPS else counted(len(variables.random), "group")
+        )
+    counts = " + ".join(variables.application)
+    if len(counts) < 3:  # a code such as 1 says nothing without its column
+        counts = variables.counting()
     return f"{counts} ~ {' + '.join(terms)}" if terms else variables.counting()
 
 

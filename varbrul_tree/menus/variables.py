@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from varbrul_tree.base import listed, parameters_of, require
+from varbrul_tree.base import UserError, listed, parameters_of, require
 from varbrul_tree.data import (
     GROUPED,
     Variables,
@@ -122,6 +122,9 @@ def choose_variables(desk: Desk) -> None:
     predictors = several("predictors", others, [])
     look_it = [name for name in predictors if looks_continuous_here(desk, name)]
     continuous = several("continuous", {0: "none", **desk.only(predictors)}, look_it)
+    while refusal := _not_numbers(desk, continuous):
+        desk.ask.refuse(refusal)
+        continuous = several("continuous", {0: "none", **desk.only(predictors)}, look_it)
     likely = likely_groups(desk, [response.response, *predictors])
     random = several("random", {0: "none", **others}, likely)
     continuous = [*(response.continuous or ()), *continuous]
@@ -129,8 +132,17 @@ def choose_variables(desk: Desk) -> None:
     if now:
         chosen = chosen.with_structure_of(now)
         if lost := [part for part in now.structure() if part not in chosen.structure()]:
-            screen.say("", f"With their parts gone, so are {listed(lost)}.")
+            screen.say("", f"Dropped with their parts: {listed(lost)}.")
     set_variables(desk, chosen)
+
+
+def _not_numbers(desk: Desk, names: list[str]) -> UserError | None:
+    try:
+        for name in names:
+            columns.as_numbers(desk.data[name])
+    except UserError as error:
+        return error
+    return None
 
 
 def set_variables(desk: Desk, variables: Variables) -> None:

@@ -95,15 +95,18 @@ def check_model(data: pd.DataFrame, variables: Variables) -> ModelCheck:
 
 
 def _empty_cells(cells: Cells) -> list[str]:
-    gaps = []
+    gaps = {}
     factors = [basis for basis in cells.bases.values() if isinstance(basis, Factor)]
     for pair in combinations(factors, 2):
         (tokens,) = cells.totals(pair, cells.response.count)
         counts = tokens.reshape(table_shape(pair))[:-1, :-1]
         if empty := int((counts == 0).sum()):
-            gaps.append(f"{pair[0].name} by {pair[1].name} ({empty} of {counts.size})")
+            gaps[f"{pair[0].name} by {pair[1].name} ({empty} of {counts.size})"] = (
+                empty / counts.size
+            )
+    emptiest = sorted(gaps, key=lambda pair: -gaps[pair])
     advice = "Crosstab them: their effects are partly confounded, and cannot fully interact."
-    return [f"Empty cells: {listed(gaps, 6)}. {advice}"] if gaps else []
+    return [f"Empty cells: {listed(emptiest, 3)}. {advice}"] if gaps else []
 
 
 def _weights(cells: Cells, terms: Sequence[Term]) -> Floats:

@@ -167,6 +167,8 @@ class StepwiseModel(RegressionModel, tag="stepwise_model"):
         # An automatic threshold differs from step to step, and a kept term has passed its own.
         threshold = max((stage.threshold for stage in last.stages), default=LEVEL.default)
         summary = Digest(self.layout(display), decided, threshold).summary(steps, warnings)
+        if not steps:  # there was no predictor to try
+            return summary
         opening, table = summary.brief
         in_a_line = [f"Best {run.name} model: {formula(run.best.fit.terms)}" for run in self.runs]
         return replace(summary, briefest=[replace(opening, notes=in_a_line), table])

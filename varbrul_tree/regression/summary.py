@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from varbrul_tree.regression.significance import Significance, significance_note
 from varbrul_tree.regression.terms import Term
 from varbrul_tree.results import NOT_ENOUGH, Summary
 
+MOST_NAMED = 6
 ROOM_FOR_LEVELS = 62
 """Characters, for a term's name and its levels on one line."""
 
@@ -28,8 +30,10 @@ def verdicts(
     significant: Sequence[str], others: Sequence[str], what: str = "an effect of"
 ) -> list[str]:
     said = []
-    if significant:
-        said.append(f"{listed(significant, 12)} {'are' if significant[1:] else 'is'} significant.")
+    if len(significant) > MOST_NAMED:
+        said.append(f"The {len(significant)} terms with a * are significant.")
+    elif significant:
+        said.append(f"{listed(significant)} {'are' if significant[1:] else 'is'} significant.")
     if others:
         said.append(f"There is {NOT_ENOUGH} for {what} {listed(others, 12, 'or')}.")
     return said
@@ -48,11 +52,14 @@ class Digest:
         opening = Table(title, notes=steps)
         notes = significance_notes([(term.name, test) for term, test in self.tests.items()])
         cautions = [*warnings, *layout.sample.warnings(), *layout.cautions(), *notes]
-        main, brief = (
+        by_term = self._by_term()
+        marked = [term in self._significant() for term in layout.fit.terms]
+        fewest = replace(by_term, rows=[*compress(by_term.rows, marked)] or by_term.rows, notes=())
+        main, brief, briefest = (
             [opening, table] if steps else [replace(table, title=title)]
-            for table in (self._by_level(), self._by_term())
+            for table in (self._by_level(), by_term, fewest)
         )
-        return Summary(main, cautions, self.meaning(), brief)
+        return Summary(main, cautions, self.meaning(), brief, briefest)
 
     def _p(self, term: Term) -> list[Cell]:
         test = self.tests.get(term)
@@ -125,14 +132,18 @@ class Digest:
             figures.append(f"* p < {self.threshold:.3g}")
         return ["; ".join(figures)]
 
+    def _tested(self) -> list[Term]:
+        """The most significant first."""
+        tested = (term for term, test in self.tests.items() if test.exists)
+        return sorted(tested, key=lambda term: self.tests[term].strength)
+
+    def _significant(self) -> list[Term]:
+        kept = (term for term in self._tested() if term in self.layout.fit.terms)
+        return [term for term in kept if self.tests[term].p < self.threshold]
+
     def meaning(self) -> list[str]:
-        tested = sorted(
-            (t for t in self.tests if self.tests[t].exists), key=lambda t: self.tests[t].strength
-        )
-        significant = [
-            t for t in tested if t in self.layout.fit.terms and self.tests[t].p < self.threshold
-        ]
-        others = [term.name for term in tested if term not in significant]
+        significant = self._significant()
+        others = [term.name for term in self._tested() if term not in significant]
         said = verdicts([term.name for term in significant], others)
         if significant and (direction := self._direction(significant[0])):
             said.insert(1, direction)

@@ -48,7 +48,11 @@ def choose_speaker(state: State, table: str, column: str) -> Changed:
     dataset = state.dataset(table)
     if column:
         columns.column(dataset.data, column)
-    said = f"{column} names the speaker." if column else "No column names the speaker."
+    said = (
+        f"Speakers are told apart by the column {column}."
+        if column
+        else "No column names the speaker."
+    )
     return state.with_table(table, replace(dataset, speaker=column)), said
 
 

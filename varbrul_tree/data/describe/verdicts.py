@@ -5,7 +5,7 @@ from varbrul_tree.base import left_out
 ALPHA = 0.05
 INDEPENDENCE = "This test takes tokens as independent, which those of one speaker are not."
 BLANKS = "Tokens with no speaker count as one of them."
-TOO_FEW = "They are too few to show how speakers vary by chance, so there is no test."
+TOO_FEW = "They are too few or too alike to show how speakers vary by chance, so there is no test."
 NO_TEST = "The speakers are too few or too alike for a test, so nothing can be concluded."
 
 

@@ -74,6 +74,9 @@ class Asking:
                 if not again:
                     self._put(question, choices, enter)
                 line = self.read(Prompt(names=list(choices.values()), paths=paths))
+                if not take and choices and ", " in line and not can_pick(line, choices):
+                    self.ahead.fill(line)  # it answers the next questions too
+                    continue
             again = False
             try:
                 if line == "?":
@@ -85,10 +88,14 @@ class Asking:
                 else:
                     return parse(self._required(self._meant(line, choices, enter), enter))
             except UserError as error:
-                self.ahead.clear()
-                if self.keyboard.piped:
-                    raise
-                screen.complain(str(error))
+                self.refuse(error)
+
+    def refuse(self, error: UserError) -> None:
+        """Before a question is asked again. Piped keys cannot answer twice."""
+        self.ahead.clear()
+        if self.keyboard.piped:
+            raise error
+        screen.complain(str(error))
 
     def _required(self, line: str, enter: str | None) -> str:
         require(

@@ -93,7 +93,10 @@ class Questions(Asking):
             take=TypedAhead.part if limit > 1 else None,
         ):
             chosen = list(dict.fromkeys(chosen + picked))
-            if len(chosen) >= limit or chosen == [0] or (is_one_line and not self.ahead):
+            if len(chosen) >= limit or chosen == [0]:
+                break
+            # On one line, a whole list needs no Enter: the key after it is not a further choice.
+            if is_one_line and (not self.ahead or (picked[1:] and not self.ahead.is_at_enter)):
                 break
         names = [choices[k] for k in chosen if k] if chosen else list(default)
         screen.say(f"  chosen: {listed(names, 30) or ('none' if chosen else enter)}")

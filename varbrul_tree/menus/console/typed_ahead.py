@@ -21,6 +21,10 @@ class TypedAhead:
     def __bool__(self) -> bool:
         return bool(self.rest)
 
+    @property
+    def is_at_enter(self) -> bool:
+        return self.rest.partition(",")[0].strip().casefold() in ("", "enter")
+
     def fill(self, line: str) -> None:
         self.rest = line if " " in line else line.replace(",", ", ")
         self.runs_on = False
