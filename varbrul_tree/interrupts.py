@@ -8,6 +8,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from types import FrameType
 
+presses = 0
+"""How often Ctrl-C has come, so that a long job can notice one that a library has swallowed."""
+
 
 @contextmanager
 def whole_imports() -> Iterator[None]:
@@ -43,6 +46,8 @@ def _interrupt_next_call(frame: FrameType, event: str, value: object) -> None:
 
 
 def _interrupt(number: int, frame: FrameType | None) -> None:
+    global presses
+    presses += 1
     importing = [
         each
         for each, _ in traceback.walk_stack(frame)

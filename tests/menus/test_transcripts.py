@@ -132,7 +132,13 @@ def test_binning_at_a_trees_cut_points(program):
 
 def test_the_demo(program):
     run = program("", "demo")
-    for said in ("63 (82)", "Mixed logistic regression", "Best tree", "Verdict:", "simulated"):
+    for said in (
+        "63 (82)",
+        "Mixed logistic regression",
+        "PrInDT for",
+        "clear winner:",
+        "simulated",
+    ):
         assert said in run
 
 

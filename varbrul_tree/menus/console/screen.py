@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
+from varbrul_tree import interrupts
 from varbrul_tree.base import Progress, printable
 from varbrul_tree.menus.console.devices import is_console, is_terminal
 from varbrul_tree.render import ERROR, HEADING, Line, Window, styled
@@ -111,8 +112,12 @@ def progress_bar() -> Iterator[Progress]:
     finished = threading.Event()
     started = time.monotonic()
 
+    presses = interrupts.presses
+
     def report(done: float) -> None:
         nonlocal share
+        if interrupts.presses > presses:
+            raise KeyboardInterrupt
         share = done
 
     def overwrite(line: str) -> None:

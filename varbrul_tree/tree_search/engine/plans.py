@@ -87,6 +87,7 @@ class Plan:
 
     def batches(self, tokens: Tokens, size: int, rng: Generator) -> Iterator[Draws]:
         """All its draws in order, at most `size` at a time."""
+        require(len(self), "With these settings, these tokens give nothing to draw.")
         shape = len(tokens), len(tokens.variables.predictors)
         each = len(self.inner) if self.inner else 1
         for outer in _chunks(len(self) // each, max(1, size // each)):
