@@ -49,13 +49,11 @@ d$x <- (seq_len(nrow(d)) - 1) %% 7 / 3
 linear <- function(f) lmer(f, d, REML = FALSE, control = lmerControl("bobyqa", optCtrl = tight))
 structures <- lapply(list(
   "deletion diagonal" = logistic(y ~ x + (1 + x || speaker)),
-  "duration diagonal" = linear(duration ~ x + (1 + x || speaker)),
-  "deletion scaled" = logistic(y ~ style + (1 | speaker:style)),
-  "duration scaled" = linear(duration ~ style + (1 | speaker:style))
+  "duration diagonal" = linear(duration ~ x + (1 + x || speaker))
 ), function(m) {
   sd <- as.numeric(unlist(lapply(VarCorr(m), attr, "stddev")))
   list(deviance = -2 * as.numeric(logLik(m)), parameters = attr(logLik(m), "df"),
-       sd = if (length(sd) == 1) rep(sd / sqrt(2), 2) else sd)
+       sd = sd)
 })
 
 figures <- function(test) unname(c(test$statistic, test$parameter, test$p.value))

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from varbrul_tree.regression.families import Binomial, Gaussian, Response
+from varbrul_tree.regression.families import Binomial, Gaussian
+from varbrul_tree.regression.family import Response
 from varbrul_tree.regression.linear_algebra import orthonormal
 from varbrul_tree.regression.mixed.factorisation import Factorisation
 from varbrul_tree.regression.mixed.fit import fit_mixed
@@ -12,7 +13,7 @@ from varbrul_tree.regression.mixed.laplace import Laplace
 from varbrul_tree.regression.mixed.minimise import minimise
 from varbrul_tree.regression.mixed.profiled import Profiled
 from varbrul_tree.regression.mixed.random_design import RandomDesign, RandomTerm
-from varbrul_tree.regression.mixed.structure import Diagonal, Scaled
+from varbrul_tree.regression.mixed.structure import Diagonal
 from varbrul_tree.regression.plain import irls
 from varbrul_tree.regression.solution import FitOptions
 
@@ -53,7 +54,7 @@ def test_the_gradient_is_the_finite_difference(kind, slopes):
     assert criterion(point)[1] == approx(differences, rel=1e-4, abs=1e-4)
 
 
-@pytest.mark.parametrize("structure", [Diagonal(), Scaled()])
+@pytest.mark.parametrize("structure", [Diagonal()])
 def test_so_it_is_with_other_covariance_structures(structure):
     x, terms, y = problem([1, 2])
     design = RandomDesign([replace(term, structure=structure) for term in terms])

@@ -1,7 +1,5 @@
 """Our regressions against R's glm, lm, lme4 and lmerTest."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from pytest import approx
@@ -9,10 +7,6 @@ from pytest import approx
 import varbrul_tree as vt
 from tests.support import example, from_r, shared, shared_cases
 from varbrul_tree.data.columns import as_codes
-from varbrul_tree.data.tokens import select_tokens
-from varbrul_tree.regression.cells import Cells
-from varbrul_tree.regression.estimation import estimate
-from varbrul_tree.regression.mixed.structure import Diagonal, Scaled
 from varbrul_tree.regression.satterthwaite import satterthwaite_f
 
 
@@ -130,21 +124,15 @@ def test_treatment_contrasts_are_rs_also_with_interactions(name):
     assert ours["p"].tolist() == approx(theirs["p"], rel=1e-4)
 
 
-@pytest.mark.parametrize("structure", [Diagonal(), Scaled()], ids=lambda each: each.tag)
 @pytest.mark.parametrize("response", ["deletion", "duration"])
-def test_other_covariance_structures(response, structure):
+def test_uncorrelated_slopes(response):
     data = example("interviews").assign(x=np.arange(3000) % 7 / 3)
     application = ["deleted"] if response == "deletion" else []
-    slope = {"diagonal": "x", "scaled": "style"}[structure.tag]
-    variables = vt.Variables(
-        response, application, [slope], random=["speaker"], slopes={"speaker": [slope]}
-    )
-    cells = Cells.of(select_tokens(data, variables))
-    cells = replace(cells, blocks=(replace(cells.blocks[0], structure=structure),))
-    fit, theirs = (
-        estimate(cells, [cells.term(slope)]),
-        from_r()["structures"][f"{response} {structure.tag}"],
-    )
+    slopes = {"slopes": {"speaker": ["x"]}, "uncorrelated": ["speaker"]}
+    fit = vt.regress(
+        data, vt.Variables(response, application, ["x"], random=["speaker"], **slopes)
+    ).fit
+    theirs = from_r()["structures"][f"{response} diagonal"]
     assert (fit.deviance, fit.parameters) == approx(
         (theirs["deviance"], theirs["parameters"]), abs=1e-3
     )

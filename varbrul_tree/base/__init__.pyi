@@ -13,6 +13,7 @@ from .arrays import mean_by as mean_by
 from .arrays import ratio as ratio
 from .arrays import sorted_rows as sorted_rows
 from .arrays import sum_by as sum_by
+from .arrays import sums_by as sums_by
 from .atomic import FilePath as FilePath
 from .atomic import make_folder as make_folder
 from .atomic import require_usable_name as require_usable_name

@@ -20,6 +20,13 @@ def sum_by(groups: Ints, values: Floats | None, count: int) -> Floats:
     return np.bincount(groups, values, count).astype(float, copy=False)
 
 
+def sums_by(groups: Ints, values: Floats, count: int) -> Floats:
+    """The same along the last axis, if the values have two."""
+    if values.ndim == 1:
+        return sum_by(groups, values, count)
+    return np.array([sum_by(groups, row, count) for row in values])
+
+
 def mean_by(groups: Ints, values: Floats) -> Floats:
     """The mean of the values in each group, none of which is empty."""
     return np.asarray(np.bincount(groups, values) / np.bincount(groups))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 import numpy as np
 
@@ -59,6 +60,8 @@ class Chart:
     """If not 0, a point's area is this times its share of the tokens."""
     dodge: bool = False
     """Set the series a little apart along the categorical axis."""
+    stacked: bool = False
+    """Each series of bars starts where the last one ended."""
     notes: Sequence[str] = ()
     private: bool = False
 
@@ -69,6 +72,12 @@ class Chart:
     def keys(self) -> dict[str, int]:
         """The legend: each label's style."""
         return {series.label: series.style for series in self.series if series.label}
+
+    def base(self, series: Series) -> Floats:
+        """Where a series of bars starts."""
+        earlier = takewhile(lambda each: each is not series, self.series if self.stacked else ())
+        lengths = (s.x if self.horizontal else s.y for s in earlier if s.panel == series.panel)
+        return sum(lengths, np.zeros(len(series.x)))
 
     def numbers(self) -> Table:
         """All that is plotted."""

@@ -49,6 +49,7 @@ from .inference import GROUPED as GROUPED
 from .inference import INFERENCE as INFERENCE
 from .outcome import Binary as Binary
 from .outcome import Continuous as Continuous
+from .outcome import Nominal as Nominal
 from .outcome import Ordinal as Ordinal
 from .outcome import Outcome as Outcome
 from .proposals import likely_predictors as likely_predictors
@@ -69,5 +70,6 @@ from .tokens import Tokens as Tokens
 from .tokens import select_tokens as select_tokens
 from .tokens import tokens_like as tokens_like
 from .tokens import with_all_variants as with_all_variants
+from .variables import CURVE_DF as CURVE_DF
 from .variables import Names as Names
 from .variables import Variables as Variables

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
+from itertools import combinations
 from typing import Any
 
 import pandas as pd
@@ -26,6 +27,8 @@ from varbrul_tree.data.columns import (
     looks_continuous,
     stray_words,
 )
+
+CURVE_DF = 3
 
 Names = tuple[str, ...]
 """A predictor alone, or several that interact."""
@@ -82,17 +85,19 @@ class Variables(Stored, tag="variables"):
             "Which columns are grouping factors (random effects)?",
         ),
     )
-    slopes: Mapping[str, Sequence[str]] = parameter(
+    slopes: Mapping[str, Sequence[str | Sequence[str]]] = parameter(
         {},
         Parameter(
             "For a grouping factor, the predictors whose effect varies with it. A random slope "
-            "suits only a predictor that varies within each speaker or word, such as style."
+            "suits only a predictor that varies within each speaker or word, such as style. It "
+            "may also be an interaction."
         ),
     )
     interactions: Sequence[Sequence[str]] = parameter(
         (),
         Parameter(
-            "Pairs of predictors. In an interaction, the effect of one depends on the other."
+            "Two or three predictors. In an interaction, the effect of one depends on the "
+            "others. One of three brings its three pairs with it."
         ),
     )
     nested: Mapping[str, str] = parameter(
@@ -103,6 +108,23 @@ class Variables(Stored, tag="variables"):
         ),
     )
 
+    curves: Sequence[str] | Mapping[str, int] = parameter(
+        (),
+        Parameter(
+            "Continuous predictors whose effect may bend, as that of age often does. Each is a "
+            f"natural cubic spline of {CURVE_DF} df, or of as many as a mapping gives it.",
+            "Which predictors get a curve?",
+        ),
+    )
+    uncorrelated: Sequence[str] = parameter(
+        (),
+        Parameter(
+            "Grouping factors whose intercepts and slopes are taken to be independent, which "
+            "leaves less to estimate. Their effects on several variants then share one SD.",
+            "Which grouping factors have uncorrelated effects?",
+        ),
+    )
+
     def __post_init__(self) -> None:
         random = _names(self.random)
         tidy = {
@@ -110,13 +132,26 @@ class Variables(Stored, tag="variables"):
             "predictors": tuple(name for name in _names(self.predictors) if name not in random),
             "continuous": None if self.continuous is None else _names(self.continuous),
             "random": random,
-            "slopes": {group: _names(names) for group, names in dict(self.slopes).items() if names},
-            "interactions": tuple({frozenset(t): _names(t) for t in self.interactions}.values()),
+            "slopes": {
+                group: tuple(dict.fromkeys(map(self._slope, _several(names))))
+                for group, names in dict(self.slopes).items()
+                if names
+            },
+            "interactions": _with_margins(self.interactions),
             "nested": dict(self.nested),
+            "curves": self.curve_dfs,
+            "uncorrelated": _names(self.uncorrelated),
         }
         for name, value in tidy.items():
             object.__setattr__(self, name, value)
         self._check()
+
+    def _slope(self, written: Any) -> str | Names:
+        """A predictor's name, or those of an interaction."""
+        if not isinstance(written, str):
+            return _names(written) if written[1:] else str(written[0])
+        is_name = written in _names(self.predictors) or ":" not in written
+        return written if is_name else _names(written.split(":"))
 
     def _check(self) -> None:
         require(
@@ -127,13 +162,27 @@ class Variables(Stored, tag="variables"):
             self.response not in (*self.predictors, *self.random),
             f"{self.response} is the response, so it cannot also explain it.",
         )
-        for group in (*self.slopes, *self.nested):
+        for group in (*self.slopes, *self.nested, *self.uncorrelated):
             require(group in self.random, f"{group} must be a grouping factor first.")
-        for names in (*self.interactions, *self.slopes.values()):
+        slopes = [term for group in self.slopes for term in self.slope_terms(group)]
+        for names in (*self.interactions, *slopes, self.curves):
             for name in names:
                 require(name in self.predictors, f"{name} must be among the predictors first.")
         for term in self.interactions:
-            require(len(term) == 2, "An interaction is between two different predictors.")
+            require(
+                len(term) in (2, 3), "An interaction is between two or three different predictors."
+            )
+        for name, df in self.curve_dfs.items():
+            require(df in range(2, 11), f"The curve of {name} must have from 2 to 10 df.")
+
+    @property
+    def curve_dfs(self) -> dict[str, int]:
+        if isinstance(self.curves, Mapping):
+            return dict(self.curves)
+        return dict.fromkeys(_names(self.curves), CURVE_DF)
+
+    def slope_terms(self, group: str) -> list[Names]:
+        return [*map(_names, self.slopes.get(group, ()))]
 
     @property
     def terms(self) -> tuple[Names, ...]:
@@ -148,7 +197,7 @@ class Variables(Stored, tag="variables"):
         return _names([self.response, *self.predictors, *self.grouping_columns])
 
     def is_continuous(self, name: str) -> bool:
-        return name in (self.continuous or ())
+        return name in (self.continuous or ()) or name in self.curves
 
     def factor(self, data: pd.DataFrame, name: str) -> pd.Categorical:
         """A column's codes. A nested grouping factor's are told apart by what they are within."""
@@ -184,23 +233,38 @@ class Variables(Stored, tag="variables"):
             predictors=kept(self.predictors),
             continuous=None if self.continuous is None else kept(self.continuous),
             random=kept(self.random),
-            slopes={group: kept(self.slopes[group]) for group in kept(self.slopes)},
+            slopes={g: [*filter(gone.isdisjoint, self.slope_terms(g))] for g in kept(self.slopes)},
             interactions=[term for term in self.interactions if gone.isdisjoint(term)],
             nested={k: v for k, v in self.nested.items() if k not in gone},
+            curves={name: self.curve_dfs[name] for name in kept(self.curves)},
+            uncorrelated=kept(self.uncorrelated),
         )
 
     def with_structure_of(self, other: "Variables") -> "Variables":
-        """With the other's interactions, slopes and nesting, wherever their parts are here."""
+        """With the other's interactions, curves, slopes and nesting, wherever their parts are
+        here."""
         gone = set(other.predictors) - set(self.predictors) | set(other.random) - set(self.random)
         kept = other.without(gone)
         nested = {group: outer for group, outer in kept.nested.items() if outer != self.response}
-        return replace(self, slopes=kept.slopes, interactions=kept.interactions, nested=nested)
+        return replace(
+            self,
+            slopes=kept.slopes,
+            interactions=kept.interactions,
+            nested=nested,
+            curves={name: df for name, df in kept.curve_dfs.items() if self.is_continuous(name)},
+            uncorrelated=kept.uncorrelated,
+        )
 
     def structure(self) -> list[str]:
         """Its interactions, slopes and nesting, in words."""
         return [
             *(f"the interaction {':'.join(term)}" for term in self.interactions),
-            *(f"the slope of {name} by {g}" for g, names in self.slopes.items() for name in names),
+            *(f"the curve of {name}" for name in self.curves),
+            *(
+                f"the slope of {':'.join(t)} by {g}"
+                for g in self.slopes
+                for t in self.slope_terms(g)
+            ),
             *(f"the nesting of {group} within {outer}" for group, outer in self.nested.items()),
         ]
 
@@ -210,7 +274,7 @@ class Variables(Stored, tag="variables"):
         return replace(self, nested=nested).without(set(self.columns[1:]) - set(data.columns))
 
     def fixed_only(self) -> "Variables":
-        return replace(self, random=(), slopes={}, nested={})
+        return replace(self, random=(), slopes={}, nested={}, uncorrelated=())
 
     def renamed(self, names: Mapping[str, str]) -> "Variables":
         def new(old: Iterable[str]) -> list[str]:
@@ -222,7 +286,9 @@ class Variables(Stored, tag="variables"):
             predictors=new(self.predictors),
             continuous=None if self.continuous is None else new(self.continuous),
             random=new(self.random),
-            slopes=dict(zip(new(self.slopes), map(new, self.slopes.values()), strict=True)),
+            slopes={names.get(g, g): [*map(new, self.slope_terms(g))] for g in self.slopes},
+            curves={names.get(name, name): df for name, df in self.curve_dfs.items()},
+            uncorrelated=new(self.uncorrelated),
             interactions=[new(term) for term in self.interactions],
             nested=dict(zip(new(self.nested), new(self.nested.values()), strict=True)),
         )
@@ -239,12 +305,18 @@ class Variables(Stored, tag="variables"):
 
     def summary(self) -> str:
         def marked(name: str) -> str:
+            if name in self.curves:
+                return f"{name} (curve)"
             return f"{name} (continuous)" if self.is_continuous(name) else name
 
         def group(name: str) -> str:
             within = f" within {self.nested[name]}" if name in self.nested else ""
-            slopes = f" (slopes: {', '.join(self.slopes[name])})" if name in self.slopes else ""
-            return name + within + slopes
+            slopes = ", ".join(map(":".join, self.slope_terms(name)))
+            about = [
+                f"slopes: {slopes}" if slopes else "",
+                "uncorrelated" * (name in self.uncorrelated),
+            ]
+            return name + within + (f" ({'; '.join(filter(None, about))})" if any(about) else "")
 
         parts = [f"response {self.counting() if self.application else marked(self.response)}"]
         if self.predictors:
@@ -256,6 +328,15 @@ class Variables(Stored, tag="variables"):
 
 
 Variables.__doc__ = documented(Variables.__doc__, parameters_of(Variables))
+
+
+def _with_margins(interactions: Iterable[Iterable[str]]) -> tuple[Names, ...]:
+    """Each once, and after the pairs within it."""
+    every: dict[frozenset[str], Names] = {}
+    for term in map(_names, interactions):
+        for part in (*combinations(term, 2), term):
+            every.setdefault(frozenset(part), part)
+    return tuple(every.values())
 
 
 def _several(values: object) -> Iterable[object]:

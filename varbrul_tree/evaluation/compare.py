@@ -13,6 +13,7 @@ from varbrul_tree.base import (
     Floats,
     Progress,
     Supplied,
+    Switch,
     concordance,
     counted,
     listed,
@@ -34,7 +35,7 @@ from varbrul_tree.data import (
 from varbrul_tree.evaluation.bootstrap import resampled_scores, widened_scores
 from varbrul_tree.evaluation.comparison import Comparison, Contestant
 from varbrul_tree.evaluation.folds import Validated, cross_validate, folds_of_tokens, folds_of_units
-from varbrul_tree.evaluation.references import AnyResponse, Baseline
+from varbrul_tree.evaluation.references import AllPredictors, Baseline, possible_curves
 from varbrul_tree.models import Model, Recipe
 from varbrul_tree.regression import Regression
 from varbrul_tree.tree_search import TwoClass, search_for, trees_grown
@@ -53,6 +54,9 @@ from varbrul_tree.trees import Ctree
     also=Supplied("Further models or recipes, which are refitted in each fold."),
     repetitions=trees_grown(" in each fold's search", fewest=1),
     folds=Count("Into how many parts the speakers are dealt.", low=2),
+    curves=Switch(
+        "Add a regression with curves, since trees would otherwise win wherever an effect bends."
+    ),
 )
 def compare(
     data: pd.DataFrame,
@@ -61,6 +65,7 @@ def compare(
     hold_out: str | bool | None = True,
     also: Sequence[Model | Recipe] = (),
     folds: int = 10,
+    curves: bool = True,
     repetitions: int = TwoClass.repetitions,
     split_groups: bool = TwoClass.split_groups,
     seed: int = TwoClass.seed,
@@ -92,7 +97,9 @@ def compare(
     folds = min(folds, int(unit.max()) + 1)
     fold = folds_of_units(unit, folds, rng) if speaker else folds_of_tokens(tokens, folds, rng)
 
-    standard = _standard(sample, repetitions, split_groups, seed)
+    standard = _standard(
+        sample, curves and bool(possible_curves(tokens)), repetitions, split_groups, seed
+    )
     every = (
         replace(r.for_prediction(), inference=inference)
         for r in (*standard, *further)
@@ -184,11 +191,14 @@ def _has_properties(tokens: Tokens, group: str) -> bool:
     return any(tokens.constant_within(name, group) for name in tokens.variables.predictors)
 
 
-def _standard(sample: Sample, repetitions: int, split_groups: bool, seed: int) -> list[Recipe]:
+def _standard(
+    sample: Sample, curves: bool, repetitions: int, split_groups: bool, seed: int
+) -> list[Recipe]:
     return [
         Baseline(int(np.argmax(sample.shares or [0]))),
-        AnyResponse(mixed=False),
-        *([AnyResponse(mixed=True)] if sample.variables.random else []),
+        AllPredictors(mixed=False),
+        *([AllPredictors(mixed=True)] if sample.variables.random else []),
+        *([AllPredictors(mixed=False, curves=True)] if curves else []),
         Ctree(split_groups=split_groups),
         search_for(sample)(repetitions=repetitions, split_groups=split_groups, seed=seed),
     ]

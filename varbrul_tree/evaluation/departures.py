@@ -198,6 +198,8 @@ def _tested(
         continuous=[*(n for n in chosen.predictors if chosen.is_continuous(n)), residual],
         interactions=[],
         slopes={},
+        curves=(),
+        uncorrelated=(),
     )
     data = data.assign(**{side: coded(is_target, ["reference", "target"])})
     variants = [sample.classes[i] for i in sample.outcome.shown()] if len(observed) > 1 else [""]

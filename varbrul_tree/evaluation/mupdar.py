@@ -37,7 +37,7 @@ from varbrul_tree.data import (
 )
 from varbrul_tree.evaluation.departures import departures
 from varbrul_tree.evaluation.mupdar_result import Mupdar
-from varbrul_tree.evaluation.references import AnyResponse
+from varbrul_tree.evaluation.references import AllPredictors
 from varbrul_tree.models import Model, Recipe
 from varbrul_tree.tree_search import search_for
 from varbrul_tree.trees import Ctree, Forest
@@ -46,8 +46,8 @@ MODELS: dict[str, Callable[[Sample, int], Recipe]] = {
     "prindt": lambda sample, seed: search_for(sample)(seed=seed),
     "ctree": lambda sample, seed: Ctree(),
     "forest": lambda sample, seed: Forest(seed=seed),
-    "regression": lambda sample, seed: AnyResponse(mixed=False),
-    "mixed": lambda sample, seed: AnyResponse(mixed=True),
+    "regression": lambda sample, seed: AllPredictors(mixed=False),
+    "mixed": lambda sample, seed: AllPredictors(mixed=True),
 }
 DEVIATIONS = {"match": "match or mismatch", "probability": "probability of the variant used"}
 GROUPS = (

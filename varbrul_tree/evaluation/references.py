@@ -1,15 +1,14 @@
-"""Two recipes that only a comparison needs: the baseline, and regression for several variants."""
+"""Two recipes that only a comparison needs: the baseline, and regression as it comes."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from varbrul_tree.base import Floats, Ints, Progress, Table, counted, ratio, silent
+from varbrul_tree.base import Floats, Ints, Progress, Table, silent
 from varbrul_tree.data import Sample, Tokens
 from varbrul_tree.models import Model, Recipe
-from varbrul_tree.regression import FAMILIES, BareRegression, Regression
+from varbrul_tree.regression import Regression, curve_df
 from varbrul_tree.results import STANDARD, Display
 
 
@@ -47,48 +46,42 @@ class Baseline(Recipe):
         return Constant(self, tokens.sample, value, self.commonest)
 
 
-@dataclass(frozen=True, eq=False)
-class Regressions(Model):
-    by_class: tuple[BareRegression, ...]
-
-    def expected(self, data: pd.DataFrame) -> Floats:
-        own = np.column_stack([model.expected(data)[:, 0] for model in self.by_class])
-        return np.where(np.isnan(own), own, ratio(own, own.sum(1, keepdims=True), 1 / own.shape[1]))
-
-    def size(self) -> str:
-        return counted(sum(model.fit.parameters for model in self.by_class), "parameter")
-
-    def tables(self, display: Display = STANDARD) -> list[Table]:
-        return [table for model in self.by_class for table in model.tables(display)]
-
-    def details(self, display: Display = STANDARD) -> list[Table]:
-        return [table for model in self.by_class for table in model.details(display)]
-
-
 @dataclass(frozen=True)
-class AnyResponse(Recipe):
-    """Regression with or without the grouping factors; for several variants, each against the
-    rest."""
+class AllPredictors(Recipe):
+    """Regression with or without the grouping factors."""
 
     mixed: bool
+    curves: bool = False
+    """Whether each continuous predictor gets a curve, if it has the values for one."""
 
     def name(self, sample: Sample) -> str:
-        return "mixed" if self.mixed else "glm" if sample.classes else "lm"
+        kind = "mixed" if self.mixed else "glm" if sample.classes else "lm"
+        return f"{kind} (curves)" if self.curves else kind
 
     def describe(self) -> str:
-        return f"regression on all predictors, {'with' if self.mixed else 'without'} random effects"
+        curves = ", and a natural cubic spline for each number" if self.curves else ""
+        return (
+            f"regression on all predictors, {'with' if self.mixed else 'without'} random "
+            f"effects{curves}"
+        )
 
     def fit(self, tokens: Tokens, progress: Progress = silent) -> Model:
-        return self._by(Regression(inference=self.inference).fit, tokens)
+        return Regression(inference=self.inference).fit(self._used(tokens))
 
     def predictor(self, tokens: Tokens) -> Model:
-        return self._by(Regression().predictor, tokens)
+        return Regression().predictor(self._used(tokens))
 
-    def _by(self, regress: Callable[[Tokens], BareRegression], tokens: Tokens) -> Model:
-        tokens = tokens if self.mixed else tokens.using(tokens.variables.fixed_only())
-        if type(tokens.sample.outcome) in FAMILIES:
-            return regress(tokens)
-        variants = range(len(tokens.sample.classes))
-        return Regressions(
-            self, tokens.sample, tuple(regress(tokens.one_against_rest(i)) for i in variants)
-        )
+    def _used(self, tokens: Tokens) -> Tokens:
+        variables = tokens.variables if self.mixed else tokens.variables.fixed_only()
+        if self.curves:
+            variables = replace(variables, curves=possible_curves(tokens) | variables.curve_dfs)
+        return tokens.using(variables)
+
+
+def possible_curves(tokens: Tokens) -> dict[str, int]:
+    """For the continuous predictors that are straight so far, the df of a curve."""
+    variables = tokens.variables
+    straight = (
+        n for n in variables.predictors if variables.is_continuous(n) and n not in variables.curves
+    )
+    return {name: df for name in straight if (df := curve_df(tokens.frame[name].to_numpy()))}

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from varbrul_tree.base import require
-from varbrul_tree.data import Variables
+from varbrul_tree.data import CURVE_DF, Variables
 from varbrul_tree.menus.console.choices import pick_one
 from varbrul_tree.menus.console.typed_ahead import TypedAhead
 from varbrul_tree.menus.desk import Desk
@@ -38,16 +38,17 @@ def fit(desk: Desk, action: str, before: RegressionModel | None = None, **argume
 CHANGES_HELP = (
     "Give a column's number, or type the change: -sex drops a predictor, +style adds one, "
     "+following:style adds an interaction, +(word) a grouping factor, and +style|speaker a random "
-    "slope. Several can stand on one line."
+    "slope; with || it is uncorrelated. ~age makes age a curve, or a line again. Several can "
+    "stand on one line."
 )
-_CHANGE = re.compile(r"""\s*([+-]?)\s*((?:"[^"]*"|\S)(?:"[^"]*"|\S|\s+(?![\s+-]))*)""")
+_CHANGE = re.compile(r"""\s*([+~-]?)\s*((?:"[^"]*"|\S)(?:"[^"]*"|\S|\s+(?![\s+~-]))*)""")
 
 
 def change_one_thing(desk: Desk) -> None:
     now = with_predictors(desk)
     before = _current(desk)
     # A stepwise run has left some of the chosen variables out, and they stay out.
-    model = replace(now, **_terms_of(before)) if before else now
+    model = _as_fitted(now, before) if before else now
     choices = {
         number: f"{'-' if name in (*model.predictors, *model.random) else '+'}{name}"
         for number, name in desk.columns([now.response]).items()
@@ -85,13 +86,13 @@ def _current(desk: Desk) -> RegressionModel | None:
     return None
 
 
-def _terms_of(model: RegressionModel) -> dict[str, Any]:
+def _as_fitted(variables: Variables, model: RegressionModel) -> Variables:
     terms = [term.predictors for term in model.fit.terms]
-    sloped = [name for names in model.sample.variables.slopes.values() for name in names]
-    return {
-        "predictors": [*(name for term in terms for name in term), *sloped],
-        "interactions": [term for term in terms if term[1:]],
-    }
+    slopes = (term for effect in model.fit.random for term in effect.block.slopes)
+    sloped = [name for term in slopes for name in term.predictors]
+    kept = [*(name for term in terms for name in term), *sloped]
+    variables = variables.without(set(variables.predictors) - set(kept))
+    return replace(variables, interactions=[term for term in terms if term[1:]])
 
 
 def _changed(desk: Desk, variables: Variables, sign: str, what: str) -> Variables:
@@ -108,14 +109,25 @@ def _changed(desk: Desk, variables: Variables, sign: str, what: str) -> Variable
 
     is_name = what in offered.values()
     if "|" in what and not is_name:
-        slope, group = map(column, what.strip("()").split("|", 1))
-        slopes = variables.slopes.get(group, ())
-        kept = [name for name in slopes if name != slope]
-        if adds(slope in slopes):
-            variables = replace(_with(desk, variables, [slope]), random=[*variables.random, group])
+        written, _, by = what.strip("()").rpartition("|")
+        is_apart = written.endswith("|")
+        written = written.removesuffix("|")
+        slope = tuple(map(column, [written] if written in offered.values() else written.split(":")))
+        group = column(by)
+        slopes = variables.slope_terms(group)
+        kept = [term for term in slopes if set(term) != set(slope)]
+        if adds(len(kept) < len(slopes)):
+            variables = replace(_with(desk, variables, [*slope]), random=[*variables.random, group])
             require_slope(desk, variables, slope, group)
             kept.append(slope)
-        return replace(variables, slopes={**variables.slopes, group: kept})
+        apart = [*variables.uncorrelated, group] if is_apart else variables.uncorrelated
+        return replace(variables, slopes={**variables.slopes, group: kept}, uncorrelated=apart)
+    if sign == "~":
+        name = column(what)
+        dfs = variables.curve_dfs
+        if not dfs.pop(name, None):
+            dfs[name] = CURVE_DF
+        return replace(_with(desk, variables, [name]), curves=dfs)
     if ":" in what and not is_name:
         names = [*map(column, what.split(":"))]
         others = [term for term in variables.interactions if not set(names) <= set(term)]

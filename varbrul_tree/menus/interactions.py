@@ -1,15 +1,19 @@
-"""The menu of interactions, random slopes and nesting."""
+"""The menu of interactions, curves, random slopes and nesting."""
 
 from dataclasses import replace
 
 import pandas as pd
 
-from varbrul_tree.base import require
-from varbrul_tree.data import Variables, columns
+from varbrul_tree.base import Count, require
+from varbrul_tree.data import CURVE_DF, Names, Variables, columns
 from varbrul_tree.menus.console.choices import numbered
 from varbrul_tree.menus.desk import Desk
 from varbrul_tree.menus.menu import Entry, Menu
 from varbrul_tree.menus.variables import set_variables, variable_words, with_predictors
+
+CURVE_DFS = Count(
+    "More df let a curve turn more often. 3 suit most studies.", "How many df?", low=2, high=10
+)
 
 
 def _add_interaction(desk: Desk) -> None:
@@ -20,14 +24,39 @@ def _add_interaction(desk: Desk) -> None:
     set_variables(desk, replace(variables, interactions=[*variables.interactions, (first, second)]))
 
 
+def _add_three_way(desk: Desk) -> None:
+    variables = with_predictors(desk)
+    help = variable_words("interactions")[1]
+    three = desk.ask.several(
+        "Which three predictors?", help, desk.only(variables.predictors), most=3
+    )
+    require(len(three) == 3, "Choose three predictors.")
+    set_variables(desk, replace(variables, interactions=[*variables.interactions, three]))
+
+
+def _curves(desk: Desk) -> None:
+    variables = with_predictors(desk)
+    numbers = desk.only([*filter(variables.is_continuous, variables.predictors)])
+    require(numbers, "A curve needs a continuous predictor; choose one with the variables.")
+    names = desk.ask.several(*variable_words("curves"), numbers, "none")
+    df = int(desk.ask.number(CURVE_DFS, CURVE_DF)) if names else CURVE_DF
+    set_variables(desk, replace(variables, curves=dict.fromkeys(names, df)))
+
+
+def _uncorrelated(desk: Desk) -> None:
+    variables = with_predictors(desk)
+    require(variables.random, "There is no grouping factor; choose one with the variables.")
+    names = desk.ask.several(*variable_words("uncorrelated"), desk.only(variables.random), "none")
+    set_variables(desk, replace(variables, uncorrelated=names))
+
+
 def _remove_interaction(desk: Desk) -> None:
     variables = with_predictors(desk)
     require(variables.interactions, "There is no interaction to remove.")
     named = {":".join(term): term for term in variables.interactions}
-    gone = desk.ask.one("Remove which interaction?", "Its two predictors stay.", numbered(named))
-    set_variables(
-        desk, replace(variables, interactions=[t for name, t in named.items() if name != gone])
-    )
+    gone = desk.ask.one("Remove which interaction?", "Its predictors stay.", numbered(named))
+    kept = [term for term in variables.interactions if not set(named[gone]) <= set(term)]
+    set_variables(desk, replace(variables, interactions=kept))
 
 
 def _grouping_factor(desk: Desk, help: str) -> tuple[Variables, str]:
@@ -39,19 +68,23 @@ def _grouping_factor(desk: Desk, help: str) -> tuple[Variables, str]:
 def _slopes(desk: Desk) -> None:
     help = variable_words("slopes")[1]
     variables, group = _grouping_factor(desk, help)
-    names = desk.ask.several(
-        f"Which effects vary by {group}?", help, desk.only(variables.predictors), "none"
-    )
+    terms = {":".join(term): term for term in variables.terms}
+    choices = desk.only(variables.predictors)
+    choices |= dict(enumerate(map(":".join, variables.interactions), len(desk.columns()) + 1))
+    names = desk.ask.several(f"Which effects vary by {group}?", help, choices, "none")
     for name in names:
-        require_slope(desk, variables, name, group)
-    set_variables(desk, replace(variables, slopes={**variables.slopes, group: names}))
+        require_slope(desk, variables, terms[name], group)
+    slopes = {**variables.slopes, group: [terms[name] for name in names]}
+    set_variables(desk, replace(variables, slopes=slopes))
 
 
-def require_slope(desk: Desk, variables: Variables, name: str, group: str) -> None:
-    require(
-        not columns.constant_within(desk.data[name], pd.Series(variables.factor(desk.data, group))),
-        f"{name} never varies within a level of {group}, so it has no slope there.",
-    )
+def require_slope(desk: Desk, variables: Variables, term: Names, group: str) -> None:
+    levels = pd.Series(variables.factor(desk.data, group))
+    for name in term:
+        require(
+            not columns.constant_within(desk.data[name], levels),
+            f"{name} never varies within a level of {group}, so it has no slope there.",
+        )
 
 
 def _nest(desk: Desk) -> None:
@@ -65,7 +98,7 @@ def _nest(desk: Desk) -> None:
 
 
 INTERACTIONS_AND_SLOPES = Menu(
-    "INTERACTIONS AND RANDOM SLOPES",
+    "INTERACTIONS, CURVES AND SLOPES",
     [
         Entry(
             1,
@@ -77,6 +110,19 @@ INTERACTIONS_AND_SLOPES = Menu(
         Entry(3, "random slopes", "Let an effect differ by speaker or word.", _slopes),
         Entry(
             4, "nest a grouping factor", "For labels that start afresh in each community.", _nest
+        ),
+        Entry(5, "curves", "Let the effect of age or frequency bend. ~age does it too.", _curves),
+        Entry(
+            6,
+            "three-way interaction",
+            "Let an interaction depend on a third predictor.",
+            _add_three_way,
+        ),
+        Entry(
+            7,
+            "uncorrelated slopes",
+            "Less to estimate, for a model that is singular or too large.",
+            _uncorrelated,
         ),
     ],
     "back",

@@ -79,7 +79,8 @@ def ask_kind(desk: Desk, name: str, application: str | None = None) -> Variables
         lambda: ask.option(
             f"What type of response is {name}?",
             "Continuous is a measurement. Binary counts one variant, or a set of them, against all "
-            "the others. Keeping all variants works for crosstabs, trees and the comparison.",
+            "the others. With all variants kept, each has its own effects: the regression is "
+            "multinomial.",
             as_named([CONTINUOUS, BINARY, ALL_VARIANTS]),
             _likely_kind(desk, name),
         ),

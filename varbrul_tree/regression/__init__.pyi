@@ -1,4 +1,5 @@
 # What other packages may use. Each name loads on first use.
+from .bends import curve_df as curve_df
 from .cells import FAMILIES as FAMILIES
 from .cells import Cells as Cells
 from .cells import encode as encode

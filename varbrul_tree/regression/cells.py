@@ -4,14 +4,17 @@ import math
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
 import pandas as pd
 
-from varbrul_tree.base import Bools, Floats, UserError, distinct_rows, sum_by
-from varbrul_tree.data import Binary, Continuous, Outcome, Tokens, columns
+from varbrul_tree.base import Bools, Floats, distinct_rows, sum_by, sums_by
+from varbrul_tree.data import Binary, Continuous, Nominal, Ordinal, Outcome, Tokens, columns
 from varbrul_tree.regression.design import Design
-from varbrul_tree.regression.families import Binomial, Family, Gaussian, Response
+from varbrul_tree.regression.families import Binomial, Gaussian
+from varbrul_tree.regression.family import Family, Response
+from varbrul_tree.regression.mixed.structure import DIAGONAL, UNSTRUCTURED
+from varbrul_tree.regression.multinomial import Multinomial
 from varbrul_tree.regression.random_effects import Grouping, RandomBlock
+from varbrul_tree.regression.spline import Spline
 from varbrul_tree.regression.terms import (
     Basis,
     Coded,
@@ -24,7 +27,12 @@ from varbrul_tree.regression.terms import (
     table_shape,
 )
 
-FAMILIES: dict[type[Outcome], Family] = {Continuous: Gaussian(), Binary: Binomial()}
+FAMILIES: dict[type[Outcome], type[Family]] = {
+    Continuous: Gaussian,
+    Binary: Binomial,
+    Nominal: Multinomial,
+    Ordinal: Multinomial,
+}
 
 
 def encode(data: pd.DataFrame, sources: Iterable[Source]) -> Values:
@@ -61,28 +69,31 @@ class Cells:
         """A cell for each token."""
         variables = tokens.variables
         frame = tokens.frame
-        family = FAMILIES.get(type(tokens.sample.outcome))
-        if family is None:
-            raise UserError(
-                "Regression needs a binary or continuous response; choose an application value of "
-                f"{variables.response}."
-            )
-        bases = {
+        response = FAMILIES[type(tokens.sample.outcome)].of(tokens)
+        straight = {
             name: Linear(name)
             if variables.is_continuous(name)
             else Factor(name, tuple(columns.applying_levels(frame[name])))
             for name in variables.predictors
         }
+        bases = straight | {
+            name: Spline.of(name, frame[name].to_numpy(), df)
+            for name, df in variables.curve_dfs.items()
+        }
         if groupings is None:
             groupings = [Grouping.of(frame, g, variables.nested.get(g)) for g in variables.random]
         blocks = tuple(
             RandomBlock(
-                g, tuple(Term((bases[name],)) for name in variables.slopes.get(g.column, ()))
+                g,
+                tuple(
+                    Term(tuple(map(straight.__getitem__, t)))
+                    for t in variables.slope_terms(g.column)
+                ),
+                DIAGONAL if g.column in variables.uncorrelated else UNSTRUCTURED,
             )
             for g in groupings
         )
         values = encode(frame, [*bases.values(), *groupings])
-        response = Response(family, np.ones(len(tokens)), tokens.values)
         return cls(variables.response, bases, blocks, values, response)
 
     @property
@@ -94,6 +105,9 @@ class Cells:
 
     def terms(self, named: Iterable[Sequence[str]]) -> list[Term]:
         return [self.term(*predictors) for predictors in named]
+
+    def occurring(self) -> "Cells":
+        return replace(self, response=self.family.occurring(self.response))
 
     def fixed_only(self) -> "Cells":
         return replace(self, blocks=())
@@ -111,7 +125,7 @@ class Cells:
         cell, example = distinct_rows(codes, len(self))
         old = self.response
         count = sum_by(cell, old.count, len(example))
-        total = sum_by(cell, old.total, len(example))
+        total = sums_by(cell, old.total, len(example))
         within = old.within
         if self.family.has_sigma:
             within += float(old.count @ (old.mean - (total / count)[cell]) ** 2)
@@ -130,4 +144,4 @@ class Cells:
     def totals(self, factors: Sequence[Coded], *amounts: Floats) -> list[Floats]:
         """Of each amount, in the flattened table of these factors."""
         place = place_in_table(factors, self.values, len(self))
-        return [sum_by(place, amount, math.prod(table_shape(factors))) for amount in amounts]
+        return [sums_by(place, amount, math.prod(table_shape(factors))) for amount in amounts]

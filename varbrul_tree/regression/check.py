@@ -11,8 +11,9 @@ from varbrul_tree.base import Cell, Floats, Shown, Table, listed, logistic, publ
 from varbrul_tree.data import Variables, select_tokens, unmodelled_groups
 from varbrul_tree.regression.cells import Cells
 from varbrul_tree.regression.design import Design
+from varbrul_tree.regression.equations import Equations
 from varbrul_tree.regression.estimation import estimate
-from varbrul_tree.regression.knockout_search import find_knockouts
+from varbrul_tree.regression.knockout_search import find_absences, find_knockouts
 from varbrul_tree.regression.limits import most_coefficients
 from varbrul_tree.regression.linear_algebra import orthonormal
 from varbrul_tree.regression.solution import FitOptions
@@ -69,13 +70,14 @@ def check_model(data: pd.DataFrame, variables: Variables) -> ModelCheck:
     cells = every.by(every.bases.values())
     terms = cells.terms(variables.terms)
     findings = tokens.sample.remarks()
-    width = Design.of(terms, cells.values).width
+    width = Equations(Design.of(terms, cells.values), cells.family).width
     if width > most_coefficients(cells):
         return ModelCheck(
             [*findings, f"The model has {width:,} coefficients, too many to fit."], [], {}
         )
 
-    if knockouts := find_knockouts(cells, terms, also_bounded=True)[0]:
+    knockouts = find_knockouts(cells, terms, also_bounded=True)[0] + find_absences(cells, terms)
+    if knockouts:
         named = listed((knockout.describe() for knockout in knockouts), 12)
         findings.append(f"Knockout: {named}. Consider merging or excluding such levels.")
     findings += _empty_cells(cells)
@@ -113,7 +115,7 @@ def _weights(cells: Cells, terms: Sequence[Term]) -> Floats:
     """Those of the fit without random effects, as in car::vif. Beside a knockout they
     would make any overlap look total, so the tokens then weigh alike."""
     count = cells.response.count
-    if cells.family.has_sigma:
+    if not cells.family.has_weights:
         return count
     fit = estimate(cells.fixed_only(), terms, FitOptions(covariance=False))
     log_odds = fit.fixed(cells.values, len(cells))

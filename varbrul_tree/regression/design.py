@@ -8,7 +8,7 @@ import numpy as np
 
 from varbrul_tree.base import Bools, Floats, Stored
 from varbrul_tree.regression.knockouts import Knockout
-from varbrul_tree.regression.terms import INTERCEPT, Basis, Term, Values, table_shape
+from varbrul_tree.regression.terms import INTERCEPT, Basis, Term, Values
 
 Standing = Mapping[Basis, Floats]
 """Where some bases' columns stand. The others stand at 0: for a factor, the mean of its levels."""
@@ -25,6 +25,8 @@ class Contrasts:
     """The term whose effects the rows are. Without one, they are predictions."""
     empty: Bools | None = None
     """The rows that no token informs."""
+    of_coefficients: bool = False
+    """Its columns are not the design's, but the coefficients of all the equations."""
 
     def __len__(self) -> int:
         return len(self.matrix)
@@ -72,7 +74,7 @@ class Design(Stored, tag="design"):
             standing = reference.get(basis, np.zeros(basis.width))[None]
             return basis.effects(standing) if basis in term.bases else standing
 
-        rows = math.prod(table_shape(term.factors))
+        rows = math.prod(term.shape)
         blocks = [
             _kronecker([*map(part, other.bases)])
             if term.is_within(other)

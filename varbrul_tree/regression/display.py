@@ -27,7 +27,9 @@ from varbrul_tree.regression.effects import (
     intercept,
     term_effects,
 )
-from varbrul_tree.regression.fit import Fit
+from varbrul_tree.regression.fit import Estimates, Fit
+from varbrul_tree.regression.mixed.structure import Unstructured
+from varbrul_tree.regression.random_effects import RandomEffect
 from varbrul_tree.regression.satterthwaite import satterthwaite_f
 from varbrul_tree.regression.significance import Significance
 from varbrul_tree.regression.statistics import Statistics
@@ -37,6 +39,17 @@ from varbrul_tree.results import Display
 
 def weight_heading(display: Display) -> str:
     return "centred weight" if display.centred else "uncentred weight"
+
+
+def level_notes(found: Effects) -> list[str]:
+    notes = []
+    if found.not_applying:
+        notes.append(f"It does not apply to {counted(found.not_applying, 'token')}.")
+    if found.is_curve:
+        notes.append(
+            "A curve: each value is set against the middle one, with the tokens nearest to it."
+        )
+    return notes
 
 
 @dataclass(frozen=True)
@@ -54,18 +67,44 @@ class Layout:
     def effects(self) -> dict[Term, Effects]:
         return {t: term_effects(self.fit, self.statistics, t, self.display) for t in self.fit.terms}
 
+    def parts(self) -> dict[str, "Layout"]:
+        """One for each variant that has effects of its own, by its name; or else this one alone."""
+        return {"": self}
+
+    def random(self) -> list[RandomEffect]:
+        (mix,) = self.fit.family.effect_mixes().values()
+        return [effect.on(self.fit.family, mix) for effect in self.fit.random]
+
+    def group_effects(self, effect: RandomEffect) -> Effects:
+        return group_effects(self.fit, self.statistics, effect, self.display)
+
+    def counting(self) -> str:
+        return self.sample.variables.counting()
+
+    def rate_heading(self) -> str:
+        return self.sample.outcome.heading(self.sample.variables)
+
+    def constants(self) -> list[tuple[str, list[str], Estimates]]:
+        """What is estimated beside the terms: its name, its labels and the estimates."""
+        return [("intercept", [""], intercept(self.fit, self.display))]
+
+    def term_table(self, title: str, term: Term) -> Table:
+        found = term_effects(self.fit, self.statistics, term, self.display)
+        return self.levels(title, found, {})
+
     def tables(self, tests: Mapping[Term, Significance]) -> list[Table]:
         tables = []
-        for term, found in self.effects().items():
+        for term in self.fit.terms:
             test = tests.get(term)
             p = f" ({p_phrase(test.p)})" if test and test.exists else ""
-            tables.append(self.levels(term.name + p, found, {}))
+            tables.append(self.term_table(term.name + p, term))
         if self.fit.random:
             tables.append(self._random())
-        for effect in self.fit.random if self.display.blups else ():
-            found = group_effects(self.fit, self.statistics, effect, self.display)
-            slopes = dict(zip(effect.labels()[1:], effect.modes.T[1:], strict=True))
-            tables.append(self.levels(f"{effect.group} (random)", found, slopes))
+        for variant, part in self.parts().items() if self.display.blups else ():
+            for effect in part.random():
+                slopes = dict(zip(effect.labels()[1:], effect.modes.T[1:], strict=True))
+                title = f"{effect.group} (random){f', {variant}' if variant else ''}"
+                tables.append(part.levels(title, part.group_effects(effect), slopes))
         return [*tables, self._foot()]
 
     def number(self, value: float) -> Cell:
@@ -83,22 +122,24 @@ class Layout:
             shown = self.number(value) if found.are_slopes or np.isnan(value) else value
             row = [found.labels[i], shown, int(found.tokens[i]), float(found.means[i])]
             rows.append([*row, *(float(values[i]) for values in further.values())])
-        rate = self.sample.outcome.heading(self.sample.variables)
-        notes = []
-        if found.not_applying:
-            notes.append(f"It does not apply to {counted(found.not_applying, 'token')}.")
-        return Table(title, ["level", scale, "tokens", rate, *further], rows, notes)
+        headings = ["level", scale, "tokens", self.rate_heading(), *further]
+        return Table(title, headings, rows, level_notes(found))
 
     def _random(self) -> Table:
         rows: list[list[Cell]] = []
-        for effect in self.fit.random:
+        each = [(name, e) for name, part in self.parts().items() for e in part.random()]
+        for variant, effect in sorted(each, key=lambda pair: self.fit.columns.index(pair[1].group)):
             within = effect.block.grouping.within
             name = f"{effect.group} within {within}" if within else effect.group
             correlations = ratio(effect.covariance, np.outer(effect.sds, effect.sds), np.nan)
             for i, label in enumerate(effect.labels()):
                 earlier = (cell_text(r, self.display.decimals) for r in correlations[i, :i])
                 sd = precise(float(effect.sds[i]), self.display.decimals)
-                rows.append([name, label, len(effect.modes), sd, ", ".join(earlier)])
+                is_free = isinstance(effect.block.structure, Unstructured)
+                what = f"{label} ({variant})" if variant else label
+                rows.append(
+                    [name, what, len(effect.modes), sd, ", ".join(earlier) if is_free else ""]
+                )
         columns = ["group", "effect", "levels", "SD", "correlation with those above"]
         width = 5 if any(row[4] for row in rows) else 4
         return Table("Random effects", columns[:width], [row[:width] for row in rows], labels=2)
@@ -110,9 +151,10 @@ class Layout:
             "deviance": fit.deviance,
             "df": fit.parameters,
             "AIC": fit.aic,
-            "intercept": float(intercept(fit, self.display).estimate[0]),
-            fit.family.mean_name: self.statistics.overall,
         }
+        if not fit.family.variants:
+            figures["intercept"] = float(intercept(fit, self.display).estimate[0])
+            figures[fit.family.mean_name] = self.statistics.overall
         if fit.family.has_weights:
             figures["input"] = input_probability(fit, self.statistics, self.display)
         if fit.sigma is not None:
@@ -122,7 +164,11 @@ class Layout:
 
     def _goodness(self) -> str:
         r_squared = self.statistics.r_squared
-        kinds = ("marginal", "conditional") if self.fit.random else ("Nagelkerke", "ordinary")
+        kinds = (
+            ("marginal", "conditional")
+            if self.fit.random and "marginal" in r_squared
+            else ("Nagelkerke", "ordinary")
+        )
         figures: dict[str, float | None] = {f"{kind} R2": r_squared.get(kind) for kind in kinds}
         figures["concordance (C)"] = self.statistics.concordance
         figures["REML criterion"] = self.fit.reml_criterion
@@ -134,11 +180,11 @@ class Layout:
         return f"{line[:1].upper()}{line[1:]}."
 
     def cautions(self) -> list[str]:
-        return [*cautions(self.fit, self.statistics, self.display)]
+        return [*cautions(self.fit, self.statistics, self.sample, self.display)]
 
     def estimates(self) -> Table:
         by_t = self.fit.family.has_sigma or self.fit.grouped
-        parts = [("intercept", [""], intercept(self.fit, self.display))]
+        parts = self.constants()
         parts += [(e.name, e.labels, e.estimates) for e in self.effects().values()]
         rows: list[list[Cell]] = []
         for name, labels, found in parts:
@@ -178,9 +224,11 @@ class Layout:
             notes = ["These are classic tests, as lmerTest gives them."] if self.fit.grouped else []
             tables.append(Table("Satterthwaite tests (type III)", columns, rows, notes))
         if (counts := self.statistics.confusion) is not None:
-            counts = counts if self.sample.application else counts[::-1, ::-1]
-            title = "On the fitted tokens, predicting the application value above its base rate"
-            tables.append(
-                confusion_table(title, self.sample.classes, counts, self.display.decimals)
-            )
+            counts = counts[::-1, ::-1] if self.sample.application == 0 else counts
+            what = "the application value above its base rate"
+            if self.fit.family.variants:
+                what = "the variant that is furthest above its base rate"
+            classes = self.fit.family.variants or self.sample.classes
+            title = f"On the fitted tokens, predicting {what}"
+            tables.append(confusion_table(title, classes, counts, self.display.decimals))
         return tables

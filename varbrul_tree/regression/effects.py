@@ -5,13 +5,13 @@ from itertools import compress, product
 
 import numpy as np
 
-from varbrul_tree.base import Bools, Floats, logistic, ratio
-from varbrul_tree.data import DOES_NOT_APPLY
+from varbrul_tree.base import Bools, Floats, logistic
 from varbrul_tree.regression.design import Contrasts, Standing
 from varbrul_tree.regression.fit import Estimates, Fit
 from varbrul_tree.regression.random_effects import RandomEffect
+from varbrul_tree.regression.spline import Spline
 from varbrul_tree.regression.statistics import Margin, Statistics
-from varbrul_tree.regression.terms import INTERCEPT, Term, table_shape
+from varbrul_tree.regression.terms import INTERCEPT, Factor, Term
 from varbrul_tree.results import Display
 
 PER_UNIT = "+1"
@@ -31,6 +31,7 @@ class Effects:
     """Log-odds, centred as the weights are; None if the term has no weights."""
     not_applying: int
     are_slopes: bool = False
+    is_curve: bool = False
 
     @property
     def weights(self) -> Floats | None:
@@ -50,7 +51,10 @@ class Effects:
         return float(np.ptp(known)) if self.weights is None else int(np.ptp(known))
 
     def ranking(self) -> list[int]:
-        """From the highest effect down. Those that are not unique come last."""
+        """From the highest effect down. Those that are not unique come last. A curve keeps its
+        order."""
+        if self.is_curve:
+            return list(range(len(self.labels)))
         scale = self.on_weight_scale or self.estimates
         return list(np.argsort(-scale.estimate.round(10), kind="stable"))
 
@@ -59,8 +63,7 @@ def term_effects(fit: Fit, statistics: Statistics, term: Term, display: Display)
     place = fit.terms.index(term)
     term = fit.terms[place]  # with this fit's own levels
     margin = statistics.margins[place]
-    cells = product(*((*factor.levels, DOES_NOT_APPLY) for factor in term.factors))
-    applies = _applies(term)
+    applies = applying(term)
     shown = applies & (margin.tokens > 0)
 
     def estimates(contrasts: Contrasts) -> Estimates:
@@ -73,30 +76,45 @@ def term_effects(fit: Fit, statistics: Statistics, term: Term, display: Display)
         on_weight_scale = estimates(replace(about_zero, matrix=about_zero.matrix - centre))
     return Effects(
         term.name,
-        [":".join(cell) or PER_UNIT for cell in compress(cells, shown)],
+        [*compress(effect_labels(term), shown)],
         margin.tokens[shown],
-        ratio(margin.total, margin.tokens)[shown],
+        fit.family.observed(margin.total, margin.tokens)[shown],
         estimates(fit.design.effects(term, _reference(fit, display))),
         on_weight_scale,
         int(margin.tokens[~applies].sum()),
-        not term.is_categorical,
+        term.has_slopes,
+        is_curve(term),
     )
 
 
+def effect_labels(term: Term) -> list[str]:
+    cells = product(*(basis.shown() for basis in term.bases))
+    return [":".join(filter(None, cell)) or PER_UNIT for cell in cells]
+
+
+def is_curve(term: Term) -> bool:
+    return any(isinstance(basis, Spline) for basis in term.bases)
+
+
 def group_effects(
-    fit: Fit, statistics: Statistics, effect: RandomEffect, display: Display
+    fit: Fit, statistics: Statistics, effect: RandomEffect, display: Display, variant: str = ""
 ) -> Effects:
     """The random intercepts of one grouping factor, laid out like a factor group."""
-    margin = statistics.margins[len(fit.terms) + fit.random.index(effect)]
+    blocks = [each.block for each in fit.random]
+    margin = statistics.margins[len(fit.terms) + blocks.index(effect.block)]
     tokens = margin.tokens[:-1]
     modes = effect.modes[:, 0]
+    found = Estimates.without_errors(modes)
+    if effect.conditional is not None:
+        found = Estimates(modes, np.sqrt(effect.conditional[:, 0, 0]), np.full(len(modes), np.inf))
+    total = margin.total[fit.family.variants.index(variant)] if variant else margin.total
     centre = 0 if display.centred else tokens @ modes / tokens.sum()
     return Effects(
         effect.group,
         effect.block.grouping.names(),
         tokens,
-        ratio(margin.total[:-1], tokens),
-        Estimates.without_errors(modes),
+        fit.family.observed(total[..., :-1], tokens),
+        found,
         Estimates.without_errors(modes - centre) if fit.family.has_weights else None,
         int(margin.tokens[-1]),
     )
@@ -121,9 +139,10 @@ def _reference(fit: Fit, display: Display) -> Standing:
     return fit.design.first_levels() if display.treatment else {}
 
 
-def _applies(term: Term) -> Bools:
-    applies = np.zeros(table_shape(term.factors), bool)
-    applies[(slice(-1),) * applies.ndim] = True
+def applying(term: Term) -> Bools:
+    """Which of a term's effects are not those of "does not apply"."""
+    applies = np.zeros(term.shape, bool)
+    applies[tuple(slice(-1 if isinstance(b, Factor) else None) for b in term.bases)] = True
     return applies.ravel()
 
 
@@ -131,5 +150,5 @@ def _centre(effects: Contrasts, term: Term, margin: Margin, display: Display) ->
     """Goldvarb's weights are about the mean of the tokens; centred ones, of the levels."""
     if display.centred:
         return np.zeros(effects.matrix.shape[1])
-    tokens = margin.informative * _applies(term)
+    tokens = margin.informative * applying(term)
     return np.asarray(tokens @ effects.matrix / max(tokens.sum(), 1))

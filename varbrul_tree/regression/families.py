@@ -1,112 +1,33 @@
-"""Response families: how a linear predictor, eta, gives the likelihood of some tokens.
+"""The families of lm and glm, in which a token has one linear predictor."""
 
-The engines see identical tokens merged into rows, each with a `count` of tokens and the `total`
-of their responses. All arrays may have a further axis in front, for several samples at once.
-"""
-
-import math
-from abc import ABC, abstractmethod
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from typing import ClassVar, Protocol
 
 import numpy as np
 from numpy.random import Generator
 
-from varbrul_tree.base import Bools, Floats, Ints, Stored, concordance, logistic, logit, sum_by
+from varbrul_tree.base import Floats, Ints, concordance, logistic, logit, sum_by
+from varbrul_tree.regression.family import Derivatives, Family, Response
 
 QUADRATURE_POINTS = 48
 
 
-@dataclass(frozen=True)
-class Response:
-    family: "Family"
-    count: Floats
-    total: Floats
-    within: float = 0.0
-    """The sum of squares within the rows."""
-
-    @property
-    def mean(self) -> Floats:
-        return self.total / self.count
-
-    def only(self, rows: Bools) -> "Response":
-        return replace(self, count=self.count[rows], total=self.total[rows])
-
-    def deviance(self, eta: Floats) -> float:
-        return float(self.family.deviance(eta, self.total, self.count))
-
-    def derivatives(self, eta: Floats) -> "Derivatives":
-        return self.family.derivatives(eta, self.total, self.count)
-
-
-class Derivatives(Protocol):
-    """Of each row's log likelihood by its eta. Each is worked out only if it is wanted."""
+class _Normal(Derivatives):
+    def __init__(self, eta: Floats, total: Floats, count: Floats) -> None:
+        self.residual = total - count * eta
+        self.count = count
 
     @property
     def score(self) -> Floats:
-        """The first."""
+        return self.residual
 
     @property
     def weight(self) -> Floats:
-        """Minus the second."""
+        return self.count
 
     @property
     def weight_slope(self) -> Floats:
-        """The derivative of the weight."""
-
-
-class Family(Stored, ABC):
-    name: ClassVar[str]
-    """Of its regression."""
-    scale: ClassVar[str]
-    """What an effect is called."""
-    mean_name: ClassVar[str]
-    r_name: ClassVar[str]
-    has_sigma: ClassVar[bool]
-    """Whether it has a residual SD to estimate. Then least squares is exact, and tests use t."""
-    has_weights: ClassVar[bool]
-    """Whether its effects can be given as factor weights."""
-
-    @abstractmethod
-    def mean(self, eta: Floats) -> Floats: ...
-
-    @abstractmethod
-    def averaged(self, eta: Floats, variance: Floats) -> Floats:
-        """The mean, averaged over a normal effect that is added to eta."""
-
-    @abstractmethod
-    def deviance(self, eta: Floats, total: Floats, count: Floats) -> Floats:
-        """-2 log likelihood; with a sigma, the part that depends on eta, for a sigma of 1."""
-
-    @abstractmethod
-    def derivatives(self, eta: Floats, total: Floats, count: Floats) -> Derivatives: ...
-
-    @abstractmethod
-    def draw(self, eta: Floats, count: Floats, sigma: float | None, rng: Generator) -> Response: ...
-
-    @abstractmethod
-    def residual_variance(self, sigma: float | None) -> float:
-        """On the scale of eta."""
-
-    def runs_away(self, total: Floats, count: Floats) -> Ints:
-        """1 or -1 for a row that is the likelier the higher, or the lower, its eta; else 0."""
-        return np.zeros(len(total), np.intp)
-
-    def nagelkerke(self, deviance: float, pooled: Response) -> float | None:
-        """A pseudo-R2, for a family that has no ordinary one."""
-        return None
-
-    def discrimination(self, mean: Floats, response: Response) -> tuple[float, Floats] | None:
-        """For a family that classifies: the concordance; and the tokens, observed by predicted."""
-        return None
-
-
-@dataclass(frozen=True)
-class _Normal:
-    score: Floats
-    weight: Floats
-    weight_slope: Floats
+        return np.zeros_like(self.count)
 
 
 @dataclass(frozen=True)
@@ -128,7 +49,7 @@ class Gaussian(Family, tag="gaussian"):
         return np.asarray(np.vecdot(count, (total / count - eta) ** 2))
 
     def derivatives(self, eta: Floats, total: Floats, count: Floats) -> Derivatives:
-        return _Normal(total - count * eta, count, np.zeros_like(count))
+        return _Normal(eta, total, count)
 
     def draw(self, eta: Floats, count: Floats, sigma: float | None, rng: Generator) -> Response:
         assert sigma is not None
@@ -139,7 +60,7 @@ class Gaussian(Family, tag="gaussian"):
         return (sigma or 0) ** 2
 
 
-class _Bernoulli:
+class Bernoulli(Derivatives):
     def __init__(self, eta: Floats, total: Floats, count: Floats) -> None:
         self.total = total
         self.count = count
@@ -192,7 +113,7 @@ class Binomial(Family, tag="binomial"):
         return np.asarray(2 * (np.vecdot(count, softplus) - np.vecdot(total, eta)))
 
     def derivatives(self, eta: Floats, total: Floats, count: Floats) -> Derivatives:
-        return _Bernoulli(eta, total, count)
+        return Bernoulli(eta, total, count)
 
     def draw(self, eta: Floats, count: Floats, sigma: float | None, rng: Generator) -> Response:
         hits = rng.binomial(count.astype(np.intp), logistic(eta))
@@ -204,12 +125,8 @@ class Binomial(Family, tag="binomial"):
     def runs_away(self, total: Floats, count: Floats) -> Ints:
         return np.asarray((total == count).astype(np.intp) - (total == 0))
 
-    def nagelkerke(self, deviance: float, pooled: Response) -> float | None:
-        if not 0 < pooled.mean[0] < 1:
-            return None
-        null = pooled.deviance(logit(pooled.mean))
-        tokens = pooled.count[0]
-        return math.expm1(min(deviance - null, 0) / tokens) / math.expm1(-null / tokens)
+    def null_deviance(self, pooled: Response) -> float | None:
+        return pooled.deviance(logit(pooled.mean)) if 0 < pooled.mean[0] < 1 else None
 
     def discrimination(self, mean: Floats, response: Response) -> tuple[float, Floats]:
         hits = response.total

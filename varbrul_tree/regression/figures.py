@@ -1,14 +1,21 @@
 """Figures of a regression's fixed and random effects."""
 
+from itertools import compress
+
 import numpy as np
 
 from varbrul_tree.base import Axis, Series, listed, logistic, require
 from varbrul_tree.regression.display import Layout, weight_heading
-from varbrul_tree.regression.effects import group_effects
-from varbrul_tree.regression.random_effects import RandomEffect
-from varbrul_tree.results import STANDARD, Plot
+from varbrul_tree.regression.effects import applying, effect_labels
+from varbrul_tree.regression.marginal import held_alike, marginal
+from varbrul_tree.regression.terms import Basis
+from varbrul_tree.results import Plot
 
 MOST_NAMED = 120
+MOST_LEVELS_NAMED = 50
+"""More do not fit a page."""
+MOST_BARS = 300
+POINTS_OF_A_CURVE = 60
 
 
 def plot_effects(layout: Layout, as_weights: bool) -> Plot:
@@ -44,17 +51,74 @@ def plot_effects(layout: Layout, as_weights: bool) -> Plot:
     return Plot(title, x, Axis("level", labels), [series], notes=notes)
 
 
-def plot_modes(layout: Layout, effect: RandomEffect) -> Plot:
-    """Each speaker's or word's own intercept, from the highest down."""
-    found = group_effects(layout.fit, layout.statistics, effect, STANDARD)
-    order = found.ranking()
-    modes = found.estimates.estimate[order]
+def plot_modes(layout: Layout, group: str) -> Plot:
+    """Each speaker's or word's own intercept with its interval, from the highest down."""
+    parts = {
+        variant: part.group_effects(next(e for e in part.random() if e.group == group))
+        for variant, part in layout.parts().items()
+    }
+    first = next(iter(parts.values()))
+    order = first.ranking()
     places = np.arange(len(order)) * 1.0
-    tokens = found.tokens[order]
-    title = f"Random intercepts of {effect.group}, for {layout.sample.variables.counting()}"
+    tokens = first.tokens[order]
+    is_named = len(order) <= MOST_LEVELS_NAMED
+    series = []
+    for panel, found in enumerate(parts.values()):
+        modes = found.estimates.estimate[order]
+        low, high = (end[order] for end in found.estimates.interval())
+        interval = (low, high) if np.isfinite(low).any() and len(order) <= MOST_BARS else None
+        x, y = (modes, places) if is_named else (places + 1, modes)
+        series.append(Series("points", x, y, tokens=tokens, interval=interval, panel=panel))
+    title = f"Random intercepts of {group}, for {layout.counting()}"
     value = Axis(layout.fit.family.scale, reference=0)
-    if len(order) > MOST_NAMED:
-        by_rank = Series("points", places + 1, modes, tokens=tokens)
-        return Plot(title, Axis(f"{effect.group}, by rank"), value, [by_rank])
-    names = Axis(effect.group, [found.labels[i] for i in order])
-    return Plot(title, value, names, [Series("points", modes, places, tokens=tokens)])
+    axes = Axis(f"{group}, by rank"), value
+    if is_named:
+        axes = value, Axis(group, [first.labels[i] for i in order])
+    notes = ["Bars are 95% intervals, given the rest of the model."] if series[0].interval else []
+    return Plot(title, *axes, series, panels=[*parts], across=min(len(parts), 4), notes=notes)
+
+
+def plot_curve(layout: Layout, curve: Basis) -> Plot:
+    """With a band; for several variants, one for each."""
+    fit = layout.fit
+    xs = curve.grid(np.zeros(0), POINTS_OF_A_CURVE)
+    found = marginal(fit, layout.statistics.means, {curve.key: xs}, as_shares=True)
+    series = [
+        Series("line", xs, middle, variant, style, interval=(low, high))
+        for style, (variant, (middle, low, high)) in enumerate(found.on_response_scale().items())
+    ]
+    y = Axis(layout.counting())
+    if layout.sample.classes:
+        y = Axis(f"probability of {layout.counting()}", limits=(0, 1))
+    notes = [f"With a 95% band. {held_alike(fit)}"]
+    legend = layout.counting() if fit.family.variants else ""
+    return Plot(f"The curve of {curve.column}", Axis(curve.column), y, series, legend, notes=notes)
+
+
+def plot_shares(layout: Layout) -> Plot:
+    """For each level, a bar with a band for each variant."""
+    fit = layout.fit
+    labels: list[str] = []
+    columns = []
+    for term, margin in zip(fit.terms, layout.statistics.margins, strict=False):
+        if term.order == 1 and term.is_categorical and margin.predicted is not None:
+            shown = applying(term) & (margin.tokens > 0)
+            labels += [f"{term.name}: {level}" for level in compress(effect_labels(term), shown)]
+            columns.append(margin.predicted[:, shown])
+    require(0 < len(labels) <= MOST_NAMED, f"The model must have from 1 to {MOST_NAMED} levels.")
+    places = np.arange(len(labels)) * 1.0
+    series = [
+        Series("bars", share, places, variant, style)
+        for style, (variant, share) in enumerate(
+            zip(fit.family.variants, np.hstack(columns), strict=True)
+        )
+    ]
+    return Plot(
+        f"Predicted shares of {layout.counting()}",
+        Axis("predicted share", limits=(0, 1)),
+        Axis("level", labels),
+        series,
+        layout.counting(),
+        stacked=True,
+        notes=["Each bar is what all the tokens would have if they had that level."],
+    )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import product
 
 import numpy as np
@@ -10,8 +11,9 @@ import scipy
 from varbrul_tree.base import Bools, Floats, Stored, ratio, require
 from varbrul_tree.regression.cells import Cells, sources_of
 from varbrul_tree.regression.design import Contrasts, Design
-from varbrul_tree.regression.families import Family
-from varbrul_tree.regression.knockouts import Knockout
+from varbrul_tree.regression.equations import Equations
+from varbrul_tree.regression.family import Family
+from varbrul_tree.regression.knockouts import Absence, Knockout, ruled_out
 from varbrul_tree.regression.mixed.random_design import RandomTerm
 from varbrul_tree.regression.random_effects import Grouping, RandomEffect
 from varbrul_tree.regression.terms import Basis, Factor, Source, Term, Values
@@ -30,6 +32,13 @@ class Estimates:
     def without_errors(cls, estimate: Floats) -> "Estimates":
         unknown = np.full(len(estimate), np.nan)
         return cls(estimate, unknown, unknown)
+
+    def of(self, estimate: Floats) -> "Estimates":
+        """These errors beside other values, wherever those are finite."""
+        known = np.isfinite(estimate) & np.isfinite(self.se)
+        return Estimates(
+            estimate, np.where(known, self.se, np.nan), np.where(known, self.df, np.nan)
+        )
 
     def __getitem__(self, rows: Bools) -> "Estimates":
         return Estimates(self.estimate[rows], self.se[rows], self.df[rows])
@@ -103,6 +112,11 @@ class Fit(Stored, tag="fit"):
     """As in `Solution`."""
     grouped: GroupedErrors | None = None
     """If there are any, they take the place of the classic errors."""
+    absences: tuple[Absence, ...] = ()
+
+    @cached_property
+    def equations(self) -> Equations:
+        return Equations(self.design, self.family)
 
     @property
     def terms(self) -> tuple[Term, ...]:
@@ -127,22 +141,30 @@ class Fit(Stored, tag="fit"):
         data do not fix it.
         """
         matrix = contrasts.matrix
+        if not contrasts.of_coefficients:
+            (mix,) = self.family.effect_mixes().values()
+            matrix = self.equations.lifted(matrix, mix)
         estimate = np.where(_moves(matrix, self.undetermined), np.nan, matrix @ self.beta)
-        estimate = np.where(_moves(matrix, self.aliased), np.nan, self._pushed(matrix, estimate))
+        for direction in self.runaway[::-1]:
+            unbounded = np.copysign(np.inf, matrix @ direction)
+            estimate = np.where(_moves(matrix, direction[:, None]), unbounded, estimate)
+        estimate[_moves(matrix, self.aliased)] = np.nan
         if contrasts.empty is not None:
             estimate[contrasts.empty & np.isfinite(estimate)] = np.nan
         for knockout in filter(contrasts.are_decided_by, reversed(self.knockouts)):
             estimate[knockout.covers(contrasts.at, len(contrasts))] = knockout.limit
+        return self.errors(matrix).of(estimate)
+
+    def errors(self, matrix: Floats) -> Estimates:
+        """Of combinations of the coefficients, with no regard to whether the data fix them."""
         if self.covariance is None:
-            return Estimates.without_errors(estimate)
+            return Estimates.without_errors(matrix @ self.beta)
         if self.grouped:
-            variance, df = self.grouped.variance_and_df(matrix, self.design.places().values())
+            variance, df = self.grouped.variance_and_df(matrix, self.equations.places().values())
         else:
             variance = _quadratic(matrix, self.covariance)
             df = self._df(matrix, variance)
-        known = np.isfinite(estimate) & (variance > 0)
-        se = np.sqrt(np.where(known, variance, np.nan))
-        return Estimates(estimate, se, np.where(known, df, np.nan))
+        return Estimates(matrix @ self.beta, np.sqrt(np.where(variance > 0, variance, np.nan)), df)
 
     def classic(self) -> "Fit":
         return replace(self, grouped=None)
@@ -159,7 +181,7 @@ class Fit(Stored, tag="fit"):
         """A prediction for each combination of these predictors' values, the last changing
         fastest. Each is averaged over the other predictors, as they are in the informative
         cells, and has the random effects at 0."""
-        informative = over.only(np.isfinite(self.fixed(over.values, len(over))))
+        informative = over.only(self.is_informative(over.values, len(over)))
         require(len(informative), "Every token is in a knockout, so there is no effect to show.")
         others = informative.by(basis for basis in self.design.bases if basis.column not in by)
         share = others.response.count / others.response.count.sum()
@@ -170,36 +192,52 @@ class Fit(Stored, tag="fit"):
             rows.append(share @ self.design.matrix(others.values | held, len(others)))
         return Contrasts(np.array(rows), dict(zip(by, grid.T, strict=True)))
 
-    def _pushed(self, x: Floats, values: Floats) -> Floats:
-        for direction in self.runaway[::-1]:
-            unbounded = np.copysign(np.inf, x @ direction)
-            values = np.where(_moves(x, direction[:, None]), unbounded, values)
-        return values
-
-    def fixed(self, values: Values, rows: int) -> Floats:
-        """Each row's linear predictor, without random effects."""
+    def etas(self, values: Values, rows: int) -> Floats:
+        """Equations by rows: the linear predictors, without random effects."""
         x = self.design.matrix(values, rows)
-        fixed = self._pushed(x, x @ self.beta)
+        eta = self.equations.times(x, self.beta)
+        if self.absences:
+            eta[ruled_out(self.absences, self.family.variants, values, rows)] = -np.inf
+        for direction in self.runaway:
+            push = self.equations.times(x, direction)
+            rounding = 1e-7 * (np.abs(x)[:, self.equations.column] @ np.abs(direction))
+            eta = self.family.pushed(eta, push * (np.abs(push) > rounding + 1e-300))
         for knockout in reversed(self.knockouts):
-            fixed[knockout.covers(values, rows)] = knockout.limit
+            eta[:, knockout.covers(values, rows)] = knockout.limit
         for source in self.sources:
             if isinstance(source, Factor) and source.key in values:
-                fixed[values[source.key] < 0] = np.nan
-        return fixed
+                eta[:, values[source.key] < 0] = np.nan
+        return eta
 
-    def random_terms(self, values: Values) -> list[RandomTerm]:
-        return [effect.block.term(values) for effect in self.random]
+    def fixed(self, values: Values, rows: int) -> Floats:
+        """The same in one line: the first equation for each row, and then any others."""
+        return self.etas(values, rows).ravel()
+
+    def is_informative(self, values: Values, rows: int) -> Bools:
+        """The rows that are neither knocked out nor separated."""
+        return np.asarray(np.isfinite(self.etas(values, rows)).any(0))
+
+    def random_terms(self, values: Values, rows: int) -> list[RandomTerm]:
+        """Their rows are those of `fixed`."""
+        count = self.family.equations
+        cell = np.tile(np.arange(rows), count)
+        mix = np.eye(count).repeat(rows, 0)
+        return [effect.block.term(values, self.family, cell, mix) for effect in self.random]
 
     def expected(self, values: Values, rows: int) -> Floats:
-        """Each row's mean. Over the effect of an unseen speaker or word, the average."""
-        eta = self.fixed(values, rows)
-        variance = np.zeros(rows)
-        for effect, term in zip(self.random, self.random_terms(values), strict=True):
+        """Each row's mean, or its variants' shares. Over the effect of an unseen speaker or word,
+        the average."""
+        eta = self.etas(values, rows)
+        covariance = np.zeros((len(eta), *eta.shape))
+        for effect, term in zip(self.random, self.random_terms(values, rows), strict=True):
             level = values[effect.block.grouping]
             unseen = (level < 0) | (level > term.levels)
-            eta += np.einsum("ne,en->n", effect.modes[term.level], term.z) * ~unseen
-            variance += np.einsum("en,en->n", effect.covariance @ term.z, term.z) * unseen
-        return self.family.averaged(eta, variance)
+            z = term.z.reshape(term.effects, *eta.shape)
+            eta += np.einsum("ne,ean->an", effect.modes[term.level[:rows]], z) * ~unseen
+            if unseen.any():
+                spread = np.tensordot(effect.covariance, z, 1)
+                covariance += np.einsum("ean,ebn->abn", spread, z) * unseen
+        return self.family.expected(eta, covariance)
 
 
 def _moves(contrasts: Floats, directions: Floats) -> Bools:

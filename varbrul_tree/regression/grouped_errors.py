@@ -13,7 +13,7 @@ import scipy
 from varbrul_tree.base import Floats, UserError
 from varbrul_tree.models import LEVEL
 from varbrul_tree.regression.cells import Cells
-from varbrul_tree.regression.design import Design
+from varbrul_tree.regression.equations import Equations
 from varbrul_tree.regression.fit import Fit, GroupedErrors
 from varbrul_tree.regression.significance import droppable
 from varbrul_tree.regression.terms import Term
@@ -26,12 +26,12 @@ NEAR_THE_LEVEL = 0.003, 0.4
 def with_grouped_errors(fit: Fit, tester: Tester) -> Fit:
     if not (tester.strata and fit.random) or fit.covariance is None:
         return fit
-    centring = _centring(fit.design, tester.cells)
+    centring = _centring(fit.equations, tester.cells)
     inverse = np.linalg.inv(centring)
     own = inverse @ fit.covariance @ inverse.T
     rescaling = np.zeros_like(own)
     dfs = []
-    for term, at in fit.design.places().items():
+    for term, at in fit.equations.places().items():
         stratum = tester.strata.of(term, fit.terms)
         try:
             source = tester.for_test_of(term, fit.terms).fit
@@ -46,7 +46,7 @@ def with_grouped_errors(fit: Fit, tester: Tester) -> Fit:
             block *= stratum.units / stratum.df
         block += np.outer(gap, gap)
         # Beside a knockout, the test is of more than the one coefficient that is left.
-        is_single = term.width == 1 and not any(k.term == term for k in fit.knockouts)
+        is_single = len(block) == 1 and not any(k.term == term for k in fit.knockouts)
         if is_single and stratum.is_testable and term in droppable(fit.terms):
             block *= _agreement(
                 fit, tester, term, float(fit.beta[at][0]), float(block[0, 0]), stratum.df
@@ -71,15 +71,19 @@ def _agreement(
     return wald / max(test.statistic, 1)
 
 
-def _centring(design: Design, cells: Cells) -> Floats:
+def _centring(equations: Equations, cells: Cells) -> Floats:
     """P, such that each term's columns of X P are orthogonal to those of the terms within it."""
+    design = equations.design
     cells = cells.by(design.bases)
-    x = design.matrix(cells.values, len(cells)) * np.sqrt(cells.response.count)[:, None]
-    places = design.places()
-    centring = np.eye(design.width)
+    plain = design.matrix(cells.values, len(cells)) * np.sqrt(cells.response.count)[:, None]
+    # The triangle has the columns' geometry in far fewer rows.
+    triangle = np.asarray(np.linalg.qr(plain, mode="r"))
+    x = np.vstack([equations.lifted(triangle, mix) for mix in np.eye(equations.family.equations)])
+    places = equations.places()
+    centring = np.eye(equations.width)
     for term, at in places.items():
         within = [
-            np.arange(design.width)[places[t]] for t in places if t != term and t.is_within(term)
+            np.arange(equations.width)[places[t]] for t in places if t != term and t.is_within(term)
         ]
         if within:
             margins = np.concatenate(within)

@@ -61,7 +61,8 @@ class InteractionTests(Result):
 
     def methods(self, display: Display = STANDARD) -> list[str]:
         return [
-            "Each two-way interaction was tested by adding it alone, at the level "
+            "Each interaction whose parts were in the model was tested by adding it alone, at "
+            "the level "
             f"{self.threshold:.3g}.",
             *grouped_method(test for _, test in self.tests),
         ]
@@ -80,6 +81,8 @@ def interaction_tests(
 ) -> InteractionTests:
     """Test adding each pair of a regression's predictors, on the table that it was fitted to.
 
+    Three predictors are tested together once their three pairs are in the model.
+
     Example:
         >>> data = vt.example("department_store")
         >>> model = vt.regress(data, vt.Variables("r", ["1"], ["store", "word"]))
@@ -90,7 +93,10 @@ def interaction_tests(
         Cells.of(model.tokens_in(data)), inference or model.recipe.inference, replicates, seed
     )
     terms = tester.cells.terms(term.predictors for term in model.fit.terms)
-    every = (a.times(b) for a, b in combinations([t for t in terms if t.order == 1], 2))
+    alone = [term.bases[0] for term in terms if term.order == 1]
+    there = {frozenset(term.bases) for term in terms}
+    threes = (t for t in combinations(alone, 3) if there >= {*map(frozenset, combinations(t, 2))})
+    every = map(Term, (*combinations(alone, 2), *threes))
     pairs = [pair for pair in every if not any(map(pair.is_within, terms))]
     require(pairs, "The model has no pair of predictors whose interaction is left to test.")
     tests = []

@@ -7,7 +7,7 @@ import numpy as np
 
 from varbrul_tree.base import Bools
 from varbrul_tree.regression.cells import Cells
-from varbrul_tree.regression.knockouts import Knockout
+from varbrul_tree.regression.knockouts import Absence, Knockout, ruled_out
 from varbrul_tree.regression.terms import INTERCEPT, Term, table_shape
 
 
@@ -21,7 +21,7 @@ def find_knockouts(
     """
     kept = np.ones(len(cells), bool)
     found: list[Knockout] = []
-    if not cells.family.runs_away(cells.response.total, cells.response.count).any():
+    if not cells.family.knocked_out(cells.response.total, cells.response.count).any():
         return (), kept
     # A level is tried before the cells that lie within it, and all the tokens together last.
     categorical = sorted((term for term in terms if term.is_categorical), key=lambda t: t.order)
@@ -49,9 +49,27 @@ def _knocked_out(cells: Cells, term: Term, kept: Bools) -> Iterator[Knockout]:
     shape = table_shape(term.factors)
     amounts = response.count * kept, response.total * kept, response.count
     count, total, every = cells.totals(term.factors, *amounts)
-    direction = cells.family.runs_away(total, count)
+    direction = cells.family.knocked_out(total, count)
     for at in np.flatnonzero(direction):
         codes = tuple(map(int, np.unravel_index(at, shape))) if shape else ()
         if all(code < size - 1 for code, size in zip(codes, shape, strict=True)):
             secondary = bool(count[at] < every[at])
             yield Knockout(term, codes, bool(direction[at] > 0), int(count[at]), secondary)
+
+
+def find_absences(cells: Cells, terms: Sequence[Term]) -> tuple[Absence, ...]:
+    """For a family with an effect per variant. An absence within an earlier one is not listed."""
+    variants = cells.family.variants
+    found: list[Absence] = []
+    if len(cells.family.effect_mixes()) == 1:
+        return ()
+    for term in sorted(terms, key=lambda term: term.order):
+        if not (term.is_categorical and all(f.always_applies(cells.values) for f in term.factors)):
+            continue
+        still_open = cells.response.count * ~ruled_out(found, variants, cells.values, len(cells))
+        count, total = cells.totals(term.factors, still_open, cells.response.total)
+        for variant, at in np.argwhere((total == 0) & (count > 0)):
+            codes = tuple(map(int, np.unravel_index(at, table_shape(term.factors))))
+            tokens = int(count[variant, at])
+            found.append(Absence(term, codes, False, tokens, False, variants[variant]))
+    return tuple(found)

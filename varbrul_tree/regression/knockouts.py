@@ -1,5 +1,6 @@
 """Levels and interaction cells whose tokens all have the same outcome."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,9 +29,32 @@ class Knockout(Stored, tag="knockout"):
             covered &= values[factor.key] == code
         return covered
 
+    @property
+    def place(self) -> str:
+        pairs = zip(self.term.factors, self.codes, strict=True)
+        return " with ".join(f"{factor.name} = {factor.levels[code]}" for factor, code in pairs)
+
     def describe(self) -> str:
-        place = zip(self.term.factors, self.codes, strict=True)
-        where = " with ".join(f"{factor.name} = {factor.levels[code]}" for factor, code in place)
         among = " outside other knockouts" if self.secondary else ""
         rate = f"{100 * self.always}% of {counted(self.tokens, 'token')}{among}"
-        return f"{where or 'the rest'} ({rate})"
+        return f"{self.place or 'the rest'} ({rate})"
+
+
+@dataclass(frozen=True)
+class Absence(Knockout, tag="absence"):
+    """A level that never has one of several variants. Its tokens still tell of the others."""
+
+    variant: str
+
+    def describe(self) -> str:
+        return f"{self.place} (no {self.variant} in {counted(self.tokens, 'token')})"
+
+
+def ruled_out(
+    absences: Sequence[Absence], variants: Sequence[str], values: Values, rows: int
+) -> Bools:
+    """Variants by rows."""
+    out = np.zeros((len(variants), rows), bool)
+    for absence in absences:
+        out[variants.index(absence.variant)] |= absence.covers(values, rows)
+    return out

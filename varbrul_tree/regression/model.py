@@ -1,7 +1,7 @@
 """A fitted regression, as users meet it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
@@ -9,19 +9,23 @@ import pandas as pd
 
 from varbrul_tree.base import Floats, Table, UserError, counted, listed, p_text, require
 from varbrul_tree.models import LEVEL, Model
+from varbrul_tree.regression.assumption import Assumption, assumption_tables
 from varbrul_tree.regression.cells import encode
 from varbrul_tree.regression.design import Contrasts
 from varbrul_tree.regression.display import Layout, weight_heading
-from varbrul_tree.regression.figures import plot_effects, plot_modes
+from varbrul_tree.regression.effects import is_curve
+from varbrul_tree.regression.figures import plot_curve, plot_effects, plot_modes, plot_shares
 from varbrul_tree.regression.fit import Estimates, Fit
+from varbrul_tree.regression.kinds import digest_of, layout_of
+from varbrul_tree.regression.mixed.structure import Diagonal
 from varbrul_tree.regression.significance import (
     Significance,
     grouped_method,
     kind_of_test,
     significance_table,
 )
+from varbrul_tree.regression.spline import Spline
 from varbrul_tree.regression.statistics import Statistics
-from varbrul_tree.regression.summary import Digest
 from varbrul_tree.regression.terms import Term, formula
 from varbrul_tree.results import STANDARD, Display, Figures, Summary
 
@@ -39,7 +43,7 @@ class BareRegression(Model):
 
     def expected(self, data: pd.DataFrame) -> Floats:
         mean = self.fit.expected(encode(data, self.fit.sources), len(data))
-        return self.sample.outcome.from_mean(mean)
+        return self.fit.family.as_outcome(mean, self.sample.outcome)
 
     def tables(self, display: Display = STANDARD) -> list[Table]:
         return [self.opening()]
@@ -51,6 +55,7 @@ class RegressionModel(BareRegression, tag="regression_model"):
 
     statistics: Statistics
     tests: Tests = ()
+    assumptions: tuple[Assumption, ...] = field(default=(), kw_only=True)
 
     @property
     def deviance(self) -> float:
@@ -73,7 +78,9 @@ class RegressionModel(BareRegression, tag="regression_model"):
         A factor's last level is minus the sum of the others, and a knockout has no coefficient.
         One that the data do not fix is NaN, and one that grows without bound is infinite.
         """
-        return pd.Series(self._coefficients().estimate, self.fit.design.labels(), name="estimate")
+        return pd.Series(
+            self._coefficients().estimate, self.fit.equations.labels(), name="estimate"
+        )
 
     @property
     def vcov(self) -> pd.DataFrame:
@@ -87,8 +94,13 @@ class RegressionModel(BareRegression, tag="regression_model"):
     @property
     def ranef(self) -> dict[str, pd.DataFrame]:
         """For each grouping factor, each level's own intercept and slopes (its BLUPs)."""
+        columns: dict[str, dict[str, Floats]] = {effect.group: {} for effect in self.fit.random}
+        for variant, part in self.layout().parts().items():
+            for effect in part.random():
+                labels = [f"{label} ({variant})" if variant else label for label in effect.labels()]
+                columns[effect.group] |= zip(labels, effect.modes.T, strict=True)
         return {
-            e.group: pd.DataFrame(e.modes, e.block.grouping.names(), e.labels(), copy=True)
+            e.group: pd.DataFrame(columns[e.group], e.block.grouping.names())
             for e in self.fit.random
         }
 
@@ -99,10 +111,10 @@ class RegressionModel(BareRegression, tag="regression_model"):
         return pd.DataFrame({"low": low, "high": high}, self.coef.index)
 
     def _coefficients(self) -> Estimates:
-        return self.fit.linear(Contrasts(np.eye(self.fit.design.width)))
+        return self.fit.linear(Contrasts(np.eye(len(self.fit.beta)), of_coefficients=True))
 
     def layout(self, display: Display = STANDARD) -> Layout:
-        return Layout(self.fit, self.statistics, self.sample, display)
+        return layout_of(self.fit, self.statistics, self.sample, display)
 
     def tested_beside(self, term: Term) -> list[Term]:
         """The smaller model of a term's test."""
@@ -118,10 +130,12 @@ class RegressionModel(BareRegression, tag="regression_model"):
             named = [(term.name, test) for term, test in self.tests]
             table = significance_table("Dropping each predictor", "term", named)
             tables.append(replace(table, notes=[*table.notes, summary_line(self.tests, "D")]))
-        return tables
+        return [*tables, *assumption_tables(self.assumptions)]
 
     def summary(self, display: Display = STANDARD) -> Summary:
-        return Digest(self.layout(display), dict(self.tests), LEVEL.default).summary()
+        return digest_of(
+            self.layout(display), dict(self.tests), LEVEL.default, self.assumptions
+        ).summary()
 
     def outline(self) -> str:
         groups = [f"({name})" for name in self.sample.variables.random]
@@ -134,8 +148,12 @@ class RegressionModel(BareRegression, tag="regression_model"):
         """A row for the intercept and for each level, with its interval, tokens and weights."""
         frame = self.layout().estimates().to_frame()
         found = self.layout().effects().values()
-        frame["tokens"] = np.concatenate([[self.tokens], *(e.tokens for e in found)]).astype(int)
-        frame["mean"] = np.concatenate([[self.statistics.overall], *(e.means for e in found)])
+        constants = np.ones(len(frame) - sum(len(e.labels) for e in found))
+        overall = self.statistics.overall if len(constants) == 1 else np.nan
+        frame["tokens"] = np.concatenate(
+            [constants * self.tokens, *(e.tokens for e in found)]
+        ).astype(int)
+        frame["mean"] = np.concatenate([constants * overall, *(e.means for e in found)])
         for display in (STANDARD, Display(centred=True)) if self.fit.family.has_weights else ():
             found = self.layout(display).effects().values()
             weights = (e.tokens * np.nan if e.weights is None else e.weights for e in found)
@@ -145,13 +163,16 @@ class RegressionModel(BareRegression, tag="regression_model"):
     def figures(self, display: Display = STANDARD) -> Figures:
         layout = self.layout(display)
         family = self.fit.family
-        figures: Figures = {}
+        curves = [t.bases[0] for t in self.fit.terms if t.order == 1 and is_curve(t)]
+        figures: Figures = {f"curve of {c.column}": partial(plot_curve, layout, c) for c in curves}
+        if len(layout.parts()) > 1 and any(t.is_categorical for t in self.fit.terms):
+            figures["predicted shares"] = partial(plot_shares, layout)
         if family.has_weights and any(term.is_categorical for term in self.fit.terms):
             figures["factor weights"] = partial(plot_effects, layout, as_weights=True)
         if self.fit.terms:
             figures[family.scale] = partial(plot_effects, layout, as_weights=False)
         for effect in self.fit.random:
-            figures[f"random effects of {effect.group}"] = partial(plot_modes, layout, effect)
+            figures[f"random effects of {effect.group}"] = partial(plot_modes, layout, effect.group)
         return figures
 
     def methods(self, display: Display = STANDARD) -> list[str]:
@@ -163,14 +184,25 @@ class RegressionModel(BareRegression, tag="regression_model"):
             kind = f"mixed-effects {kind}"
             effects = [f"intercepts for {listed(variables.random)}"]
             effects += [
-                f"slopes for {listed(names)} by {g}" for g, names in variables.slopes.items()
+                f"slopes for {listed(map(':'.join, variables.slope_terms(g)))} by {g}"
+                for g in variables.slopes
             ]
             random = f", with random {listed(effects)}"
         said = [
             f"In {self.sample.tally.in_passing()}, {variables.counting()} was modelled by {kind} "
             f"{self.recipe.describe()}{random}; the model reported has {formula(fit.terms)}.",
-            f"Effects are given as {'treatment' if display.treatment else 'sum'} contrasts.",
+            "Effects are given as "
+            f"{'treatment' if self.layout(display).display.treatment else 'sum'} contrasts.",
         ]
+        said += [basis.describe() for basis in fit.design.bases if isinstance(basis, Spline)]
+        said += dict.fromkeys(words for each in self.assumptions for words in each.methods())
+        if independent := [
+            e.group
+            for e in fit.random
+            if e.block.effects > 1 and isinstance(e.block.structure, Diagonal)
+        ]:
+            shared = ", with one SD for all variants" if fit.random[0].block.copies > 1 else ""
+            said.append(f"The random effects of {listed(independent)} were uncorrelated{shared}.")
         if fit.family.has_weights and display.weights:
             centring = "centred" if display.centred else "uncentred, as in Goldvarb"
             said.append(f"Factor weights are {centring}.")

@@ -134,6 +134,10 @@ def compare_nested(
         "The models have different responses, so their deviances cannot be compared.",
     )
     require(
+        type(smaller.fit.family) is type(larger.fit.family),
+        "The models are of different kinds, so neither contains the other. Compare them by AIC.",
+    )
+    require(
         _spans(_matrix(larger, many), _matrix(smaller, few)),
         "The models are not nested: each has a predictor or a distinction that the other lacks. "
         "Compare them by AIC instead.",
@@ -201,8 +205,11 @@ def _spans(larger: Floats, smaller: Floats) -> bool:
 
 def _random_part(model: RegressionModel, tokens: Tokens) -> set[tuple[bytes, str]]:
     """Each random effect, known by the way that it groups the tokens."""
-    return {
-        (pd.factorize(effect.block.grouping.encode(tokens.frame))[0].tobytes(), term.name)
-        for effect in model.fit.random
-        for term in (INTERCEPT, *effect.block.slopes)
-    }
+    found = set()
+    for effect in model.fit.random:
+        block = effect.block
+        grouped = pd.factorize(block.grouping.encode(tokens.frame))[0].tobytes()
+        found |= {(grouped, term.name) for term in (INTERCEPT, *block.slopes)}
+        if block.parameters > block.width:
+            found.add((grouped, "with correlations"))
+    return found

@@ -3,7 +3,7 @@
 import numpy as np
 
 from varbrul_tree.base import Bools, Floats
-from varbrul_tree.regression.families import Response
+from varbrul_tree.regression.family import Derivatives, Response
 from varbrul_tree.regression.solution import Solution
 
 
@@ -17,7 +17,7 @@ def fit_plain(x: Floats, response: Response) -> tuple[Solution, Bools]:
 def least_squares(x: Floats, response: Response) -> Solution:
     """The deviance is quadratic, so one Newton step from 0 finds its minimum."""
     at_zero = response.derivatives(np.zeros(len(x)))
-    inverse = np.linalg.inv(_information(x, at_zero.weight))
+    inverse = np.linalg.inv(_information(x, at_zero))
     beta = inverse @ (at_zero.score @ x)
     squares = response.deviance(x @ beta) + response.within
     tokens = float(response.count.sum())
@@ -32,14 +32,14 @@ def irls(x: Floats, response: Response) -> tuple[Solution, Bools]:
     It also returns the separated rows. Their deviance settles while their eta keeps growing by
     about 1 a step; all other steps shrink to nothing.
     """
-    beta = np.zeros(x.shape[1])
-    eta = np.zeros(len(x))
+    beta = response.start() @ x
+    eta = x @ beta
     deviance = response.deviance(eta)
     ridge = 1e-18 * np.eye(len(beta))
     for _ in range(100):
         derivatives = response.derivatives(eta)
         score = derivatives.score @ x
-        step = np.linalg.lstsq(_information(x, derivatives.weight) + ridge, score, rcond=1e-15)[0]
+        step = np.linalg.lstsq(_information(x, derivatives) + ridge, score, rcond=1e-15)[0]
         change = x @ step
         length = 1.0
         while (lower := response.deviance(eta + length * change)) > deviance + 1e-7:
@@ -50,12 +50,15 @@ def irls(x: Floats, response: Response) -> tuple[Solution, Bools]:
         if step @ score < 1e-9:
             break
     direction = response.family.runs_away(response.total, response.count)
-    separated = (eta * direction > 12) & (change * direction > 1e-3)
+    derivatives = response.derivatives(eta)
+    change = derivatives.centred(change)
+    separated = (derivatives.centred(eta) * direction > 12) & (change * direction > 1e-3)
     if np.abs(change[separated]).max(initial=0) < 0.3:
         separated[:] = False
-    information = _information(x, response.derivatives(eta).weight)
+    information = _information(x, derivatives)
     return Solution(beta, deviance, np.linalg.pinv(information, hermitian=True)), separated
 
 
-def _information(x: Floats, weight: Floats) -> Floats:
-    return x.T @ (x * weight[:, None])
+def _information(x: Floats, derivatives: Derivatives) -> Floats:
+    centred = derivatives.centred(x.T)
+    return (centred * derivatives.weight) @ centred.T

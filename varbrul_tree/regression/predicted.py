@@ -1,16 +1,21 @@
 """What a regression predicts across a predictor, as a figure."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import product
 
 import numpy as np
 import pandas as pd
 
-from varbrul_tree.base import Axis, Column, Series, public, require, unique_names
+from varbrul_tree.base import Axis, Column, Floats, Series, public, require, unique_names
 from varbrul_tree.data import MOST_COLOURS, MOST_ON_AN_AXIS
 from varbrul_tree.models import Model
 from varbrul_tree.regression.cells import Cells
+from varbrul_tree.regression.design import Contrasts
+from varbrul_tree.regression.fit import Fit
+from varbrul_tree.regression.marginal import Marginal
 from varbrul_tree.regression.model import as_regression
-from varbrul_tree.regression.terms import Basis, Factor
+from varbrul_tree.regression.shares import Population, Shares, shares
+from varbrul_tree.regression.terms import Basis, Factor, Values
 from varbrul_tree.results import Plot
 
 POINTS_OF_A_LINE = 30
@@ -46,18 +51,22 @@ def plot_predicted(model: Model, data: pd.DataFrame, predictor: str, by: str | N
     xs = bases[predictor].grid(cells.values[predictor], POINTS_OF_A_LINE)
     lines = _lines(bases[by], cells) if by else {"": 0.0}
     held = {by: np.array([*lines.values()])} if by else {}
-    predicted = fit.linear(fit.reference_grid({**held, predictor: xs}, cells))
-    figures = fit.family.mean(np.array([predicted.estimate, *predicted.interval()]))
+    held[predictor] = xs
+    found = Marginal(fit, _predictions(fit, held, cells)).on_response_scale()
 
     series = []
-    for style, label in enumerate(lines):
-        y, low, high = figures.reshape(3, len(lines), -1)[:, style]
-        if by or not levels:
-            series.append(
-                Series("line", xs, y, label, style, interval=None if levels else (low, high))
-            )
-        if levels:
-            series.append(Series("points", xs, y, label, style, interval=(low, high)))
+    for place, (variant, figures) in enumerate(found.items()):
+        for line, name in enumerate(lines):
+            y, low, high = np.reshape(figures, (3, len(lines), -1))[:, line]
+            # Variants take the colours, so the second predictor then takes panels.
+            label, style, panel = (variant, place, line) if variant else (name, line, 0)
+            if by or not levels:
+                band = None if levels else (low, high)
+                series.append(Series("line", xs, y, label, style, interval=band, panel=panel))
+            if levels:
+                series.append(
+                    Series("points", xs, y, label, style, interval=(low, high), panel=panel)
+                )
     counting = model.sample.variables.counting()
     y_axis = Axis(counting)
     if model.sample.classes:
@@ -65,9 +74,25 @@ def plot_predicted(model: Model, data: pd.DataFrame, predictor: str, by: str | N
     random = ", and random effects at 0" if fit.random else ""
     notes = [f"With 95% intervals; other predictors at their average{random}."]
     title = f"Predicted effect of {predictor}{f' by {by}' if by else ''}"
+    panels = [f"{by} = {name}" for name in lines] if by and fit.family.variants else [""]
     return Plot(
-        title, Axis(predictor, levels), y_axis, series, by or "", dodge=bool(levels), notes=notes
+        title,
+        Axis(predictor, levels),
+        y_axis,
+        series,
+        counting if fit.family.variants else by or "",
+        panels,
+        min(len(panels), 3),
+        dodge=bool(levels),
+        notes=notes,
     )
+
+
+def _predictions(fit: Fit, by: Mapping[str, Floats], cells: Cells) -> Contrasts | Shares:
+    if not fit.family.variants:
+        return fit.reference_grid(by, cells)
+    held: Values = dict(zip(by, np.transpose([*product(*by.values())]), strict=True))
+    return shares(fit, held, Population.of_tokens(fit, cells, held))
 
 
 def _levels(basis: Basis, most: int) -> Sequence[str]:

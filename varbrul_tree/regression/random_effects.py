@@ -8,10 +8,12 @@ import pandas as pd
 from varbrul_tree.base import Floats, Ints, Stored
 from varbrul_tree.data import columns
 from varbrul_tree.regression.design import Design
+from varbrul_tree.regression.family import Family
 from varbrul_tree.regression.mixed.random_design import RandomTerm
-from varbrul_tree.regression.mixed.structure import UNSTRUCTURED, Structure
+from varbrul_tree.regression.mixed.structure import UNSTRUCTURED, Diagonal, Structure, Unstructured
 from varbrul_tree.regression.terms import Source, Term, Values, level_codes
 
+MOST_CORRELATED_VARIANTS = 5
 NESTING = "\x1f"
 """Joins the labels of a nested grouping factor. No code holds it, so no two pairs look alike."""
 
@@ -57,6 +59,8 @@ class RandomBlock(Stored, tag="random_block"):
     grouping: Grouping
     slopes: tuple[Term, ...] = ()
     structure: Structure = UNSTRUCTURED
+    copies: int = 1
+    """How many effects each column has: for several variants, one fewer than they are."""
 
     @property
     def group(self) -> str:
@@ -67,9 +71,13 @@ class RandomBlock(Stored, tag="random_block"):
         return Design(self.slopes)
 
     @property
+    def width(self) -> int:
+        return self.design.width
+
+    @property
     def effects(self) -> int:
         """Per level."""
-        return self.design.width
+        return self.width * self.copies
 
     @property
     def sources(self) -> list[Source]:
@@ -82,17 +90,30 @@ class RandomBlock(Stored, tag="random_block"):
     def among(self, values: Values) -> "RandomBlock":
         return replace(self, slopes=Design.of(self.slopes, values).terms)
 
+    def coding(self, family: Family) -> Floats:
+        """Equations by copies."""
+        return family.random_coding()
+
+    def under(self, family: Family) -> "RandomBlock":
+        """With an effect for each variant, if the family has them. Independent ones share their
+        variance, since otherwise the order of the variants would matter."""
+        copies = self.coding(family).shape[1]
+        is_free = isinstance(self.structure, Unstructured) and copies < MOST_CORRELATED_VARIANTS
+        return replace(self, structure=UNSTRUCTURED if is_free else Diagonal(copies), copies=copies)
+
     def loadings(self, values: Values, rows: int) -> Floats:
-        """Effects by rows."""
+        """Columns by rows."""
         return self.design.matrix(values, rows).T
 
-    def term(self, values: Values) -> RandomTerm:
-        """As the engine takes it. A row with no known level is put in the first."""
+    def term(self, values: Values, family: Family, cell: Ints | slice, mix: Floats) -> RandomTerm:
+        """As the engine takes it, for rows that mix the equations of these cells. A cell with no
+        known level is put in the first."""
         level = values[self.grouping]
         levels = len(self.grouping.levels)
-        z = self.loadings(values, len(level)) * (level != levels)
+        z = (self.loadings(values, len(level)) * (level != levels))[:, cell]
+        z = (z[:, None] * (mix @ self.coding(family)).T).reshape(self.effects, -1)
         known = (level >= 0) & (level < levels)
-        return RandomTerm(np.where(known, level, 0), levels, z, self.structure)
+        return RandomTerm(np.where(known, level, 0)[cell], levels, z, self.structure)
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,6 +123,22 @@ class RandomEffect(Stored, tag="random_effect"):
     modes: Floats
     """Levels by effects: the conditional modes, or BLUPs."""
     singular: bool
+    conditional: Floats | None = None
+    """For each level, the covariance of its effects about their modes."""
+
+    def mixing(self, family: Family, mix: Floats) -> Floats:
+        """From its effects to those on one mix of the equations, such as a variant's."""
+        return np.kron(np.eye(self.block.width), mix @ self.block.coding(family))
+
+    def on(self, family: Family, mix: Floats) -> "RandomEffect":
+        """With one effect for each column."""
+        mixing = self.mixing(family, mix)
+        return replace(
+            self,
+            covariance=mixing @ self.covariance @ mixing.T,
+            modes=self.modes @ mixing.T,
+            conditional=None if self.conditional is None else mixing @ self.conditional @ mixing.T,
+        )
 
     @property
     def group(self) -> str:
@@ -109,7 +146,7 @@ class RandomEffect(Stored, tag="random_effect"):
 
     @property
     def sds(self) -> Floats:
-        return np.sqrt(np.diag(self.covariance))
+        return np.asarray(np.sqrt(np.diag(self.covariance).clip(0)))
 
     def labels(self) -> list[str]:
         """Of its effects."""

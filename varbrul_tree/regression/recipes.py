@@ -24,6 +24,7 @@ from varbrul_tree.regression.cells import Cells
 from varbrul_tree.regression.estimation import estimate
 from varbrul_tree.regression.fit import Fit
 from varbrul_tree.regression.grouped_errors import with_grouped_errors
+from varbrul_tree.regression.kinds import tested_assumptions
 from varbrul_tree.regression.model import BareRegression, RegressionModel
 from varbrul_tree.regression.significance import droppable
 from varbrul_tree.regression.solution import FitOptions
@@ -98,7 +99,8 @@ class Regression(RegressionRecipe, tag="regression"):
             (term, tester.dropping(terms, term, part(progress, i, len(tested))))
             for i, term in enumerate(tested)
         )
-        return RegressionModel(self, tokens.sample, fit, statistics, tests)
+        assumptions = tested_assumptions(tester, terms) if self.drop_one else ()
+        return RegressionModel(self, tokens.sample, fit, statistics, tests, assumptions=assumptions)
 
     def predictor(self, tokens: Tokens) -> BareRegression:
         cells = Cells.of(tokens)
@@ -117,8 +119,8 @@ class Regression(RegressionRecipe, tag="regression"):
             if isinstance(term, str):
                 names = (term,) if term in known else tuple(term.split(":"))
             require(
-                known.issuperset(names) and 0 < len(set(names)) == len(names) <= 2,
-                f"{_written(term)} is neither a predictor nor an interaction of two. The "
+                known.issuperset(names) and 0 < len(set(names)) == len(names) <= 3,
+                f"{_written(term)} is neither a predictor nor an interaction of two or three. The "
                 f"predictors are {listed(variables.predictors, 30) or 'none'}.",
             )
             if set(names) <= set(variables.predictors):
@@ -143,6 +145,8 @@ def regress(
     inference: str = INFERENCE.default,
 ) -> RegressionModel:
     """Logistic or linear regression, which is mixed if there are grouping factors.
+
+    If all of a response's variants are kept it is multinomial; or ordinal, if they are ordered.
 
     The model has `coef`, `vcov`, `ranef`, `loglik`, `deviance`, `aic`, `confint()`, `predict()`
     and `to_frame()`.

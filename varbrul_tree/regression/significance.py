@@ -54,6 +54,8 @@ def likelihood_ratio(smaller: Fit, larger: Fit) -> Significance:
 
 def f_test(drop: float, df: int, units: float, residual_df: float) -> Significance:
     """A drop in deviance as F, which is exact for a balanced normal design with these units."""
+    if residual_df < 1:
+        return Significance(math.nan, df, math.nan)
     f = math.expm1(min(drop / units, 600)) * residual_df / df
     return Significance(f, df, float(scipy.special.fdtrc(df, residual_df, f)), residual_df)
 

@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from varbrul_tree.base import Floats
 from varbrul_tree.regression.cells import Cells
-from varbrul_tree.regression.families import Response
+from varbrul_tree.regression.family import Response
 from varbrul_tree.regression.fit import Fit
 from varbrul_tree.regression.mixed.random_design import RandomTerm
 
@@ -27,7 +27,7 @@ def with_fresh_effects(
 
 def simulate(fit: Fit, cells: Cells, rng: Generator) -> Response:
     covariances = [effect.covariance for effect in fit.random]
-    random = list(zip(fit.random_terms(cells.values), covariances, strict=True))
+    random = list(zip(fit.random_terms(cells.values, len(cells)), covariances, strict=True))
     centre = with_fresh_effects(fit.fixed(cells.values, len(cells)), random, 1, rng)[0]
     return fit.family.draw(centre, cells.response.count, fit.sigma, rng)
 

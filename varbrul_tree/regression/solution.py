@@ -17,6 +17,20 @@ class FitOptions:
     start: Floats | None = None
     """The theta of a similar model."""
     near: "Near | None" = None
+    hold: "Hold | None" = None
+
+
+@dataclass(frozen=True)
+class Hold:
+    """One random effect's SD is held near a value."""
+
+    block: int
+    effect: Floats
+    """As a combination of the block's effects."""
+    sd: float
+    """Relative to the residual SD, if there is one."""
+    give: float
+    """Missing it by so much costs 1 in deviance."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +55,8 @@ class Variances:
     modes: Floats
     """Levels by effects."""
     singular: bool
+    conditional: Floats | None
+    """For each level, the covariance of its effects about their modes."""
 
 
 @dataclass(frozen=True)

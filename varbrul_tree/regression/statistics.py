@@ -1,14 +1,16 @@
 """What a model keeps of its tokens: counts per level, and how well it fits them."""
 
-from collections.abc import Sequence
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from varbrul_tree.base import Floats, Stored
+from varbrul_tree.base import Floats, Stored, sums_by
 from varbrul_tree.regression.cells import Cells
 from varbrul_tree.regression.fit import Fit
-from varbrul_tree.regression.terms import Coded, Linear
+from varbrul_tree.regression.shares import Population, shares
+from varbrul_tree.regression.spline import Spline
+from varbrul_tree.regression.terms import Linear, Term
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +21,8 @@ class Margin(Stored, tag="margin"):
     total: Floats
     informative: Floats
     """The tokens that are neither knocked out nor separated."""
+    predicted: Floats | None = None
+    """For several variants: their shares at each level, with the other predictors alike."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,41 +41,60 @@ class Statistics(Stored, tag="fit_statistics"):
     def of(cls, fit: Fit, cells: Cells) -> "Statistics":
         cells = cells.by(fit.sources)
         response = cells.response
-        fixed = fit.fixed(cells.values, len(cells))
-        informative = response.count * np.isfinite(fixed)
-        tables: list[Sequence[Coded]] = [term.factors for term in fit.terms]
-        tables += [[effect.block.grouping] for effect in fit.random]
+        etas = fit.etas(cells.values, len(cells))
+        informative = response.count * np.isfinite(etas).any(0)
         amounts = response.count, response.total, informative
+        margins = []
+        for term in fit.terms:
+            place = term.shown_under(cells.values, len(cells))
+            tokens, total, known = (sums_by(place, each, math.prod(term.shape)) for each in amounts)
+            margins.append(Margin(tokens, total, known, _predicted(fit, term, cells)))
+        margins += [Margin(*cells.totals([e.block.grouping], *amounts)) for e in fit.random]
         weights = informative if informative.any() else response.count
         means = {
             source.column: float(np.average(cells.values[source.key], weights=weights))
             for source in fit.sources
-            if isinstance(source, Linear)
+            if isinstance(source, Linear | Spline)
         }
         found = fit.family.discrimination(fit.expected(cells.values, len(cells)), response)
+        pooled = cells.by([]).response
         return cls(
-            tuple(Margin(*cells.totals(factors, *amounts)) for factors in tables),
+            tuple(margins),
             means,
-            float(response.total.sum() / response.count.sum()),
-            _r_squared(fit, cells, np.nan_to_num(fixed, posinf=0, neginf=0), informative),
+            float(fit.family.observed(pooled.total, pooled.count).mean()),
+            _r_squared(fit, cells, etas[np.isfinite(etas).sum(1).argmax()], informative),
             *(found or (None, None)),
         )
+
+
+def _predicted(fit: Fit, term: Term, cells: Cells) -> Floats | None:
+    if len(fit.family.effect_mixes()) == 1 or term.has_slopes:
+        return None
+    held = term.cells()
+    for basis in term.bases:
+        if isinstance(basis, Spline):
+            held[basis.key] = np.take(basis.points, held[basis.key])
+    return shares(fit, held, Population.of_tokens(fit, cells, held)).value
 
 
 def _r_squared(fit: Fit, cells: Cells, fixed: Floats, weights: Floats) -> dict[str, float]:
     found = {}
     pooled = cells.by([]).response
-    if (nagelkerke := fit.family.nagelkerke(fit.deviance, pooled)) is not None:
-        found["Nagelkerke"] = nagelkerke
+    if null := fit.family.null_deviance(pooled):
+        gained = math.expm1(min(fit.deviance - null, 0) / fit.tokens)
+        found["Nagelkerke"] = gained / math.expm1(-null / fit.tokens)
     if fit.sigma and not fit.random:
         found["ordinary"] = 1 - fit.sigma**2 * (fit.tokens - fit.rank) / pooled.within
-    if (tokens := weights.sum()) > 1:  # Nakagawa's
+    residual = fit.family.residual_variance(fit.sigma)
+    if (tokens := weights.sum()) > 1 and np.isfinite(residual):  # Nakagawa's
+        fixed = np.nan_to_num(fixed, posinf=0, neginf=0)
+        loadings = (term.z[:, : len(cells)] for term in fit.random_terms(cells.values, len(cells)))
         explained = weights @ (fixed - weights @ fixed / tokens) ** 2 / (tokens - 1)
         random = sum(
-            np.sum(effect.covariance * ((term.z * weights) @ term.z.T)) / tokens
-            for effect, term in zip(fit.random, fit.random_terms(cells.values), strict=True)
+            np.sum(effect.covariance * ((z * weights) @ z.T)) / tokens
+            for effect, z in zip(fit.random, loadings, strict=True)
         )
-        whole = explained + random + fit.family.residual_variance(fit.sigma)
+        whole = explained + random + residual
         found["marginal"] = float(explained / whole)
         found["conditional"] = float((explained + random) / whole)
     return found

@@ -20,9 +20,10 @@ from varbrul_tree.base import (
 )
 from varbrul_tree.data import INFERENCE, Sample, Tokens, Variables
 from varbrul_tree.models import LEVEL, THRESHOLD, Model
+from varbrul_tree.regression.bends import assumption_tables
 from varbrul_tree.regression.cells import Cells
-from varbrul_tree.regression.display import Layout
 from varbrul_tree.regression.fit import Fit
+from varbrul_tree.regression.kinds import digest_of, layout_of, tested_assumptions
 from varbrul_tree.regression.model import RegressionModel, Tests, summary_line
 from varbrul_tree.regression.recipes import RegressionRecipe
 from varbrul_tree.regression.significance import (
@@ -32,7 +33,6 @@ from varbrul_tree.regression.significance import (
     significance_notes,
 )
 from varbrul_tree.regression.statistics import Statistics
-from varbrul_tree.regression.summary import Digest
 from varbrul_tree.regression.terms import INTERCEPT, Term, formula
 from varbrul_tree.regression.tester import Tester
 from varbrul_tree.results import STANDARD, Display, Summary
@@ -151,6 +151,7 @@ class StepwiseModel(RegressionModel, tag="stepwise_model"):
             *tables,
             Table(f"BEST MODEL: {formula(self.fit.terms)}"),
             *layout.tables(dict(self.tests)),
+            *assumption_tables(self.assumptions),
             sentences(*notes, *lines, *verdict),
         ]
 
@@ -166,7 +167,9 @@ class StepwiseModel(RegressionModel, tag="stepwise_model"):
             steps.append(AGREE)
         # An automatic threshold differs from step to step, and a kept term has passed its own.
         threshold = max((stage.threshold for stage in last.stages), default=LEVEL.default)
-        summary = Digest(self.layout(display), decided, threshold).summary(steps, warnings)
+        summary = digest_of(self.layout(display), decided, threshold, self.assumptions).summary(
+            steps, warnings
+        )
         if not steps:  # there was no predictor to try
             return summary
         opening, table = summary.brief
@@ -180,7 +183,7 @@ class StepwiseModel(RegressionModel, tag="stepwise_model"):
     def _shown(self, attempt: Attempt, display: Display) -> list[Table]:
         if attempt.statistics is None:
             return []
-        return Layout(attempt.fit, attempt.statistics, self.sample, display).tables({})
+        return layout_of(attempt.fit, attempt.statistics, self.sample, display).tables({})
 
     def _history(self, run: Run, display: Display) -> list[Table]:
         def tried(opening: str, attempt: Attempt) -> list[Table]:
@@ -242,7 +245,15 @@ class Stepwise(RegressionRecipe, tag="stepwise"):
         )
         best = [term for term in terms if term in runs[-1].best.fit.terms]
         fitted = (full.fit, full.statistics) if best == terms else self.final(tester, best)
-        return StepwiseModel(self, tokens.sample, *fitted, runs[-1].tests, runs, full)
+        return StepwiseModel(
+            self,
+            tokens.sample,
+            *fitted,
+            runs[-1].tests,
+            runs,
+            full,
+            assumptions=tested_assumptions(tester, best),
+        )
 
     def predictor(self, tokens: Tokens) -> Model:
         """Of two runs the step-down model is kept, so this needs no step-up."""

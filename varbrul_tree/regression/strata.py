@@ -11,12 +11,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from varbrul_tree.base import Floats, Ints, Stored, distinct_rows, mean_by, sum_by
+from varbrul_tree.base import Floats, Ints, Stored, distinct_rows, mean_by, sum_by, sums_by
 from varbrul_tree.data import group_weights, speaker_among
 from varbrul_tree.regression.cells import Cells
 from varbrul_tree.regression.design import Design
 from varbrul_tree.regression.linear_algebra import orthonormal
+from varbrul_tree.regression.mixed.structure import DIAGONAL, Structure
 from varbrul_tree.regression.random_effects import Grouping, RandomBlock
+from varbrul_tree.regression.spline import Spline
 from varbrul_tree.regression.terms import Basis, Factor, Source, Term, Values
 
 MOSTLY = 0.5
@@ -50,6 +52,7 @@ class _Loading:
     """The source of a varying effect's numbers, which are not among a table's columns."""
 
     of: Grouping
+    column: int
 
     @property
     def key(self) -> "_Loading":
@@ -62,33 +65,38 @@ class _Loading:
 @dataclass(frozen=True)
 class VaryingEffect(RandomBlock):
     """How speakers differ in an effect, with one variance. For factors it is an intercept for each
-    cell of speaker by level. With numbers it is a slope in each such cell."""
+    cell of speaker by level. With numbers it is a slope in each such cell. A curve has one
+    for its trend, and one for each of its bends."""
+
+    structure: Structure = DIAGONAL
+    columns: int = 1
 
     @property
-    def effects(self) -> int:
-        return 1
+    def width(self) -> int:
+        return self.columns
 
     @property
     def sources(self) -> list[Source]:
-        return [self.grouping, _Loading(self.grouping)]
+        return [self.grouping, *(_Loading(self.grouping, i) for i in range(self.columns))]
 
     def loadings(self, values: Values, rows: int) -> Floats:
-        return values[_Loading(self.grouping)][None]
+        return np.array([values[source.key] for source in self.sources[1:]])
 
 
 @dataclass(frozen=True, eq=False)
 class Variation:
-    """A varying effect, with its cell and its loading for each of some cells."""
+    """A varying effect, with its cell and its loadings for each of some cells."""
 
     block: VaryingEffect
     cell: Ints
-    loading: Floats
+    loadings: Floats
+    """Columns by cells."""
     units: int
     """The speakers, or the bundles of them."""
 
     def added_to(self, cells: Cells) -> Cells:
-        grouping, loading = self.block.sources
-        values = cells.values | {grouping.key: self.cell, loading.key: self.loading}
+        keys = (source.key for source in self.block.sources)
+        values = cells.values | dict(zip(keys, [self.cell, *self.loadings], strict=True))
         return replace(cells, blocks=(*cells.blocks, self.block), values=values)
 
 
@@ -146,7 +154,8 @@ class Strata:
         each = np.prod([self._df_by_speaker(basis) for basis in within.bases], 0)
         alike = (t for t in terms if set(self.within(t, group).bases) == set(within.bases))
         coefficients = sum(t.among(self.cells.values).width for t in alike)
-        if within in self.speaker.slopes:  # Hotelling's df, since their covariance is estimated
+        if within in self.speaker.slopes or any(isinstance(b, Spline) for b in within.bases):
+            # Hotelling's df, since their variances are estimated one by one.
             width = max(within.among(self.cells.values).width, 1)
             speakers = int(np.count_nonzero(each))
             return Stratum(group, speakers, speakers - coefficients / width - width + 1)
@@ -193,21 +202,37 @@ class Strata:
             return None
         values = self.cells.values
         speaker = self.codes[group]
-        unit = self._bundles(term, math.prod(len(f.levels) for f in within.factors))[speaker]
+        sizes = (len(b.levels) if isinstance(b, Factor) else b.width for b in within.bases)
+        unit = self._bundles(term, math.prod(sizes) * self.cells.family.random_coding().shape[1])[
+            speaker
+        ]
         cell, example = distinct_rows([unit, *(values[f.key] for f in within.factors)], len(unit))
         if self.count.sum() < FEWEST_TOKENS_PER_CELL * len(example):
             return None
-        loading = np.ones(len(cell))
+        loadings = np.ones((1, len(cell)))
         for basis in within.bases:
             if isinstance(basis, Factor):  # where it does not apply, it has no effect to vary
-                loading = loading * (values[basis.key] < len(basis.levels))
+                loadings = loadings * (values[basis.key] < len(basis.levels))
             else:
-                x = basis.columns(values[basis.key])[:, 0]
-                means = sum_by(speaker, self.count * x, 0) / sum_by(speaker, self.count, 0)
-                loading = loading * (x - means[speaker])
-        loading /= np.sqrt(np.average(loading**2, weights=self.count)) or 1
+                loadings = (loadings[:, None] * self._about_speakers(basis)).reshape(-1, len(cell))
+        spread = np.sqrt(np.average(loadings**2, 1, self.count))
+        loadings /= np.where(spread > 0, spread, 1)[:, None]
         grouping = Grouping(group, f"by {within.name}", tuple(map(str, range(len(example)))))
-        return Variation(VaryingEffect(grouping), cell, loading, int(unit.max()) + 1)
+        block = VaryingEffect(grouping, columns=len(loadings))
+        return Variation(block, cell, loadings, int(unit.max()) + 1)
+
+    def _about_speakers(self, basis: Basis) -> Floats:
+        """A number's columns, less each speaker's means. A curve's trend is parted from its
+        bends."""
+        speaker = self.codes[self.speaker.group]
+        values = self.cells.values[basis.key]
+        x = basis.columns(values).T
+        if isinstance(basis, Spline):
+            x = np.vstack([values, x])
+        x = x - (sums_by(speaker, self.count * x, 0) / sum_by(speaker, self.count, 0))[:, speaker]
+        if isinstance(basis, Spline):
+            x = orthonormal((x * np.sqrt(self.count)).T)[0].T / np.sqrt(self.count)
+        return x
 
     def _bundles(self, term: Term, levels: int) -> Ints:
         """Each speaker's unit. Speakers who are alike in the rest of the term go together, so a

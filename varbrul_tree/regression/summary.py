@@ -8,8 +8,9 @@ import numpy as np
 
 from varbrul_tree.base import Cell, Shown, Table, cell_text, counted, listed, p_text, precise
 from varbrul_tree.data import FEW_TOKENS
+from varbrul_tree.regression.assumption import Assumption
 from varbrul_tree.regression.display import Layout
-from varbrul_tree.regression.effects import PER_UNIT, Effects, input_probability
+from varbrul_tree.regression.effects import PER_UNIT, Effects, input_probability, is_curve
 from varbrul_tree.regression.significance import Significance, significance_notes
 from varbrul_tree.regression.terms import Term
 from varbrul_tree.results import NOT_ENOUGH, Summary
@@ -45,6 +46,7 @@ class Digest:
     tests: Mapping[Term, Significance]
     """Those of terms that a stepwise run left out too."""
     threshold: float
+    assumptions: Sequence[Assumption] = ()
 
     def summary(self, steps: Sequence[str] = (), warnings: Sequence[str] = ()) -> Summary:
         layout = self.layout
@@ -52,23 +54,24 @@ class Digest:
         opening = Table(title, notes=steps)
         notes = significance_notes([(term.name, test) for term, test in self.tests.items()])
         cautions = [*warnings, *layout.sample.warnings(), *layout.cautions(), *notes]
-        by_term = self._by_term()
+        cautions += [said for each in self.assumptions for said in each.warnings()]
+        by_term = self.by_term()
         marked = [term in self._significant() for term in layout.fit.terms]
         fewest = replace(by_term, rows=[*compress(by_term.rows, marked)] or by_term.rows, notes=())
         main, brief, briefest = (
             [opening, table] if steps else [replace(table, title=title)]
-            for table in (self._by_level(), by_term, fewest)
+            for table in (self.by_level(), by_term, fewest)
         )
         return Summary(main, cautions, self.meaning(), brief, briefest)
 
-    def _p(self, term: Term) -> list[Cell]:
+    def p(self, term: Term) -> list[Cell]:
         test = self.tests.get(term)
         return [starred(test, self.threshold)] if self.tests else []
 
     def _has_weights(self) -> bool:
         return self.layout.fit.family.has_weights and self.layout.display.weights
 
-    def _by_level(self) -> Table:
+    def by_level(self) -> Table:
         layout = self.layout
         rows: list[list[Cell]] = []
         for term, found in layout.effects().items():
@@ -82,23 +85,23 @@ class Digest:
                     mean,
                     *([*weight, None][:1] if self._has_weights() else []),
                 ]
-                p = self._p(term)
+                p = self.p(term)
                 rows.append([None, *shown, *[None] * len(p)] if nth else [term.name, *shown, *p])
         family = layout.fit.family
         headings = ["predictor", "level", family.scale, "tokens", family.mean_name]
         headings += ["weight"] if self._has_weights() else []
-        return Table("", [*headings, *(["p"] if self.tests else [])], rows, self._foot(), labels=2)
+        return Table("", [*headings, *(["p"] if self.tests else [])], rows, self.foot(), labels=2)
 
-    def _by_term(self) -> Table:
+    def by_term(self) -> Table:
         effects = self.layout.effects()
         room = ROOM_FOR_LEVELS - max((len(term.name) for term in effects), default=0)
         rows = [
-            [term.name, self._ranking(found, room), *self._p(term)]
+            [term.name, self._ranking(found, room), *self.p(term)]
             for term, found in effects.items()
         ]
         scale = "weights" if self._has_weights() else self.layout.fit.family.scale
         headings = ["predictor", f"{scale}, from the highest", *(["p"] if self.tests else [])]
-        return Table("", headings, rows, self._foot())
+        return Table("", headings, rows, self.foot())
 
     def _figures(self, found: Effects) -> list[str]:
         """Each level's weight or effect."""
@@ -112,6 +115,8 @@ class Digest:
         figures = self._figures(found)
         if found.labels == [PER_UNIT]:
             return f"{figures[0]} {'log-odds ' * self._has_weights()}per unit"
+        if found.is_curve:
+            return "a curve: 98 draws it"
         levels = [f"{found.labels[i]} {figures[i]}" for i in found.ranking()]
         kept = len(levels)
         line = ", ".join(levels)
@@ -120,14 +125,17 @@ class Digest:
             line = ", ".join([*levels[: kept - kept // 2], "...", *levels[-(kept // 2) :]])
         return line
 
-    def _foot(self) -> list[str]:
+    def foot(self) -> list[str]:
         fit = self.layout.fit
         decimals = self.layout.display.decimals
         figures = [f"AIC {fit.aic:.1f}"]
         if self._has_weights():
             rate = input_probability(fit, self.layout.statistics, self.layout.display)
             figures.append(f"input {cell_text(rate, decimals)}")
-        figures += [f"{e.group} SD {precise(float(e.sds[0]), decimals).text}" for e in fit.random]
+        for each in zip(*(part.random() for part in self.layout.parts().values()), strict=True):
+            sds = sorted(float(effect.sds[0]) for effect in each)
+            ends = dict.fromkeys(precise(sd, decimals).text for sd in (sds[0], sds[-1]))
+            figures.append(f"{each[0].group} SD {' to '.join(ends)}")
         if any(test.p < self.threshold for test in self.tests.values()):
             figures.append(f"* p < {self.threshold:.3g}")
         return ["; ".join(figures)]
@@ -143,16 +151,25 @@ class Digest:
 
     def meaning(self) -> list[str]:
         significant = self._significant()
-        others = [term.name for term in self._tested() if term not in significant]
-        said = verdicts([term.name for term in significant], others)
-        if significant and (direction := self._direction(significant[0])):
+        named = [term.name for term in significant]
+        revealed = [
+            name for each in self.assumptions if (name := each.reveals()) and name not in named
+        ]
+        others = [term.name for term in self._tested() if term.name not in (*named, *revealed)]
+        said = verdicts(named, others)
+        if significant and (direction := self.direction(significant[0])):
             said.insert(1, direction)
+        if revealed:
+            said.append(f"This model's form hides an effect of {listed(dict.fromkeys(revealed))}.")
+        said += [words for each in self.assumptions for words in each.meaning()]
         return said
 
-    def _direction(self, term: Term) -> str:
+    def direction(self, term: Term) -> str:
         if term.order > 1:
             first, *rest = (basis.name for basis in term.bases)
             return f"The effect of {first} depends on {listed(rest)}."
+        if is_curve(term):
+            return ""
         found = self.layout.effects()[term]
         estimate = found.estimates.estimate
         variables = self.layout.sample.variables

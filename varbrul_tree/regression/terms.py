@@ -71,6 +71,11 @@ class Basis(Stored, ABC):
         return self.column
 
     @property
+    def written(self) -> str:
+        """In a formula."""
+        return self.name
+
+    @property
     def width(self) -> int:
         return len(self.labels())
 
@@ -89,6 +94,14 @@ class Basis(Stored, ABC):
     @abstractmethod
     def effects(self, standing: Floats) -> Floats:
         """For each effect that is shown of it, how its columns differ from where they stand."""
+
+    def shown(self) -> list[str]:
+        """The labels of those effects."""
+        return [""]
+
+    def shown_under(self, values: NDArray[Any]) -> Ints:
+        """For each row, the effect beside which its tokens are counted."""
+        return np.zeros(len(values), np.intp)
 
     @abstractmethod
     def grid(self, values: NDArray[Any], points: int) -> Floats:
@@ -130,6 +143,12 @@ class Factor(Basis, tag="factor"):
 
     def effects(self, standing: Floats) -> Floats:
         return self.coding[:-1] - standing
+
+    def shown(self) -> list[str]:
+        return [*self.levels, DOES_NOT_APPLY]
+
+    def shown_under(self, values: NDArray[Any]) -> Ints:
+        return values
 
     def grid(self, values: NDArray[Any], points: int) -> Floats:
         return np.arange(len(self.levels), dtype=float)
@@ -195,8 +214,24 @@ class Term(Stored, tag="term"):
 
     @property
     def is_categorical(self) -> bool:
-        """If it is not, its effects are slopes."""
         return len(self.factors) == self.order
+
+    @property
+    def has_slopes(self) -> bool:
+        """Whether its effects are per unit of a number."""
+        return any(isinstance(basis, Linear) for basis in self.bases)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """Of the table of its effects."""
+        return tuple(len(basis.shown()) for basis in self.bases)
+
+    def shown_under(self, values: Values, rows: int) -> Ints:
+        """Each row's place in that table, flattened."""
+        place = np.zeros(rows, np.intp)
+        for basis, size in zip(self.bases, self.shape, strict=True):
+            place = place * size + basis.shown_under(values[basis.key])
+        return place
 
     @property
     def width(self) -> int:
@@ -221,17 +256,19 @@ class Term(Stored, tag="term"):
         return reduce(_row_by_row, parts) if parts else np.ones((rows, 1))
 
     def cells(self) -> Values:
-        """The codes of each cell of its factors' table."""
-        shape = table_shape(self.factors)
-        codes = np.indices(shape).reshape(len(shape), math.prod(shape))
-        return {factor.key: each for factor, each in zip(self.factors, codes, strict=True)}
+        """For each effect, its place along each basis: for a factor, the code."""
+        codes = np.indices(self.shape).reshape(self.order, math.prod(self.shape))
+        return {basis.key: each for basis, each in zip(self.bases, codes, strict=True)}
 
 
 INTERCEPT = Term()
 
 
 def formula(terms: Iterable[Term]) -> str:
-    return " + ".join(term.name for term in terms) or "no predictors"
+    return (
+        " + ".join(":".join(basis.written for basis in term.bases) for term in terms)
+        or "no predictors"
+    )
 
 
 def _row_by_row(left: Floats, right: Floats) -> Floats:

@@ -13,6 +13,7 @@ from varbrul_tree.data import GROUPED
 from varbrul_tree.regression.cells import Cells
 from varbrul_tree.regression.estimation import estimate
 from varbrul_tree.regression.fit import Fit
+from varbrul_tree.regression.mixed.structure import Diagonal
 from varbrul_tree.regression.significance import Significance, f_test, likelihood_ratio
 from varbrul_tree.regression.simulate import simulate, simulated_p
 from varbrul_tree.regression.solution import FitOptions, Near
@@ -35,7 +36,8 @@ class OnCells:
             return self
         cells = reduce(lambda cells, variation: variation.added_to(cells), variations, self.cells)
         covariances = [effect.covariance / (self.fit.sigma or 1) ** 2 for effect in self.fit.random]
-        covariances += [np.full((1, 1), START_VARIANCE)] * len(variations)
+        added = (variation.block.under(self.fit.family) for variation in variations)
+        covariances += [START_VARIANCE * np.eye(block.effects) for block in added]
         options = FitOptions(
             covariance=False, near=Near(self.fit.beta, covariances, self.fit.separated > 0)
         )
@@ -47,9 +49,23 @@ def grouped_test(
 ) -> Significance:
     """Of two models that both have the varying effects."""
     drop = max(smaller.fit.deviance - larger.fit.deviance, 0.0)
-    found = f_test(drop, classic.df, stratum.units, stratum.df)
+    found = f_test(drop, classic.df, *_for_all_variants(stratum, classic.df, smaller.fit))
+    if not found.exists:
+        return no_test(classic, replace(stratum, df=0))
     varies = any(isinstance(e.block, VaryingEffect) and not e.singular for e in smaller.fit.random)
     return replace(found, classic=classic, stratum=stratum, effect_varies=varies)
+
+
+def _for_all_variants(stratum: Stratum, df: int, fit: Fit) -> tuple[float, float]:
+    """A test's units and error df, where each unit has an effect for each variant. If their
+    covariance is estimated, this is Rao's F for Wilks' lambda."""
+    blocks = [effect.block for effect in fit.random if effect.group == stratum.group]
+    copies = blocks[-1].copies if blocks else 1
+    if copies == 1 or isinstance(blocks[-1].structure, Diagonal):
+        return stratum.units * copies, stratum.df * copies
+    q = max(df / copies, 1)
+    s = math.sqrt((df**2 - 4) / (copies**2 + q**2 - 5)) if df > copies else 1
+    return stratum.units * s, s * (stratum.df - (copies - q + 1) / 2) - (copies * q - 2) / 2
 
 
 def no_test(classic: Significance, stratum: Stratum) -> Significance:
@@ -91,9 +107,9 @@ class Tester:
         self._varied[key] = plain.varied([variation])
         return self._varied[key]
 
-    def by_formula(self, terms: Sequence[Term], term: Term) -> Significance:
-        """The test of adding a term, without any simulation."""
-        both = terms, [*terms, term]
+    def by_formula(self, terms: Sequence[Term], term: Term, *along: Term) -> Significance:
+        """The test of adding a term, with any that go along with it, without any simulation."""
+        both = terms, [*terms, *along, term]
         classic = likelihood_ratio(*map(self.fit, both))
         if not (self.strata and classic.df):
             return classic

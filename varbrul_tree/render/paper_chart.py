@@ -8,12 +8,15 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Canvas
 from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
 
 from varbrul_tree.base import BLACK, Chart, Series, printable
 from varbrul_tree.render.picture import COLOURS, DASHES, MARKERS, name_keys
 
 POINT_AREA = 28
 MANY_POINTS = 300
+HATCHES = ("", "///", "...", "\\\\\\", "xx", "--", "oo")
+"""They tell bands apart in greyscale."""
 
 
 def _look(style: int) -> tuple[str, str, Any]:
@@ -69,8 +72,10 @@ def draw_chart(chart: Chart, canvas: Canvas) -> None:
         name_keys(legend, keys)
 
 
-def _key(chart: Chart, label: str, style: int) -> Line2D:
+def _key(chart: Chart, label: str, style: int) -> Line2D | Patch:
     colour, marker, dashes = _look(style)
+    if chart.stacked:
+        return Patch(facecolor=colour, hatch=HATCHES[style % len(HATCHES)], edgecolor="white")
     kinds = {series.kind for series in chart.series if series.label == label}
     marker = marker if kinds - {"line"} else ""
     return Line2D([], [], color=colour, marker=marker, linestyle=dashes if "line" in kinds else "")
@@ -102,7 +107,8 @@ def _draw_series(chart: Chart, series: Series, axes: Axes) -> None:
         shift = (styles.index(series.style) - (len(styles) - 1) / 2) * min(0.22, 0.7 / len(styles))
         x, y = (x, y + shift) if chart.horizontal else (x + shift, y)
     if series.kind == "bars" and chart.horizontal:
-        axes.barh(y, x, 0.7, color=colour)
+        hatch = HATCHES[series.style % len(HATCHES)] if chart.stacked else ""
+        axes.barh(y, x, 0.7, chart.base(series), color=colour, hatch=hatch, edgecolor="white")
     elif series.kind == "bars":
         width = np.diff(x).min() if len(x) > 1 else 0.01
         axes.bar(x, y, width, color=colour, edgecolor="white", linewidth=0.4)

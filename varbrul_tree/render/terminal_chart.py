@@ -78,13 +78,15 @@ def _panel(chart: Chart, every: list[Series], width: int, height: int) -> str:
         draw(np.array(x_span), np.full(2, chart.y.reference), ".", joined=True)
     for series in every:
         x, y = placed(series)
-        extent = (0 * x, x if chart.horizontal else y) if series.kind == "bars" else series.interval
+        extent = series.interval
+        if series.kind == "bars":
+            extent = chart.base(series), chart.base(series) + (x if chart.horizontal else y)
         if series.kind == "line":
             alone = not any(s.kind == "points" and s.style == series.style for s in every)
             draw(x, y, _symbol(series.style) if alone else ".", joined=True)
         elif extent:
             for at, *ends in zip(y if chart.horizontal else x, *extent, strict=True):
-                bar = "#" if series.kind == "bars" else ""
+                bar = _symbol(series.style) if chart.stacked else "#" * (series.kind == "bars")
                 along = np.array(ends)
                 across = np.full(2, at)
                 if chart.horizontal:

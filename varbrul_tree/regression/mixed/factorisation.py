@@ -68,28 +68,49 @@ class Factorisation:
         the trailing part S^-1 t - S^-1 R' p.
         """
         design = self.design
-        size = design.block_size
         top = self.leading
         bottom = self.trailing
         if design.trailing:
-            coupling = design.coupling
-            lower = scipy.linalg.lapack.dpotri(self.cholesky, lower=1)[0]
-            s_inverse = lower + lower.T
-            s_inverse.flat[:: design.trailing + 1] /= 2
-            r_over_s = coupling.times(self.r_entries, s_inverse)
-            by_row = r_over_s.take(coupling.entry_of)
+            s_inverse, r_over_s, r_over_s_r = self._inverse_parts()
+            by_row = r_over_s.take(design.coupling.entry_of)
             top = top - np.einsum("ijn,jn->in", by_row, self.trailing)
-            # The rows of R that belong to one level have the same places, one after another.
-            effect = coupling.row % size
-            length = np.diff(coupling.row_starts).take(coupling.row)
-            for j in range(size):
-                partner = self.r_entries.take(np.arange(len(coupling)) + (j - effect) * length)
-                block = sum_by(coupling.row, r_over_s * partner, design.leading)
-                top += block.take(design.column[:size]) * self.leading[j]
+            for block, leading in zip(r_over_s_r, self.leading, strict=True):
+                top += block.take(design.column[: design.block_size]) * leading
             selected = s_inverse.ravel().take(design.trailing_place)
             bottom = np.einsum("ijn,jn->in", selected, self.trailing)
             bottom -= np.einsum("ijn,in->jn", by_row, self.leading)
         return np.concatenate([np.einsum("jin,jn->in", self.l_inverse_by_row, top), bottom])
+
+    def _inverse_parts(self) -> tuple[Floats, Floats, list[Floats]]:
+        """S^-1; R S^-1 at R's own places; and the columns of the blocks of R S^-1 R'."""
+        design = self.design
+        coupling = design.coupling
+        lower = scipy.linalg.lapack.dpotri(self.cholesky, lower=1)[0]
+        s_inverse = lower + lower.T
+        s_inverse.flat[:: design.trailing + 1] /= 2
+        r_over_s = coupling.times(self.r_entries, s_inverse)
+        # The rows of R that belong to one level have the same places, one after another.
+        effect = coupling.row % design.block_size
+        length = np.diff(coupling.row_starts).take(coupling.row)
+        blocks = []
+        for j in range(design.block_size):
+            partner = self.r_entries.take(np.arange(len(coupling)) + (j - effect) * length)
+            blocks.append(sum_by(coupling.row, r_over_s * partner, design.leading))
+        return s_inverse, r_over_s, blocks
+
+    def level_covariances(self) -> list[Floats]:
+        """For each term, the blocks along the diagonal of H^-1: levels by effects by effects."""
+        design = self.design
+        middle = np.zeros_like(self.l_inverse) + np.eye(design.block_size)
+        trailing = []
+        if design.trailing:
+            s_inverse, _, r_over_s_r = self._inverse_parts()
+            middle += np.transpose(r_over_s_r).reshape(middle.shape)
+            for term, start in zip(design.terms[1:], design.starts[1:], strict=False):
+                at = np.arange(term.levels * term.effects).reshape(term.levels, -1)
+                at += start - design.leading
+                trailing.append(s_inverse[at[:, :, None], at[:, None]])
+        return [self.l_inverse.mT @ middle @ self.l_inverse, *trailing]
 
 
 def _inverse_cholesky(blocks: Floats) -> Floats:

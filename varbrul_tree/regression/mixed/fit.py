@@ -1,15 +1,24 @@
 """Fit a mixed model: standardise its columns, minimise, and take standard errors."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import scipy
 
 from varbrul_tree.base import Floats
-from varbrul_tree.regression.families import Response
+from varbrul_tree.regression.family import Response
+from varbrul_tree.regression.mixed.factorisation import Factorisation
+from varbrul_tree.regression.mixed.holding import holding
 from varbrul_tree.regression.mixed.laplace import Laplace
-from varbrul_tree.regression.mixed.minimise import SINGULAR, finite_difference_hessian, minimise
+from varbrul_tree.regression.mixed.minimise import (
+    SINGULAR,
+    Criterion,
+    finite_difference_hessian,
+    minimise,
+)
 from varbrul_tree.regression.mixed.profiled import Profiled
 from varbrul_tree.regression.mixed.random_design import RandomDesign, RandomTerm
 from varbrul_tree.regression.solution import FitOptions, Solution, Variances
@@ -21,6 +30,14 @@ START_SD = 0.7
 START_SLOPE_SD = 0.3
 ATTENUATION = 0.346
 """Ignoring a variance v shrinks log-odds by about sqrt(1 + 0.346 v), so a fit starts there."""
+
+
+Holding = Callable[[Criterion], Criterion]
+
+
+class _Modes(NamedTuple):
+    u: Floats
+    factorisation: Factorisation
 
 
 def fit_mixed(
@@ -37,8 +54,13 @@ def fit_mixed(
         theta = np.where(design.is_diagonal & (np.abs(options.start) < 0.1), 0.1, options.start)
     if options.near:
         theta = _theta_of(design, [options.near.covariances[i] for i in order], standardisers)
+    held: Holding = _as_it_is
+    if options.hold:
+        place = order.index(options.hold.block)
+        held = partial(holding, design, place, standardisers[place], options.hold)
     engine = _by_profiling if response.family.has_sigma else _by_laplace
-    solution, u = engine(design, x, response, plain, theta, options)
+    solution, modes = engine(design, x, response, plain, theta, options, held)
+    spreads = modes.factorisation.level_covariances() if options.covariance else None
 
     assert solution.theta is not None
     factor = design.factor(solution.theta)
@@ -46,13 +68,20 @@ def fit_mixed(
     for place, (i, slots) in enumerate(zip(order, design.slots, strict=True)):
         block = factor[np.ix_(slots, slots)]
         raw = standardisers[place].T @ block
-        modes = u[design.starts[place] : design.starts[place + 1]].reshape(-1, len(slots)) @ raw.T
+        u = modes.u[design.starts[place] : design.starts[place + 1]].reshape(-1, len(slots))
         singular = bool((np.abs(np.diag(block)) < SINGULAR).any())
-        variances[i] = Variances((solution.sigma or 1) ** 2 * raw @ raw.T, modes, singular)
+        scaled = (solution.sigma or 1) * raw
+        conditional = scaled @ spreads[place] @ scaled.T if spreads else None
+        variances[i] = Variances(scaled @ scaled.T, u @ raw.T, singular, conditional)
     return replace(solution, variances=tuple(variances[i] for i in range(len(terms))))
 
 
+def _as_it_is(criterion: Criterion) -> Criterion:
+    return criterion
+
+
 def _standardiser(term: RandomTerm, count: Floats) -> Floats:
+    count = count * term.z.any(0) if term.z[:, count > 0].any() else count
     mean = term.z @ count / count.sum()
     sd = np.sqrt((term.z - mean[:, None]) ** 2 @ count / count.sum())
     sd[sd < 1e-12 * (1 + np.abs(mean))] = 1
@@ -73,7 +102,7 @@ def _theta_of(
 
 
 def _tolerance(options: FitOptions) -> float:
-    return CONVERGED_FOR_A_TEST if options.near else CONVERGED
+    return CONVERGED_FOR_A_TEST if options.near or options.hold else CONVERGED
 
 
 def _by_laplace(
@@ -83,7 +112,8 @@ def _by_laplace(
     plain: Solution,
     theta: Floats,
     options: FitOptions,
-) -> tuple[Solution, Floats]:
+    held: Holding,
+) -> tuple[Solution, _Modes]:
     # On this scale beta and theta are both in log-odds, and can share a step size.
     unit = np.sqrt(len(x))
     laplace = Laplace(design, x * unit, response)
@@ -92,11 +122,16 @@ def _by_laplace(
     )
     start = np.append(theta, beta / unit)
     found = minimise(
-        laplace, start, design.is_diagonal, lambda: 2 * laplace.information(), _tolerance(options)
+        held(laplace),
+        start,
+        design.is_diagonal,
+        lambda: 2 * laplace.information(),
+        _tolerance(options),
     )
     thetas = len(theta)
-    gradient = laplace(found.point)[1]
-    u = laplace.u
+    deviance, gradient = laplace(found.point)
+    assert laplace.factorisation
+    modes = _Modes(laplace.u, laplace.factorisation)
     covariance = None
     if options.covariance or options.near:
         covariance = np.linalg.inv(laplace.information()) * unit**2
@@ -108,7 +143,7 @@ def _by_laplace(
             covariance = 2 * np.linalg.inv(hessian)[thetas:, thetas:] * unit**2
     beta = found.point[thetas:] * unit
     theta = found.point[:thetas]
-    return Solution(beta, found.value, covariance, theta=theta, converged=found.converged), u
+    return Solution(beta, deviance, covariance, theta=theta, converged=found.converged), modes
 
 
 def _by_profiling(
@@ -118,19 +153,20 @@ def _by_profiling(
     plain: Solution,
     theta: Floats,
     options: FitOptions,
-) -> tuple[Solution, Floats]:
+    held: Holding,
+) -> tuple[Solution, _Modes]:
     # Fitting the residuals is the same, and keeps more digits.
     residuals = replace(response, total=response.total - response.count * (x @ plain.beta))
     profiled = Profiled(design, x, residuals, options.reml)
     found = minimise(
-        profiled, theta, design.is_diagonal, lambda: np.zeros((0, 0)), _tolerance(options)
+        held(profiled), theta, design.is_diagonal, lambda: np.zeros((0, 0)), _tolerance(options)
     )
-    profiled(found.point)
+    deviance = profiled(found.point)[0]
     sigma = float(np.sqrt(profiled.variance))
-    u = profiled.u
+    modes = _Modes(profiled.u, profiled.factorisation)
     solution = Solution(
         plain.beta + profiled.beta,
-        found.value,
+        deviance,
         profiled.variance * np.linalg.inv(profiled.information),
         sigma,
         theta=found.point,
@@ -138,7 +174,7 @@ def _by_profiling(
     )
     if options.covariance:
         solution = replace(solution, sensitivity=_sensitivity(profiled, found.point, sigma))
-    return solution, u
+    return solution, modes
 
 
 def _sensitivity(profiled: Profiled, theta: Floats, sigma: float) -> Floats:

@@ -6,7 +6,7 @@ docs/internals.md derives both, with these letters.
 import numpy as np
 
 from varbrul_tree.base import Floats
-from varbrul_tree.regression.families import Response
+from varbrul_tree.regression.family import Response
 from varbrul_tree.regression.mixed.factorisation import Factorisation
 from varbrul_tree.regression.mixed.random_design import RandomDesign
 
@@ -41,15 +41,17 @@ class Laplace:
         eta = self._pirls(self.x @ point[design.thetas :])
         derivatives = self.response.derivatives(eta)
         score = derivatives.score
+        self.derivatives = derivatives
         self.weight = derivatives.weight
-        self.factorisation = Factorisation(design, self.a, self.weight)
+        a = derivatives.centred(self.a)
+        self.factorisation = Factorisation(design, a, self.weight)
         selected = self.factorisation.selected_inverse()
 
         # c is d log det H / d eta. The modes move too, which the adjoint v = H^-1 A'c allows for.
-        c = np.einsum("sn,sn->n", selected, self.a) * derivatives.weight_slope
+        c = derivatives.centred(np.einsum("sn,sn->n", selected, a)) * derivatives.weight_slope
         v = self.factorisation.solve(design.transposed_times(self.a, c))
         a_v = design.times(self.a, v)
-        by_eta = c - 2 * score - self.weight * a_v
+        by_eta = c - 2 * score - self.weight * derivatives.centred(a_v)
         by_a = by_eta * self.u.take(design.column) + score * v.take(design.column)
         by_a += 2 * self.weight * selected
         gradient = np.concatenate([design.by_theta(by_a), by_eta @ self.x])
@@ -71,7 +73,8 @@ class Laplace:
             residual = design.transposed_times(self.a, derivatives.score) - self.u
             step = self.factorisation.solve(residual) if self.factorisation else residual
             if self.factorisation is None or step @ residual > 0.02 * decrement:
-                self.factorisation = Factorisation(design, self.a, derivatives.weight)
+                a = derivatives.centred(self.a)
+                self.factorisation = Factorisation(design, a, derivatives.weight)
                 step = self.factorisation.solve(residual)
             decrement = float(step @ residual)
             change = design.times(self.a, step)
@@ -101,6 +104,6 @@ class Laplace:
     def information(self) -> Floats:
         """About beta at the last point, with theta taken as known: X'WX - X'WA H^-1 A'WX."""
         assert self.factorisation
-        weighted = self.x * self.weight[:, None]
+        weighted = (self.derivatives.centred(self.x.T) * self.weight).T
         awx = np.asarray(self.design.matrix(self.a).T @ weighted)
         return np.asarray(self.x.T @ weighted - awx.T @ self.factorisation.solve(awx))

@@ -6,7 +6,7 @@ docs/internals.md derives both, with these letters.
 import numpy as np
 
 from varbrul_tree.base import Floats
-from varbrul_tree.regression.families import Response
+from varbrul_tree.regression.family import Response
 from varbrul_tree.regression.mixed.factorisation import Factorisation
 from varbrul_tree.regression.mixed.random_design import RandomDesign
 
@@ -31,7 +31,7 @@ class Profiled:
     def __call__(self, theta: Floats) -> tuple[float, Floats]:
         design = self.design
         a = design.entries(theta)
-        factorisation = Factorisation(design, a, self.count)
+        self.factorisation = factorisation = Factorisation(design, a, self.count)
         aw_xy = self._aw_xy(design.factor(theta))
         solved = factorisation.solve(aw_xy)
         schur = self.xw_xy - aw_xy[:, :-1].T @ solved

@@ -41,22 +41,16 @@ class Unstructured(Structure, tag="unstructured"):
 class Diagonal(Structure, tag="diagonal"):
     """Independent effects, each with its own variance, as lme4's (1 + x || g)."""
 
-    def pattern(self, effects: int) -> Ints:
-        return np.diag(np.arange(1, effects + 1)) - 1
-
-    def standardiser(self, mean: Floats, sd: Floats) -> Floats:
-        return np.diag(1 / np.hypot(sd, np.append(0, mean[1:])))
-
-
-@dataclass(frozen=True)
-class Scaled(Structure, tag="scaled"):
-    """Independent effects with one variance."""
+    shared: int = 1
+    """So many effects in a row have one variance, as those for several variants do."""
 
     def pattern(self, effects: int) -> Ints:
-        return np.eye(effects, dtype=np.intp) - 1
+        return np.diag(np.arange(effects) // self.shared + 1) - 1
 
     def standardiser(self, mean: Floats, sd: Floats) -> Floats:
-        return np.eye(len(sd))
+        size = np.hypot(sd, np.append(0, mean[1:])).reshape(-1, self.shared).mean(1)
+        return np.diag(np.repeat(1 / size, self.shared))
 
 
 UNSTRUCTURED = Unstructured()
+DIAGONAL = Diagonal()

@@ -142,5 +142,5 @@ def _call(fit: Fit, formula: str) -> str:
 def _varying(script: Script, variation: Variation | None, rows: Bools) -> list[str]:
     if variation is None:
         return []
-    slope = script.numbers("slope", variation.loading[rows])
+    slope = script.numbers("slope", variation.loadings[0][rows])
     return [f"(0 + {slope} | {script.numbers('cell', variation.cell[rows] + 1.0)})"]
