@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import pandas as pd
+
 from varbrul_tree.base import UserError, listed, parameters_of, require
 from varbrul_tree.data import (
     GROUPED,
@@ -21,6 +23,8 @@ from varbrul_tree.menus.menu import Entry
 CONTINUOUS = "continuous"
 BINARY = "binary"
 ALL_VARIANTS = "keep all variants"
+ORDERED = "ordered"
+MOST_RATINGS = 10
 
 
 def variable_words(name: str) -> tuple[str, str]:
@@ -41,7 +45,43 @@ def looks_continuous_here(desk: Desk, name: str) -> bool:
     return _guesses(desk) and is_age_or_year(values)
 
 
+def _is_ordered(values: pd.Series) -> bool:
+    return isinstance(values.dtype, pd.CategoricalDtype) and bool(values.cat.ordered)
+
+
+def _looks_ordered(values: pd.Series) -> bool:
+    """As a rating does: a few whole numbers."""
+    is_rating = columns.is_numeric(values) and bool((values.dropna() % 1 == 0).all())
+    return 2 < values.nunique() <= MOST_RATINGS and (is_rating or _is_ordered(values))
+
+
+def _put_in_order(desk: Desk, name: str, levels: dict[int, str]) -> None:
+    """Numbers have an order. Codes are asked for theirs."""
+    values = desk.data[name]
+    if not (columns.is_numeric(values) or _is_ordered(values)):
+        every = [*levels.values()]
+        help = "Name them all. The model asks what moves tokens up this scale."
+        order = desk.ask.several(
+            "In which order, from the lowest?", help, levels, " < ".join(every), default=every
+        )
+        require(len(order) == len(every), f"Name all {len(every)} variants of {name}.")
+        if order != every:
+            desk.run("reorder", column=name, levels=order)
+    if not _is_ordered(desk.data[name]):
+        desk.run("set_kind", column=name, kind="ordered")
+
+
+def _kind_of(desk: Desk, variables: Variables) -> str:
+    if variables.is_continuous(variables.response):
+        return CONTINUOUS
+    if variables.application:
+        return BINARY
+    return ORDERED if _is_ordered(desk.data[variables.response]) else ALL_VARIANTS
+
+
 def _likely_kind(desk: Desk, name: str) -> int:
+    if _guesses(desk) and _looks_ordered(desk.data[name]):
+        return 4
     if looks_continuous_here(desk, name):
         return 1
     return 3 if _guesses(desk) and len(columns.applying_levels(desk.data[name])) > 2 else 2
@@ -72,16 +112,13 @@ def ask_kind(desk: Desk, name: str, application: str | None = None) -> Variables
     ask = desk.ask
     values = desk.data[name]
     kind = ask.keeping(
-        now
-        and (
-            CONTINUOUS if now.is_continuous(name) else BINARY if now.application else ALL_VARIANTS
-        ),
+        now and _kind_of(desk, now),
         lambda: ask.option(
             f"What type of response is {name}?",
             "Continuous is a measurement. Binary counts one variant, or a set of them, against all "
             "the others. With all variants kept, each has its own effects: the regression is "
             "multinomial.",
-            as_named([CONTINUOUS, BINARY, ALL_VARIANTS]),
+            as_named([CONTINUOUS, BINARY, ALL_VARIANTS, ORDERED]),
             _likely_kind(desk, name),
         ),
     )
@@ -91,8 +128,10 @@ def ask_kind(desk: Desk, name: str, application: str | None = None) -> Variables
     levels = numbered(columns.applying_levels(values))
     require(levels, f"{name} has no values, so it cannot be the response.")
     require(len(levels) > 1, f"Every token has {name} = {levels[1]}, so it cannot be the response.")
-    if kind == ALL_VARIANTS:
-        if columns.looks_continuous(values):
+    if kind in (ALL_VARIANTS, ORDERED):
+        if kind == ORDERED:
+            _put_in_order(desk, name, levels)
+        elif columns.looks_continuous(values) or (_guesses(desk) and _is_ordered(values)):
             desk.run("set_kind", column=name, kind="codes")
         return Variables(name, continuous=[])
     words = variable_words("application")

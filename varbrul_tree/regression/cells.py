@@ -8,6 +8,7 @@ import pandas as pd
 
 from varbrul_tree.base import Bools, Floats, distinct_rows, sum_by, sums_by
 from varbrul_tree.data import Binary, Continuous, Nominal, Ordinal, Outcome, Tokens, columns
+from varbrul_tree.regression.cumulative import Cumulative
 from varbrul_tree.regression.design import Design
 from varbrul_tree.regression.families import Binomial, Gaussian
 from varbrul_tree.regression.family import Family, Response
@@ -31,7 +32,7 @@ FAMILIES: dict[type[Outcome], type[Family]] = {
     Continuous: Gaussian,
     Binary: Binomial,
     Nominal: Multinomial,
-    Ordinal: Multinomial,
+    Ordinal: Cumulative,
 }
 
 

@@ -81,6 +81,10 @@ class Layout:
     def counting(self) -> str:
         return self.sample.variables.counting()
 
+    def tendency(self) -> str:
+        """What rises with a positive effect, for a sentence."""
+        return self.counting()
+
     def rate_heading(self) -> str:
         return self.sample.outcome.heading(self.sample.variables)
 

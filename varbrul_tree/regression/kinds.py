@@ -6,10 +6,13 @@ from dataclasses import dataclass
 from varbrul_tree.data import Sample
 from varbrul_tree.regression.assumption import Assumption
 from varbrul_tree.regression.bends import find_bends
+from varbrul_tree.regression.cumulative import Cumulative
 from varbrul_tree.regression.display import Layout
 from varbrul_tree.regression.family import Family
 from varbrul_tree.regression.fit import Fit
 from varbrul_tree.regression.multinomial import Multinomial
+from varbrul_tree.regression.ordinal_display import OrdinalLayout
+from varbrul_tree.regression.proportional_odds import proportional_odds
 from varbrul_tree.regression.significance import Significance
 from varbrul_tree.regression.statistics import Statistics
 from varbrul_tree.regression.summary import Digest
@@ -26,7 +29,10 @@ class _Kind:
     checks: Sequence[Callable[[Tester, Sequence[Term]], Sequence[Assumption]]] = (find_bends,)
 
 
-_KINDS: dict[type[Family], _Kind] = {Multinomial: _Kind(VariantLayout, VariantDigest)}
+_KINDS: dict[type[Family], _Kind] = {
+    Multinomial: _Kind(VariantLayout, VariantDigest),
+    Cumulative: _Kind(OrdinalLayout, checks=(find_bends, proportional_odds)),
+}
 
 
 def _kind(family: Family) -> _Kind:

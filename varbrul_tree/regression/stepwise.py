@@ -20,7 +20,7 @@ from varbrul_tree.base import (
 )
 from varbrul_tree.data import INFERENCE, Sample, Tokens, Variables
 from varbrul_tree.models import LEVEL, THRESHOLD, Model
-from varbrul_tree.regression.bends import assumption_tables
+from varbrul_tree.regression.assumption import assumption_tables
 from varbrul_tree.regression.cells import Cells
 from varbrul_tree.regression.fit import Fit
 from varbrul_tree.regression.kinds import digest_of, layout_of, tested_assumptions

@@ -173,7 +173,7 @@ class Digest:
         found = self.layout.effects()[term]
         estimate = found.estimates.estimate
         variables = self.layout.sample.variables
-        what = variables.counting()
+        what = self.layout.tendency()
         if not term.is_categorical:
             if not np.isfinite(estimate[0]):
                 return ""
