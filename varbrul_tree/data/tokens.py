@@ -48,10 +48,11 @@ class Tokens:
         """A measurement; 1 for the application value and 0 for the rest; or a class's position."""
         return self.sample.outcome.encode(self.frame[self.variables.response])
 
-    def response_columns(self) -> Floats:
-        """Columns by tokens: the measurement, or the classes' indicators."""
-        classes = len(self.sample.classes)
-        return response_columns(self.codes, classes) if classes else self.values[None]
+    def response_columns(self, by_position: bool = False) -> Floats:
+        """Columns by tokens: the measurement, the class's position, or the classes' indicators."""
+        if by_position or not self.sample.classes:
+            return self.values[None]
+        return response_columns(self.codes, len(self.sample.classes))
 
     def agreement(self, decided: Ints | Floats) -> Agreement:
         return self.sample.outcome.score(self.frame[self.variables.response], decided)

@@ -1,8 +1,8 @@
 # What other packages may use. Each name loads on first use.
 from .batch import Batch as Batch
+from .controls import Controls as Controls
 from .ctree import Ctree as Ctree
 from .ctree import TreeModel as TreeModel
-from .ctree import is_grown_by_position as is_grown_by_position
 from .display import TITLES as TITLES
 from .display import ShownTree as ShownTree
 from .display import ignoring as ignoring
@@ -11,10 +11,10 @@ from .encoding import predictors_of as predictors_of
 from .figure import tree_figures as tree_figures
 from .forest import Forest as Forest
 from .gate import Gate as Gate
-from .grower import Controls as Controls
 from .grower import Grower as Grower
 from .outline import NO_SPLIT as NO_SPLIT
 from .outline import Outline as Outline
+from .positions import has_order as has_order
 from .recipe import TreeRecipe as TreeRecipe
 from .routes import Routes as Routes
 from .tree import Split as Split

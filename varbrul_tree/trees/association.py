@@ -9,6 +9,7 @@ import scipy
 from varbrul_tree.base import Bools, Floats, Ints, ratio, sum_by
 from varbrul_tree.trees.encoding import Codes, Patterns, Predictor
 from varbrul_tree.trees.entries import Entries, sizes_of, sum_of_squares, tally
+from varbrul_tree.trees.positions import position_totals
 
 EQUAL = 1e-9
 FEW_LEVELS = 16
@@ -29,8 +30,13 @@ class Association:
     *features*, which are an indicator per level and each numeric predictor and its square."""
 
     def __init__(
-        self, predictors: tuple[Predictor, ...], patterns: Patterns, numeric_response: bool
+        self,
+        predictors: tuple[Predictor, ...],
+        patterns: Patterns,
+        numeric_response: bool,
+        by_position: bool,
     ) -> None:
+        self.by_position = by_position
         self.predictors = predictors
         self.codes = patterns.codes
         self.numeric = [i for i, p in enumerate(predictors) if not p.nominal]
@@ -62,7 +68,13 @@ class Association:
     def test(self, entries: Entries) -> Tests:
         """S = (n - 1) x the sum, over response columns, of what the predictor explains of the
         column, divided by the class's size or by the response's sum of squares."""
-        if entries.numeric:
+        numeric = entries.numeric or self.by_position
+        if self.by_position:
+            moments = position_totals(self.packed.sums(entries))
+            counts = moments[0]
+            sums = moments[1:2]
+            squares = moments[2:, self.presence]
+        elif entries.numeric:
             counts = self.packed.sums(entries)[0]
             sums = _sums(entries, 1, self.features)
             squares = _sums(entries, 2, self.presence_features)[:, self.presence]
@@ -91,8 +103,8 @@ class Association:
         for i in self.many:
             explained[:, i], df[i] = self._between_many_levels(entries, i, means[:, i])
 
-        scale = sum_of_squares(n, totals, squares) if entries.numeric else totals
-        df *= (scale > 0).sum(0) - (not entries.numeric)
+        scale = sum_of_squares(n, totals, squares) if numeric else totals
+        df *= (scale > 0).sum(0) - (not numeric)
         statistic = (n - 1) * ratio(explained, scale).sum(0)
         return Tests(np.where(df > 0, statistic, 0.0), df, n)
 
@@ -104,8 +116,11 @@ class Association:
         found = tally(entries, self.codes[i].take(entries.pattern), widths)
         node = found.node[found.code < levels]
         totals = found.totals[:, found.code < levels]
-        size = sizes_of(totals, entries.numeric)
-        excess = (totals[1:2] if entries.numeric else totals) - means[:, node] * size
+        if self.by_position:
+            totals = position_totals(totals)
+        numeric = entries.numeric or self.by_position
+        size = sizes_of(totals, numeric)
+        excess = (totals[1:2] if numeric else totals) - means[:, node] * size
         between = [sum_by(node, squared, entries.nodes) for squared in excess**2 / size]
         return np.array(between), np.maximum(sum_by(node, None, entries.nodes) - 1, 0)
 

@@ -35,7 +35,7 @@ class Crossover(Stored, tag="crossover"):
         )
 
 
-def crossovers(tokens: Tokens, leaf: Ints) -> tuple[Crossover, ...]:
+def crossovers(tokens: Tokens, leaf: Ints, by_position: bool) -> tuple[Crossover, ...]:
     """A quick test on tokens picks out pairs, and the grouped test decides."""
     if len(tokens) > MOST_TOKENS:
         kept = np.sort(np.random.default_rng(0).choice(len(tokens), MOST_TOKENS, replace=False))
@@ -51,7 +51,7 @@ def crossovers(tokens: Tokens, leaf: Ints) -> tuple[Crossover, ...]:
         return ()
     names = list(factors)
     x = np.array(list(factors.values()))
-    y = tokens.response_columns()
+    y = tokens.response_columns(by_position)
     rows_of = {node: np.flatnonzero(leaf == node) for node in np.unique(leaf).tolist()}
     fewest = {node: _fewest(tokens, rows) for node, rows in rows_of.items()}
     quick = {

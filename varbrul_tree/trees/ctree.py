@@ -7,13 +7,15 @@ from typing import cast
 import pandas as pd
 
 from varbrul_tree.base import Floats, Progress, Table, counted, public, sentences
-from varbrul_tree.data import INFERENCE, Agreement, Ordinal, Sample, Tokens, Variables
+from varbrul_tree.data import GROUPED, INFERENCE, Agreement, Sample, Tokens, Variables
 from varbrul_tree.models import Model
 from varbrul_tree.results import STANDARD, Display, Figures, Summary
+from varbrul_tree.trees.controls import Controls
 from varbrul_tree.trees.display import ShownTree
 from varbrul_tree.trees.figure import TreeFigure
-from varbrul_tree.trees.grower import Controls, Grower
+from varbrul_tree.trees.grower import Grower
 from varbrul_tree.trees.outline import Outline
+from varbrul_tree.trees.positions import has_order
 from varbrul_tree.trees.recipe import TreeRecipe
 from varbrul_tree.trees.tree import Tree
 
@@ -62,7 +64,8 @@ class TreeModel(Model, tag="tree_model"):
         return {"tree": partial(TreeFigure, self.shown)}
 
     def methods(self, display: Display = STANDARD) -> list[str]:
-        return [*super().methods(display), *self.shown.methods()]
+        order = cast(TreeRecipe, self.recipe).order_methods(self.sample)
+        return [*super().methods(display), *order, *self.shown.methods()]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,15 +76,22 @@ class Ctree(TreeRecipe, tag="ctree"):
     def describe(self) -> str:
         return f"a conditional inference tree ({self.controls.describe()})"
 
+    @property
+    def controls(self) -> Controls:
+        """party's tree uses the order, so this one does under classic inference too."""
+        return replace(super().controls, uses_order=True)
+
     def grow(self, tokens: Tokens, progress: Progress) -> TreeModel:
         model = self._bare(tokens)
-        return replace(model, shown=ShownTree.of("plain", model.tree, tokens))
+        by_position = self.inference == GROUPED and has_order(tokens.sample)
+        shown = ShownTree.of("plain", model.tree, tokens, by_position=by_position)
+        return replace(model, shown=shown)
 
     def predictor(self, tokens: Tokens) -> TreeModel:
         return self._bare(self.offered(tokens))
 
     def _bare(self, tokens: Tokens) -> TreeModel:
-        tree = whole_tree(tokens, self.controls)
+        tree = Grower(tokens, self.controls).whole().tree(0)
         expected = tree.expected(tokens.frame)
         fitted = tokens.agreement(expected.argmax(1) if tokens.sample.classes else expected)
         return TreeModel(self, tokens.sample, ShownTree("plain", tree, tokens.sample), fitted)
@@ -114,16 +124,3 @@ def ctree(
         inference=inference,
     )
     return cast(TreeModel, recipe.run(data, variables))
-
-
-def is_grown_by_position(sample: Sample) -> bool:
-    """An ordered response is grown as a regression on its position, but predicts a class."""
-    return isinstance(sample.outcome, Ordinal) and len(sample.classes) > 2
-
-
-def whole_tree(tokens: Tokens, controls: Controls) -> Tree:
-    if not is_grown_by_position(tokens.sample):
-        return Grower(tokens, controls).whole().tree(0)
-
-    tree = Grower(tokens, controls, tokens.values).whole().tree(0)
-    return tree.counted_on(tokens, tree.leaf_of(tokens.frame))

@@ -59,10 +59,16 @@ class ShownTree(Stored, tag="shown_tree"):
 
     @classmethod
     def of(
-        cls, role: str, tree: Tree, tokens: Tokens, threshold: float | None = None
+        cls,
+        role: str,
+        tree: Tree,
+        tokens: Tokens,
+        threshold: float | None = None,
+        by_position: bool = False,
     ) -> "ShownTree":
         """With the `threshold` at which its draw predicts the smaller class, a tree that was grown
-        on some tokens is shown on all. Without, it is shown as R shows it."""
+        on some tokens is shown on all. Without, it is shown as R shows it. `by_position` is
+        for the search for crossovers."""
         placed = tree.place(tokens.frame)
         is_drawn = threshold is not None and tree.nodes[0].n < len(tokens)
         predicts = ()
@@ -86,7 +92,7 @@ class ShownTree(Stored, tag="shown_tree"):
             quartiles=tuple(quartiles),
             on_all=tree.counted_on(tokens, placed.leaf) if is_drawn else None,
             predicts=predicts,
-            crossovers=crossovers(tokens, placed.leaf) if looks_further else (),
+            crossovers=crossovers(tokens, placed.leaf, by_position) if looks_further else (),
         )
 
     @property

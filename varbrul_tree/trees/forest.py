@@ -63,7 +63,8 @@ class Forest(TreeRecipe, tag="forest"):
         None,
         Choice(
             "What importance is measured by. AUC also sees a rare variant. Accuracy is what R's "
-            "party uses. A measurement has its squared error.",
+            "party uses. A measurement has its squared error, and so has the position of an "
+            "ordered response.",
             "Measure importance by what?",
             enter="AUC for two classes",
             options=importance.MEASURES,
@@ -106,7 +107,7 @@ class Forest(TreeRecipe, tag="forest"):
 
     def grow(self, tokens: Tokens, progress: Progress) -> ForestModel:
         classes = len(tokens.sample.classes)
-        suited = ["error"] if not classes else ["auc", "accuracy"] if classes == 2 else ["accuracy"]
+        suited = self._measures(tokens.sample)
         measure = self.measure or suited[0]
         require(
             measure in suited, f"For this response, importance is measured by {listed(suited)}."
@@ -155,6 +156,14 @@ class Forest(TreeRecipe, tag="forest"):
                 for i in bag.measures
             },
         )
+
+    def _measures(self, sample: Sample) -> list[str]:
+        """Those that suit the response, the default first."""
+        if not sample.classes:
+            return ["error"]
+        if self.controls.by_position(sample):
+            return ["error", "accuracy"]
+        return ["auc", "accuracy"] if len(sample.classes) == 2 else ["accuracy"]
 
     def _grower(self, tokens: Tokens) -> Grower:
         most = MOST_TOKENS_TIMES_TREES // max(len(tokens), 1000)

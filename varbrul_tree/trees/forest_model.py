@@ -181,10 +181,11 @@ class ForestModel(Model, tag="forest_model"):
         ]
 
     def methods(self, display: Display = STANDARD) -> list[str]:
+        said = [*super().methods(display), *cast("Forest", self.recipe).order_methods(self.sample)]
         if not self.drawn:
-            return super().methods(display)
+            return said
         return [
-            *super().methods(display),
+            *said,
             *self._drawing(),
             f"Properties of {listed(self.drawn)} were permuted between whole levels, and the "
             "intervals of importances are from each level's influence on them.",
@@ -208,10 +209,10 @@ class ForestModel(Model, tag="forest_model"):
         recipe = cast("Forest", self.recipe)
         change = "rise" if self.measure == "error" else "loss"
         kind = "Conditional permutation" if recipe.conditional else "Permutation"
-        return (
-            f"{kind} importance: {change} in out-of-bag {importance.MEASURES[self.measure]} (seed "
-            f"{recipe.seed})"
-        )
+        measure = importance.MEASURES[self.measure]
+        if self.measure == "error" and self.sample.classes:
+            measure += " of position"
+        return f"{kind} importance: {change} in out-of-bag {measure} (seed {recipe.seed})"
 
 
 def from_pooled(pooled: Floats, centre: float | None) -> Floats:

@@ -32,13 +32,13 @@ class Reach:
 
 class Gate:
     def __init__(
-        self, tokens: Tokens, predictors: tuple[Predictor, ...], numeric: bool, alpha: float
+        self, tokens: Tokens, predictors: tuple[Predictor, ...], by_position: bool, alpha: float
     ) -> None:
         """`predictors` are as the grower encodes them, which may have had fewer tokens."""
         self.predictors = predictors
         self.alpha = alpha
         self.tried = len(tokens.variables.predictors)
-        self.y = tokens.values[None] if numeric else tokens.response_columns()
+        self.y = tokens.response_columns(by_position)
         self.groups = tokens.groups
         self.codes = [predictor.encode(tokens.frame) for predictor in predictors]
         self.x: list[NDArray[Any]] = [

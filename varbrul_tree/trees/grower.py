@@ -3,7 +3,7 @@
 docs/internals.md follows one depth through.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
 
@@ -14,9 +14,11 @@ from varbrul_tree.base import Bools, Floats, Ints, sum_by
 from varbrul_tree.data import Tokens
 from varbrul_tree.trees.association import Association, best_candidate, criteria, sidak_p
 from varbrul_tree.trees.batch import Batch, is_wide, list_lengths
+from varbrul_tree.trees.controls import Controls
 from varbrul_tree.trees.encoding import Patterns, predictors_of
 from varbrul_tree.trees.entries import CodeTotals, Entries, sizes_of, sum_of_squares, tally
 from varbrul_tree.trees.gate import Gate, Reach
+from varbrul_tree.trees.positions import position_totals
 from varbrul_tree.trees.splits import Splits, best_splits
 
 ENTRIES_PER_BATCH = 500_000
@@ -24,37 +26,12 @@ FEWEST_PER_BATCH = 4
 """On a large table, trees that grow together share the cost of fetching each pattern."""
 
 
-@dataclass(frozen=True)
-class Controls:
-    alpha: float
-    """A split needs a p-value below this: 1 - party's mincriterion."""
-    min_split: float
-    min_leaf: float
-    max_depth: int
-    """The most splits on a path; 0 is no limit."""
-    adjusted: bool = True
-    """Whether p-values allow for the number of predictors tested."""
-    per_node: int = 0
-    """How many predictors each node draws at random; 0 is all."""
-    gated: bool = False
-    """Whether splits must pass the grouped test, if there are grouping factors."""
-    holds_out: bool = False
-    """Whether a tree is judged on the tokens outside its draw, which the gate then must not see."""
-
-    def describe(self) -> str:
-        depth = f", at most {self.max_depth} splits deep" if self.max_depth else ""
-        return (
-            f"alpha {self.alpha:g}, at least {self.min_split:g} tokens to split and "
-            f"{self.min_leaf:.3g} in a leaf{depth}"
-        )
-
-
 class Grower:
     """Tokens made ready for growing any number of trees on subsets of them."""
 
-    def __init__(self, tokens: Tokens, controls: Controls, values: Floats | None = None) -> None:
-        """`values` is a numeric response to use in place of the tokens' own."""
+    def __init__(self, tokens: Tokens, controls: Controls) -> None:
         self.controls = controls
+        self.by_position = controls.by_position(tokens.sample)
         self.predictors = predictors_of(tokens)
         self.patterns = Patterns.of(self.predictors, tokens.frame)
 
@@ -62,20 +39,21 @@ class Grower:
         self.nominal = np.array([*(p.nominal for p in self.predictors), False])
         self.wide = np.array([*map(is_wide, self.predictors), False])
         self.centre: float | None = None
-        if values is None and tokens.sample.classes:
+        if tokens.sample.classes:
             self.classes = len(tokens.sample.classes)
             class_of_row = tokens.codes
         else:
-            values = tokens.values if values is None else values
             self.classes = 1
             class_of_row = np.zeros(len(tokens), np.intp)
-            self.centre = float(np.median(values))
-            self.centred = values - self.centre
-        self.association = Association(self.predictors, self.patterns, self.centre is not None)
+            self.centre = float(np.median(tokens.values))
+            self.centred = tokens.values - self.centre
+        self.association = Association(
+            self.predictors, self.patterns, self.centre is not None, self.by_position
+        )
         self.gate = None
         whole = tokens if controls.holds_out else tokens.whole or tokens
         if controls.gated and whole.groups:
-            self.gate = Gate(whole, self.predictors, self.centre is not None, controls.alpha)
+            self.gate = Gate(whole, self.predictors, self.by_position, controls.alpha)
         # Cells are in the order of their patterns, so that a large table is read from end to end.
         place = self.patterns.of_row * self.classes + class_of_row
         counts = np.bincount(place)
@@ -206,9 +184,9 @@ class Grower:
         codes = self.patterns.codes.ravel().take(row_start.take(entries.key) + entries.pattern)
         sizes = self.sizes[variable]
         found = tally(entries, codes, sizes + 1)
-        splits = best_splits(
-            found, sizes, self.nominal[variable], entries.numeric, self.controls.min_leaf
-        )
+        scored = replace(found, totals=position_totals(found.totals)) if self.by_position else found
+        numeric = entries.numeric or self.by_position
+        splits = best_splits(scored, sizes, self.nominal[variable], numeric, self.controls.min_leaf)
         return _Attempt(entries, variable, found, splits)
 
     def _children(

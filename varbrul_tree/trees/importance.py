@@ -17,6 +17,7 @@ from varbrul_tree.trees.bags import Bag
 from varbrul_tree.trees.batch import Batch
 from varbrul_tree.trees.encoding import Codes
 from varbrul_tree.trees.grower import Grower
+from varbrul_tree.trees.positions import mean_position
 from varbrul_tree.trees.routes import Routes
 
 MEASURES = {"auc": "AUC", "accuracy": "accuracy", "error": "mean squared error"}
@@ -146,7 +147,8 @@ class _Scoring:
             return self._area(leaf)
         expected = self.batch.expected
         if self.measure == "error":
-            own = -((expected[leaf] - self.observed) ** 2)
+            means = mean_position(expected) if self.batch.centre is None else expected
+            own = -((means[leaf] - self.observed) ** 2)
         else:
             own = (expected.argmax(1)[leaf] == self.observed) * 1.0
         return ratio(sum_by(self.tree, own, self.batch.trees), self.sizes, np.nan), lambda: own

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from varbrul_tree.base import Count, Number, Progress, parameter, shared, silent
-from varbrul_tree.data import GROUPED, Tokens
+from varbrul_tree.data import GROUPED, Sample, Tokens
 from varbrul_tree.models import SPLIT_GROUPS, Model, Recipe
-from varbrul_tree.trees.grower import Controls
+from varbrul_tree.trees.controls import Controls
 
 ALPHA = Number(
     "The p-value that a split must be below. A lower level gives smaller trees.",
@@ -64,7 +64,17 @@ class TreeRecipe(Recipe):
         elif leaf is None:
             leaf = split / 3
         leaf = 7 if leaf is None else leaf
-        return Controls(self.alpha, split, leaf, self.max_depth, gated=self.inference == GROUPED)
+        grouped = self.inference == GROUPED
+        return Controls(self.alpha, split, leaf, self.max_depth, gated=grouped, uses_order=grouped)
+
+    def order_methods(self, sample: Sample) -> list[str]:
+        """For a methods section: how an ordered response was scored, if it was."""
+        if not self.controls.by_position(sample):
+            return []
+        return [
+            f"In tests and splits, {sample.variables.response} was scored by its position in the "
+            f"order {' < '.join(sample.classes)}."
+        ]
 
     def offered(self, tokens: Tokens) -> Tokens:
         if not self.split_groups:

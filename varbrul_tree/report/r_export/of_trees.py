@@ -6,14 +6,7 @@ from varbrul_tree.base import label
 from varbrul_tree.data import Tokens
 from varbrul_tree.report.r_export.script import Script, r_vector
 from varbrul_tree.tree_search import BestTree, BestTrees
-from varbrul_tree.trees import (
-    Split,
-    Tree,
-    TreeModel,
-    TreeRecipe,
-    is_grown_by_position,
-    predictors_of,
-)
+from varbrul_tree.trees import Split, Tree, TreeModel, TreeRecipe, predictors_of
 
 AS_RULES = """
 # party has no test that allows for speakers, so it cannot grow this tree. The script sends the
@@ -58,7 +51,7 @@ def tree_script(model: TreeModel | BestTrees, tokens: Tokens) -> Script:
         name = own.variables.response
         classes = own.sample.classes
         if classes:
-            ordered = is_grown_by_position(own.sample) and not isinstance(part, BestTree)
+            ordered = controls.by_position(own.sample)
             response = script.factor(name, own.frame[name], classes, ordered)
         else:
             response = script.numbers(name, own.values)

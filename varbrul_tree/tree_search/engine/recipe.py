@@ -120,9 +120,8 @@ class Search(TreeRecipe):
         return BestTree(self, tokens.sample, shown, fitted, self.threshold, scored_on)
 
     def shown(self, role: str, tree: Tree, tokens: Tokens) -> ShownTree:
-        return ShownTree.of(
-            role, tree, tokens, self.threshold if self.inference == GROUPED else None
-        )
+        threshold = self.threshold if self.inference == GROUPED else None
+        return ShownTree.of(role, tree, tokens, threshold, self.controls.by_position(tokens.sample))
 
     def winner(self, ranking: Ranking, tokens: Tokens, validation: Tokens | None) -> BestTree:
         best = self.scored(ranking.tree(ranking.best), tokens, validation)
