@@ -77,7 +77,7 @@ METHODS = {
         MultiClass,
         SEVERAL,
         "Runs PrInDT for each variant against all the others, and predicts the variant whose own "
-        "tree favours it most.",
+        "tree favours it most. Under grouped inference, ordered variants share one tree.",
     ),
     "PrInDTMulevAll": Method(Whole, SEVERAL, BASELINE),
     "PrInDTMulab": Method(

@@ -153,7 +153,7 @@ def score_note(fitted: Agreement, sample: Sample, scored_on: ScoredOn, display: 
     score = f"{fitted.score:.{display.decimals}f}"
     if not sample.classes:
         return f"R2 {scored_on}: {score} (0 is guessing, 1 is perfect)."
-    guessing = f"{1 / len(sample.classes):.2g}"
+    guessing = f"{1 / np.count_nonzero(sample.shares):.2g}"
     return f"Balanced accuracy {scored_on}: {score} ({guessing} is guessing, 1 is perfect)."
 
 

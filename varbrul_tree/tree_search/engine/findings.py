@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from varbrul_tree.base import Cell, Floats, Stored, Table, UserError, cell_text, sentences
 from varbrul_tree.data import Sample, Tally
 from varbrul_tree.trees import Tree
@@ -42,8 +44,14 @@ class Context:
         return [*(f"{name} right" for name in self.sample.classes), "balanced accuracy"]
 
 
+def balanced(accuracies: Floats) -> float:
+    """Their mean over the classes that have tokens, if there are two to balance."""
+    known = accuracies[~np.isnan(accuracies)]
+    return float(known.mean()) if len(known) > 1 else np.nan
+
+
 def accuracy_cells(accuracies: Floats) -> list[Cell]:
-    return [*accuracies.tolist(), float(accuracies.mean())]
+    return [*accuracies.tolist(), balanced(accuracies)]
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from numpy.random import Generator
 from numpy.typing import NDArray
 
@@ -14,6 +15,8 @@ from varbrul_tree.data import Tokens, codes_of
 ATTEMPTS = 10
 KEYS_AT_ONCE = 60_000
 """Few enough to stay in the processor's cache."""
+FEWEST_PER_CLASS = 20
+LEAST_OF_AVERAGE_CLASS = 0.25
 
 
 @dataclass(frozen=True)
@@ -180,6 +183,17 @@ def classes(tokens: Tokens, large: float, small: float, strata: Ints | None = No
     group = tokens.codes if strata is None else (strata + 1) * 2 + tokens.codes
     counts = [round(shares[i % 2] * size) for i, size in enumerate(np.bincount(group).tolist())]
     return from_each(group, counts)
+
+
+def even_classes(tokens: Tokens) -> Sampler:
+    """As many tokens of each class as the rarest has. The end of a scale may have next to none,
+    which would leave nothing to grow on, so there is a floor, and a class below it is taken whole.
+    """
+    # Numbered as they first occur, so that the draws are the same whichever way the order runs.
+    group = pd.factorize(tokens.codes)[0]
+    sizes = np.bincount(group)
+    each = max(sizes.min(), FEWEST_PER_CLASS, floor(LEAST_OF_AVERAGE_CLASS * sizes.mean()))
+    return from_each(group, np.minimum(sizes, each).tolist())
 
 
 def with_enough(sampler: Sampler, tokens: Tokens, factor: str, least: int) -> Sampler:

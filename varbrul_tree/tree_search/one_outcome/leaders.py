@@ -1,4 +1,4 @@
-"""The leading trees of a two-class search, singly and as ensembles."""
+"""The leading trees of a search on classes, singly and as ensembles."""
 
 from dataclasses import dataclass
 
@@ -13,6 +13,7 @@ from varbrul_tree.tree_search.engine.findings import (
     Gist,
     accuracy_cells,
     against_whole,
+    balanced,
 )
 from varbrul_tree.tree_search.engine.search import Ranking, ranked
 
@@ -52,7 +53,7 @@ class Leaders(Finding, tag="leaders"):
         )
 
     def gist(self, context: Context) -> Gist:
-        scores = self.accuracies.mean(1)
+        scores = [balanced(each) for each in self.accuracies]
         return Gist(against_whole("It scores", scores[0], scores[-1], context))
 
 

@@ -1,4 +1,5 @@
-"""PrInDTMulev: a two-class search for each variant against the rest."""
+"""PrInDTMulev: a two-class search for each variant against the rest; or, if the variants are
+ordered, one search for them all."""
 
 from dataclasses import dataclass, replace
 from typing import ClassVar
@@ -19,7 +20,7 @@ from varbrul_tree.base import (
     require,
     sentences,
 )
-from varbrul_tree.data import Agreement, Sample, Tokens
+from varbrul_tree.data import GROUPED, Agreement, Sample, Tokens
 from varbrul_tree.models import Model
 from varbrul_tree.results import (
     STANDARD,
@@ -29,6 +30,7 @@ from varbrul_tree.results import (
     figures_of_parts,
     with_top_rows,
 )
+from varbrul_tree.tree_search.engine import plans
 from varbrul_tree.tree_search.engine.best_tree import BestTree, heading, never_predicted, score_note
 from varbrul_tree.tree_search.engine.findings import (
     OPTIMISM,
@@ -39,8 +41,11 @@ from varbrul_tree.tree_search.engine.findings import (
 )
 from varbrul_tree.tree_search.engine.parameters import trees_grown
 from varbrul_tree.tree_search.engine.recipe import Found, Search, described
+from varbrul_tree.tree_search.one_outcome.leaders import Leaders
 from varbrul_tree.tree_search.one_outcome.two_class import TwoClass
 from varbrul_tree.trees import NO_SPLIT, ignoring
+
+TOO_FEW = "PrInDT needs at least two variants with 3 tokens each."
 
 
 @dataclass(frozen=True, eq=False)
@@ -159,15 +164,47 @@ class MultiClass(Search, tag="prindt_mulev"):
         return "prindt"
 
     def describe(self) -> str:
-        return (
-            f"PrInDTMulev, for each variant against the rest the best of {self.repetitions:,} "
-            f"trees grown on equal classes ({self.conditions()})"
-        )
+        best = f"the best of {self.repetitions:,} trees"
+        if self.inference == GROUPED:
+            how = (
+                f"{best} grown on evened-out classes, for each variant against the rest or, if "
+                "they are ordered, for all together"
+            )
+        else:
+            how = f"for each variant against the rest {best} grown on equal classes"
+        return f"PrInDTMulev, {how} ({self.conditions()})"
 
     def tree_count(self, tokens: Tokens) -> int:
+        if self.controls.by_position(tokens.sample):
+            return self.repetitions
         return self.repetitions * len(tokens.sample.classes)
 
     def find(
+        self, tokens: Tokens, validation: Tokens | None, progress: Progress
+    ) -> Found[BestTree | BestTrees]:
+        if self.controls.by_position(tokens.sample):
+            return self._together(tokens, validation, progress)
+        return self._each_against_rest(tokens, validation, progress)
+
+    def _together(
+        self, tokens: Tokens, validation: Tokens | None, progress: Progress
+    ) -> Found[BestTree]:
+        """A middle variant against the rest would pool the two ends of the order."""
+        searchable = np.count_nonzero(np.bincount(tokens.codes) >= 3)
+        require(searchable >= 2, TOO_FEW)
+        searcher = self.searcher(tokens, validation)
+        plan = plans.grid([plans.even_classes(tokens)], self.repetitions)
+        ranking = searcher.search(plan, self.rng(), progress=progress)
+        best = self.winner(ranking, tokens, validation)
+
+        def explained() -> BestTree:
+            whole = described(self.whole(searcher, validation), tokens)
+            model = described(best, tokens).with_standing(ranking, Leaders.of(ranking, whole))
+            return replace(model, other_trees=(whole.shown,))
+
+        return Found(best, explained)
+
+    def _each_against_rest(
         self, tokens: Tokens, validation: Tokens | None, progress: Progress
     ) -> Found[BestTrees]:
         classes = len(tokens.sample.classes)
@@ -181,7 +218,7 @@ class MultiClass(Search, tag="prindt_mulev"):
             scoring = None if validation is None else validation.one_against_rest(variant)
             step = part(progress, variant, classes)
             found.append(search.find(tokens.one_against_rest(variant), scoring, step))
-        require(any(found), "PrInDT needs at least two variants with 3 tokens each.")
+        require(any(found), TOO_FEW)
         by_class = tuple(each.bare if each else None for each in found)
         scoring = tokens if validation is None else validation
         fitted = scoring.agreement(_shares(by_class, scoring.frame).argmax(1))

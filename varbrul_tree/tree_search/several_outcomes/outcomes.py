@@ -1,7 +1,7 @@
 """What a method for several outcomes finds: stages, each with a model per outcome."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ from varbrul_tree.results import STANDARD, Display, Figures, Summary, with_top_r
 from varbrul_tree.tree_search.engine.best_tree import BestTree
 from varbrul_tree.tree_search.one_outcome.multi_class import BestTrees
 from varbrul_tree.tree_search.several_outcomes.remarks import Procedure, Remark
-from varbrul_tree.trees import ShownTree, ignoring, tree_figures
+from varbrul_tree.trees import ShownTree, TreeRecipe, ignoring, tree_figures
 
 Best = BestTree | BestTrees
 
@@ -173,4 +173,9 @@ class Outcomes(Predicting, tag="outcomes"):
     def methods(self, display: Display = STANDARD) -> list[str]:
         how = self.procedure.describe(self.grown)
         gated = dict.fromkeys(said for tree in self.trees(shown=True) for said in tree.methods())
-        return [f"The outcomes {listed(self.outcomes)} were modelled by {how}.", *gated]
+        order = [
+            said
+            for model in filter(None, self.stages[1].models)
+            for said in cast(TreeRecipe, model.recipe).order_methods(model.sample)
+        ]
+        return [f"The outcomes {listed(self.outcomes)} were modelled by {how}.", *order, *gated]
