@@ -31,6 +31,7 @@ from varbrul_tree.evaluation.folds import as_new, folds_of_units
 from varbrul_tree.models import LEVEL, Model, Recipe
 from varbrul_tree.regression import Cells, Significance, Tester
 from varbrul_tree.results import NOT_ENOUGH
+from varbrul_tree.trees import has_order
 
 FOLDS = 5
 OVERALL = "overall"
@@ -102,7 +103,9 @@ class Departures:
             return f"There is {NOT_ENOUGH} that the target departs overall ({p_phrase(p)})."
         what = f"mean {modelled.variables.response}"
         size = cell_text(abs(self.gap), decimals)
-        if modelled.classes:
+        if has_order(modelled):
+            what = f"mean position in the order of {modelled.variables.response}"
+        elif modelled.classes:
             variant = self.overall.variant or modelled.classes[modelled.outcome.shown()[0]]
             what = f"rate of {variant}"
             size = f"{100 * abs(self.gap):.1f} percentage points"
@@ -146,7 +149,7 @@ def departures(
         progress((number + 1) / (folds + 1))
     data = pd.concat(frame for _, frame in frames).reset_index(drop=True)
     is_target = np.concatenate([np.full(len(frame), side) for side, frame in frames])
-    return _tested(reference.sample, data, is_target, np.hstack(observed), np.hstack(expected))
+    return _tested(reference.sample, data, is_target, np.dstack(observed), np.dstack(expected))
 
 
 def _units(tokens: Tokens) -> Ints:
@@ -154,29 +157,43 @@ def _units(tokens: Tokens) -> Ints:
 
 
 def _observed(tokens: Tokens) -> Floats:
-    """A line for a measurement, or for each variant that is shown."""
-    if not tokens.sample.classes:
-        return tokens.values[None]
-    return np.equal.outer(tokens.sample.outcome.shown(), tokens.codes) * 1.0
+    classes = len(tokens.sample.classes)
+    return _lines(tokens.sample, np.eye(classes)[tokens.codes] if classes else tokens.values)
 
 
 def _expected(model: Model, tokens: Tokens) -> Floats:
-    expected = model.expected(tokens.frame)
-    return (
-        expected.T[list(tokens.sample.outcome.shown())] if tokens.sample.classes else expected[None]
-    )
+    return _lines(tokens.sample, model.expected(tokens.frame))
+
+
+def _lines(sample: Sample, values: Floats) -> Floats:
+    """Lines by parts by tokens. Each line is tested, as the sum of its parts.
+
+    There is one for a measurement, or for each variant that is shown. An ordered response has just
+    one, its position, with a part for being above each cut.
+    """
+    if not sample.classes:
+        return values[None, None]
+    if has_order(sample):
+        return np.asarray(1 - values.T.cumsum(0)[None, :-1])
+    return values.T[sample.outcome.shown(), None]
 
 
 def _at_own_rates(y: Floats, predicted: Floats, side: Ints) -> Floats:
-    """Residuals in log-odds, about each side's own rate. The same constraint moves a rate of 50%
-    further than one of 5%, which is no difference in the grammar."""
-    residuals = np.full(len(y), np.nan)
-    for own in (~np.isnan(predicted) & (side == i) for i in (0, 1)):
-        log_odds = logit(predicted[own].clip(0.001, 0.999))
-        rate = (y[own].sum() + 0.5) / (own.sum() + 1)
-        p = logistic(log_odds + scipy.optimize.brentq(_excess, -30, 30, (log_odds, rate)))
-        residuals[own] = (y[own] - p) / np.mean(p * (1 - p))
+    """A line's residuals in log-odds, about each side's own rate in each part. The same constraint
+    moves a rate of 50% further than one of 5%, which is no difference in the grammar."""
+    residuals = np.full(len(side), np.nan)
+    for own in (~np.isnan(predicted[0]) & (side == i) for i in (0, 1)):
+        observed = y[:, own]
+        p = np.array([_shifted(*part) for part in zip(observed, predicted[:, own], strict=True)])
+        residuals[own] = (observed - p).sum(0) / np.mean((p * (1 - p)).sum(0))
     return residuals
+
+
+def _shifted(y: Floats, predicted: Floats) -> Floats:
+    """The predictions, moved in log-odds to the observed rate."""
+    log_odds = logit(predicted.clip(0.001, 0.999))
+    rate = (y.sum() + 0.5) / (len(y) + 1)
+    return logistic(log_odds + scipy.optimize.brentq(_excess, -30, 30, (log_odds, rate)))
 
 
 def _excess(shift: float, log_odds: Floats, rate: float) -> float:
@@ -209,7 +226,7 @@ def _tested(
         return tokens, Tester(Cells.of(tokens), GROUPED)
 
     for variant, y, predicted in zip(variants, observed, expected, strict=True):
-        tokens, tester = testing(y - predicted)
+        tokens, tester = testing((y - predicted).sum(0))
         terms = tester.cells.terms(tokens.variables.terms)
         every.append(Departure(None, variant, tester.dropping(terms, tester.cells.term(side))))
         if sample.classes:
@@ -229,6 +246,6 @@ def _tested(
         min((each for each in every if each.predictor == name), key=lambda e: e.test.strength)
         for name in dict.fromkeys(each.predictor for each in every)
     )
-    line = (observed - expected)[variants.index(overall.variant)]
+    line = (observed - expected)[variants.index(overall.variant)].sum(0)
     first, second = (float(np.nanmean(line[is_target == i])) for i in (0, 1))
     return Departures(tokens.sample, overall, tuple(by_predictor), second - first)

@@ -18,11 +18,16 @@ from varbrul_tree.results import (
     with_brief,
     with_top_rows,
 )
+from varbrul_tree.trees import has_order
 
 CLASSIC_SECOND = (
     "It finds where anybody's tokens are hard to predict, so its effects are not departures."
 )
 UNTESTED = "That is not tested against new reference speakers, who would deviate too."
+BY_POSITION = (
+    "The response was ordered, so a residual was the observed position less the predicted mean "
+    "position, and log-odds were shifted at each cut."
+)
 STRONG_ACCURACY = 0.7
 WEAK_R2 = 0.5
 
@@ -166,6 +171,7 @@ class Mupdar(Result):
                 "model with any grouping factors as random effects, overall and in interaction "
                 "with each predictor, with Holm's adjustment. For the interactions, predicted "
                 "log-odds were first shifted to each side's own rate.",
+                *([BY_POSITION] if has_order(self.reference.sample) else []),
                 *grouped_method([self.departures.overall.test] if self.departures else []),
             ]
         return [
