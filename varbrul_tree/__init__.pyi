@@ -79,3 +79,7 @@ from .trees.leaves import leaf_profile as leaf_profile
 
 __version__: str
 from .data.describe.rate_table import rate_table as rate_table
+from .regression.means import contrasts as contrasts
+from .regression.means import marginal_means as marginal_means
+from .regression.random_intervals import random_intervals as random_intervals
+from .regression.slopes import slope_tests as slope_tests

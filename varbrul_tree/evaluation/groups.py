@@ -31,6 +31,7 @@ from varbrul_tree.data import (
 )
 from varbrul_tree.models import LEVEL
 from varbrul_tree.regression import (
+    MOST_COMPARED,
     Cells,
     Effects,
     RegressionModel,
@@ -38,7 +39,9 @@ from varbrul_tree.regression import (
     Significance,
     Term,
     Tester,
+    compared,
     grouped_method,
+    is_curve,
     one_level,
     significance_notes,
     significance_table,
@@ -89,9 +92,9 @@ class GroupComparison(Result):
             rows += [
                 [term.name, "p", *(self._p(model, term) for model in self.models.values())],
                 ["", "range", *(found.range() if found else None for found in each)],
-                ["", "ranking", *(_ranking(term, found) if found else None for found in each)],
+                ["", "ranking", *(_ranking(term, model) for model in self.models.values())],
             ]
-        notes = [f"* significant at {self.threshold:g}."]
+        notes = [f"* significant at {self.threshold:g}. In a ranking, only > marks a clear step."]
         if any(term.order > 1 for term in effects):
             notes.append("A predictor that is in an interaction is not tested apart from it.")
         columns = ["predictor", "", *self.models]
@@ -105,10 +108,12 @@ class GroupComparison(Result):
                 rows.append([term.name, level, *(found.get(level) for found in values)])
         scale = "Coefficients"
         unit = ""
-        if self.sample.classes:
+        if self.sample.classes and self.sample.application is None:
+            scale = "Log-odds"
+        elif self.sample.classes:
             scale = f"{weight_heading(display).capitalize()}s"
             unit = ", in log-odds"
-        slopes = not all(term.is_categorical for term in effects)
+        slopes = any(term.has_slopes for term in effects)
         notes = [f"A continuous predictor shows its slope per unit (+1){unit}."] if slopes else []
         title = f"{scale} for {self.sample.variables.counting()}"
         return Table(title, ["predictor", "level", *self.models], rows, notes, labels=2)
@@ -189,11 +194,22 @@ def _shown(effects: Effects) -> list[float]:
     return list(np.where(np.isinf(estimates), estimates, weights).tolist())
 
 
-def _ranking(term: Term, effects: Effects) -> str:
-    if not term.factors:
-        return "rises" if effects.estimates.estimate[0] > 0 else "falls"
-    ranked = [i for i in effects.ranking() if not np.isnan(effects.estimates.estimate[i])]
-    return " > ".join(effects.labels[i] for i in ranked)
+def _ranking(term: Term, model: RegressionModel) -> str | None:
+    fit = model.fit
+    if term not in fit.terms:
+        return None
+    if is_curve(term):
+        return "a curve"
+    (basis, *others) = fit.terms[fit.terms.index(term)].bases
+    said = {}
+    if not others and term.is_categorical and len(basis.shown()) <= MOST_COMPARED:
+        said = {each.variant: each.ranking() for each in compared(fit, model.statistics, basis)}
+    for variant, layout in () if said else model.layout().parts().items():
+        found = layout.effects()[term]
+        estimate = found.estimates.estimate
+        ranked = ", ".join(found.labels[i] for i in found.ranking() if not np.isnan(estimate[i]))
+        said[variant] = ranked if term.factors else "rises" if estimate[0] > 0 else "falls"
+    return "; ".join(f"{variant}: {each}" if variant else each for variant, each in said.items())
 
 
 @public(
@@ -250,7 +266,11 @@ def compare_groups(
         except UserError as error:
             notes.append(f"{group} has no model. {error}")
         else:
-            remarks = [*models[group].sample.remarks(), *models[group].layout().cautions()]
+            remarks = [
+                *models[group].sample.remarks(),
+                *models[group].layout().cautions(),
+                *(said for each in models[group].assumptions for said in each.warnings()),
+            ]
             notes += [f"In {group}: {remark}" for remark in remarks]
     require(models, " ".join(notes))
     tester = Tester(Cells.of(pooled), inference, replicates, seed)

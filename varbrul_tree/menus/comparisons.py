@@ -22,6 +22,10 @@ def compare_nested(desk: Desk) -> None:
     first = ask_model(desk, "First model?", help, names, names[-2])
     others = [name for name in names if name != first]
     second = ask_model(desk, "Second model?", help, names, others[-1])
+    run_nested_test(desk, first, second)
+
+
+def run_nested_test(desk: Desk, first: str, second: str) -> None:
     models = {"first": ("model", first), "second": ("model", second)}
     desk.run(
         "compare_nested",

@@ -9,6 +9,7 @@ from varbrul_tree.data import CURVE_DF, Variables
 from varbrul_tree.menus.console.choices import pick_one
 from varbrul_tree.menus.console.typed_ahead import TypedAhead
 from varbrul_tree.menus.desk import Desk
+from varbrul_tree.menus.form import Form
 from varbrul_tree.menus.interactions import require_slope
 from varbrul_tree.menus.settings import simulation
 from varbrul_tree.menus.variables import (
@@ -154,3 +155,25 @@ def _with(desk: Desk, variables: Variables, names: list[str]) -> Variables:
         predictors=[*variables.predictors, *new],
         continuous=[*(variables.continuous or ()), *continuous],
     )
+
+
+def ask_predictors(action: str, desk: Desk) -> Any:
+    """One of the current model's, and perhaps a second."""
+    names = {basis.column for basis in as_regression(desk.state.fitted().model).fit.design.bases}
+    form = Form(desk, action)
+    if others := desk.only(names - {form.pick("predictor", desk.only(names))}):
+        form.pick("by", others)
+    return form.run()
+
+
+def current_regression(desk: Desk) -> str:
+    """The current model's name, if it is a regression on the tokens as they are."""
+    fitted = desk.state.fitted()
+    name = str(desk.state.model)
+    as_regression(fitted.model)
+    require(
+        not desk.state.is_stale(name),
+        f"The data have changed since {name} was fitted; fit it again first.",
+    )
+    require(fitted.table == desk.state.table, f"{name} is of another table; switch to that first.")
+    return name

@@ -12,9 +12,11 @@ from varbrul_tree.menus.fitting import change_one_thing, fit
 from varbrul_tree.menus.interactions import INTERACTIONS_AND_SLOPES
 from varbrul_tree.menus.lab_book import JOURNAL_TABLE
 from varbrul_tree.menus.last_result import LAST_RESULT
+from varbrul_tree.menus.levels import LEVELS
 from varbrul_tree.menus.menu import Entry, Menu, under
 from varbrul_tree.menus.models import MODELS
 from varbrul_tree.menus.plotting import PLOTTING
+from varbrul_tree.menus.random_effects import RANDOM_EFFECTS
 from varbrul_tree.menus.settings import SETTINGS, simulation
 from varbrul_tree.menus.trees.menu import TREES
 from varbrul_tree.menus.variables import CHOOSE_VARIABLES, set_variables, with_predictors
@@ -81,6 +83,19 @@ MODELING = Menu(
                 name="stepwise",
             ),
             Entry(
+                21,
+                "which levels differ?",
+                "Marginal means, contrasts and odds ratios; merging levels.",
+                LEVELS,
+                name="levels",
+            ),
+            Entry(
+                22,
+                "speakers and words",
+                "Intervals for random effects, tests of slopes, and each speaker's influence.",
+                RANDOM_EFFECTS,
+            ),
+            Entry(
                 11,
                 "test interactions",
                 "Test each pair of the current model's predictors.",
@@ -88,9 +103,10 @@ MODELING = Menu(
             ),
             Entry(
                 16,
-                "interactions and random slopes",
+                "interactions, curves and slopes",
                 "Add them to the chosen variables.",
                 INTERACTIONS_AND_SLOPES,
+                name="interactions",
             ),
             Entry(
                 17,

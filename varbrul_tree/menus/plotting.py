@@ -1,16 +1,17 @@
 """The plotting menu."""
 
+from functools import partial
 from typing import cast
 
 from varbrul_tree.base import Choice, UserError, in_words, require
 from varbrul_tree.menus.console.choices import numbered
 from varbrul_tree.menus.desk import Desk
+from varbrul_tree.menus.fitting import ask_predictors
 from varbrul_tree.menus.form import Form, asks
 from varbrul_tree.menus.last_result import LAST_RESULT, TABLE_HELP, ask_figure, save_figure
 from varbrul_tree.menus.menu import Entry, Menu, under
 from varbrul_tree.menus.variables import speaker_column, with_response
 from varbrul_tree.models import Model, model_columns
-from varbrul_tree.regression import as_regression
 from varbrul_tree.render import TABLE_FORMATS
 from varbrul_tree.results import figure_names
 
@@ -83,15 +84,6 @@ def _of_model(desk: Desk) -> None:
     desk.run("plot", {"result": ("model", desk.state.model)}, name=name)
 
 
-def _predicted(desk: Desk) -> None:
-    terms = as_regression(desk.state.fitted().model).fit.terms
-    names = {term.name for term in terms if term.order == 1}
-    form = Form(desk, "plot_predicted")
-    if others := desk.only(names - {form.pick("predictor", desk.only(names))}):
-        form.pick("by", others)
-    form.run()
-
-
 def _save_numbers(desk: Desk) -> None:
     require(desk.session.last_figure(), "There is no figure yet; draw one first.")
     path, overwrite = desk.ask.file_to_write(
@@ -139,7 +131,7 @@ PLOTTING = Menu(
                 5,
                 "predicted effects",
                 "What the regression predicts across one predictor, or two.",
-                _predicted,
+                partial(ask_predictors, "plot_predicted"),
             ),
             Entry(
                 6,

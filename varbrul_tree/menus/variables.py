@@ -115,9 +115,10 @@ def ask_kind(desk: Desk, name: str, application: str | None = None) -> Variables
         now and _kind_of(desk, now),
         lambda: ask.option(
             f"What type of response is {name}?",
-            "Continuous is a measurement. Binary counts one variant, or a set of them, against all "
-            "the others. With all variants kept, each has its own effects: the regression is "
-            "multinomial.",
+            "Continuous is a measurement. Binary counts one variant, or a set of them, against "
+            "all the others. With all variants kept, each has its own effects: the regression is "
+            "multinomial. Ordered variants, such as ratings or degrees of lenition, get an "
+            "ordinal regression.",
             as_named([CONTINUOUS, BINARY, ALL_VARIANTS, ORDERED]),
             _likely_kind(desk, name),
         ),

@@ -1,5 +1,7 @@
 """How well any model's predictions are borne out, as figures."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import scipy
@@ -14,13 +16,20 @@ BINS = 20
 
 def _observed_and_expected(
     model: Model, data: pd.DataFrame
-) -> tuple[Floats, Floats, dict[str, Ints]]:
-    """With the grouping factors that intervals allow for."""
-    if not isinstance(model, Model) or (model.sample.classes and model.sample.application is None):
-        raise UserError("This figure needs a model of one binary or continuous response.")
+) -> tuple[dict[str, tuple[Floats, Floats]], dict[str, Ints]]:
+    """For each variant, if there are several. With the grouping factors that intervals allow
+    for."""
+    if not isinstance(model, Model):
+        raise UserError("This figure needs a model of one response.")
     tokens = model.tokens_in(data)
     groups = tokens.groups if model.recipe.allows_for_groups(model.sample) else {}
-    return tokens.values, np.asarray(model.predict(tokens.frame)), groups
+    predicted = model.predict(tokens.frame)
+    if isinstance(predicted, pd.Series):
+        return {"": (tokens.values, predicted.to_numpy())}, groups
+    each = enumerate(model.sample.classes)
+    return {
+        name: ((tokens.codes == i) * 1.0, predicted[name].to_numpy()) for i, name in each
+    }, groups
 
 
 def _binned(expected: Floats) -> Ints:
@@ -40,19 +49,23 @@ def plot_observed(model: Model, data: pd.DataFrame) -> Plot:
         >>> model = vt.regress(data, vt.Variables("r", ["1"], ["store", "word"]))
         >>> vt.plot_observed(model, data)
     """
-    observed, expected, groups = _observed_and_expected(model, data)
+    pairs, groups = _observed_and_expected(model, data)
     title = f"Observed against predicted {model.sample.variables.counting()}"
     x = Axis("predicted")
     y = Axis("observed")
     if not model.sample.classes:
+        observed, expected = pairs[""]
         return Plot(
             title, x, y, [Series("points", expected, observed)], diagonal=True, private=True
         )
-    group = _binned(expected)
-    tokens, rate, interval = with_interval(group, observed, False, [*groups.values()])
-    series = Series("points", mean_by(group, expected), rate, tokens=tokens, interval=interval)
+    series = []
+    for panel, (observed, expected) in enumerate(pairs.values()):
+        group = _binned(expected)
+        tokens, rate, interval = with_interval(group, observed, False, [*groups.values()])
+        at = mean_by(group, expected)
+        series.append(Series("points", at, rate, tokens=tokens, interval=interval, panel=panel))
     notes = ["Tokens with similar predictions are pooled.", bars_note(groups)]
-    return Plot(title, x, y, [series], diagonal=True, notes=notes)
+    return Plot(title, x, y, series, "", [*pairs], min(len(pairs), 3), diagonal=True, notes=notes)
 
 
 @public()
@@ -64,12 +77,21 @@ def plot_residuals(model: Model, data: pd.DataFrame) -> Plot:
         >>> model = vt.regress(data, vt.Variables("r", ["1"], ["store", "word"]))
         >>> vt.plot_residuals(model, data)
     """
-    observed, expected, groups = _observed_and_expected(model, data)
+    pairs, groups = _observed_and_expected(model, data)
     title = f"Residuals of {model.sample.variables.counting()}"
     x = Axis("predicted")
     y = Axis("observed minus predicted", reference=0)
     if not model.sample.classes:
+        observed, expected = pairs[""]
         return Plot(title, x, y, [Series("points", expected, observed - expected)], private=True)
+    series = [
+        replace(_pooled_residuals(*pair, groups), panel=i) for i, pair in enumerate(pairs.values())
+    ]
+    notes = ["Tokens with similar predictions are pooled.", bars_note(groups)]
+    return Plot(title, x, y, series, "", [*pairs], min(len(pairs), 3), notes=notes)
+
+
+def _pooled_residuals(observed: Floats, expected: Floats, groups: dict[str, Ints]) -> Series:
     group = _binned(expected)
     tokens = sum_by(group, None, 0)
     at = mean_by(group, expected)
@@ -80,6 +102,4 @@ def plot_residuals(model: Model, data: pd.DataFrame) -> Plot:
     interval: tuple[Floats, Floats] = gap - margin, gap + margin
     if groups:
         interval = with_interval(group, observed - expected, True, [*groups.values()])[2]
-    series = Series("points", at, gap, tokens=tokens, interval=interval)
-    notes = ["Tokens with similar predictions are pooled.", bars_note(groups)]
-    return Plot(title, x, y, [series], notes=notes)
+    return Series("points", at, gap, tokens=tokens, interval=interval)

@@ -3,11 +3,13 @@ from .bends import curve_df as curve_df
 from .cells import FAMILIES as FAMILIES
 from .cells import Cells as Cells
 from .cells import encode as encode
+from .cumulative import Cumulative as Cumulative
 from .display import weight_heading as weight_heading
 from .effects import PER_UNIT as PER_UNIT
 from .effects import Effects as Effects
 from .effects import input_probability as input_probability
 from .effects import intercept as intercept
+from .effects import is_curve as is_curve
 from .estimation import estimate as estimate
 from .families import Binomial as Binomial
 from .fit import Estimates as Estimates
@@ -17,11 +19,16 @@ from .knockout_search import find_knockouts as find_knockouts
 from .knockouts import Knockout as Knockout
 from .linear_algebra import orthonormal as orthonormal
 from .mixed.random_design import RandomTerm as RandomTerm
+from .mixed.structure import Unstructured as Unstructured
 from .model import BareRegression as BareRegression
 from .model import RegressionModel as RegressionModel
 from .model import as_regression as as_regression
+from .multinomial import Multinomial as Multinomial
 from .nested import what_changed as what_changed
+from .pairs import MOST_COMPARED as MOST_COMPARED
+from .pairs import compared as compared
 from .random_effects import Grouping as Grouping
+from .random_effects import RandomBlock as RandomBlock
 from .recipes import Regression as Regression
 from .recipes import RegressionRecipe as RegressionRecipe
 from .recipes import one_level as one_level
@@ -34,7 +41,9 @@ from .significance import significance_notes as significance_notes
 from .significance import significance_table as significance_table
 from .simulate import simulated_p as simulated_p
 from .simulate import with_fresh_effects as with_fresh_effects
+from .slopes import SlopeTests as SlopeTests
 from .solution import FitOptions as FitOptions
+from .spline import Spline as Spline
 from .stepwise import StepwiseModel as StepwiseModel
 from .strata import Strata as Strata
 from .strata import Variation as Variation
@@ -46,3 +55,4 @@ from .terms import Term as Term
 from .terms import Values as Values
 from .terms import place_in_table as place_in_table
 from .tester import Tester as Tester
+from .variant_display import OneVariant as OneVariant

@@ -40,17 +40,17 @@ class Marginal:
             np.eye(source.value.shape[1] if isinstance(source, Shares) else len(source))
         )
 
-    def on_response_scale(self) -> dict[str, tuple[Floats, Floats, Floats]]:
-        """Each with its 95% interval. Log-odds of an ordered response stay as they are."""
+    def scaled(self, found: Estimates) -> tuple[Floats, Floats, Floats]:
+        """In the response's units, with 95% intervals. An ordered response's log-odds stay."""
+        if isinstance(self.source, Shares):
+            return found.estimate, *share_interval(found)
         family = self.fit.family
-        scaled = {}
-        for variant, found in self.estimates().items():
-            figures = np.array(
-                [found.estimate, *(share_interval(found) if variant else found.interval())]
-            )
-            middle, low, high = figures if family.variants else family.mean(figures)
-            scaled[variant] = middle, low, high
-        return scaled
+        figures = np.array([found.estimate, *found.interval()])
+        middle, low, high = figures if family.variants else family.mean(figures)
+        return middle, low, high
+
+    def on_response_scale(self) -> dict[str, tuple[Floats, Floats, Floats]]:
+        return {variant: self.scaled(found) for variant, found in self.estimates().items()}
 
 
 def marginal(

@@ -49,7 +49,7 @@ def plot_predicted(model: Model, data: pd.DataFrame, predictor: str, by: str | N
     cells = Cells.of(model.tokens_in(data))
     levels = _levels(bases[predictor], MOST_ON_AN_AXIS)
     xs = bases[predictor].grid(cells.values[predictor], POINTS_OF_A_LINE)
-    lines = _lines(bases[by], cells) if by else {"": 0.0}
+    lines = values_to_show(bases[by], cells) if by else {"": 0.0}
     held = {by: np.array([*lines.values()])} if by else {}
     held[predictor] = xs
     found = Marginal(fit, _predictions(fit, held, cells)).on_response_scale()
@@ -101,8 +101,8 @@ def _levels(basis: Basis, most: int) -> Sequence[str]:
     return levels
 
 
-def _lines(basis: Basis, cells: Cells) -> dict[str, float]:
-    """The label of each line, and the value that it stands for."""
+def values_to_show(basis: Basis, cells: Cells) -> dict[str, float]:
+    """For a second predictor: its levels or three of its values, each under its label."""
     if levels := _levels(basis, MOST_COLOURS):
         return {level: code for code, level in enumerate(levels)}
     every = np.repeat(cells.values[basis.key], cells.response.count.astype(np.intp))

@@ -47,8 +47,8 @@ class ProportionalOdds(Assumption, tag="proportional_odds"):
         if not self.reveals():
             return []
         return [
-            f"The effect of {name} differs from cut to cut ({p_phrase(self.test.p)}), so one "
-            "number does not describe it. Take the response as unordered, for a multinomial model."
+            f"The effect of {name} differs from cut to cut ({p_phrase(self.test.p)}). One number "
+            "hides that; a multinomial model, with the variants unordered, shows it."
         ]
 
     def reveals(self) -> str | None:

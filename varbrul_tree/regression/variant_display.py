@@ -35,6 +35,11 @@ class OneVariant(Layout):
             t: variant_effects(self.fit, self.statistics, t)[self.variant] for t in self.fit.terms
         }
 
+    def constants(self) -> list[tuple[str, list[str], Estimates]]:
+        plain = self.fit.design.effects(INTERCEPT, {}).matrix
+        matrix = self.fit.equations.lifted(plain, self.fit.family.effect_mixes()[self.variant])
+        return [("intercept", [""], self.fit.linear(Contrasts(matrix, of_coefficients=True)))]
+
     def random(self) -> list[RandomEffect]:
         mix = self.fit.family.effect_mixes()[self.variant]
         return [effect.on(self.fit.family, mix) for effect in self.fit.random]
@@ -124,9 +129,9 @@ class VariantDigest(Digest):
                 effects = (layout.number(found.estimates.estimate[i]) for found in every)
                 p = [None for _ in self.p(term)] if i else self.p(term)
                 rows.append([None if i else term.name, level, int(first.tokens[i]), *effects, *p])
-        headings = ["predictor", "level", "tokens", *layout.fit.family.variants]
+        headings = ["predictor", "log-odds for", "tokens", *layout.fit.family.variants]
         headings += ["p"] if self.tests else []
-        return Table("", headings, rows, [f"In log-odds; {self.foot()[0]}"], labels=2)
+        return Table("", headings, rows, self.foot(), labels=2)
 
     def by_term(self) -> Table:
         rows = [

@@ -46,7 +46,9 @@ def draw_chart(chart: Chart, canvas: Canvas) -> None:
     )
     canvas.set_layout_engine("constrained")
     grid = canvas.subplots(down, chart.across, sharex=True, sharey=True, squeeze=False)
-    for number, (axes, title) in enumerate(zip(grid.flat, chart.panels, strict=True)):
+    for unused in grid.flat[len(chart.panels) :]:
+        unused.set_visible(False)
+    for number, (axes, title) in enumerate(zip(grid.flat, chart.panels, strict=False)):
         axes.set_title(_fill(title, 11 * width / chart.across), fontsize=9)
         _frame(chart, axes, names, upright)
         for series in chart.series:

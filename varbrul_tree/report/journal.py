@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from prompt_toolkit.layout import Layout
 
 from varbrul_tree.base import (
     MANY,
@@ -24,13 +25,13 @@ from varbrul_tree.models import LEVEL, Model
 from varbrul_tree.regression import (
     PER_UNIT,
     Effects,
+    OneVariant,
     RegressionModel,
     StepwiseModel,
     Term,
     as_regression,
     droppable,
     input_probability,
-    intercept,
 )
 from varbrul_tree.results import STANDARD, Display, Listing, listing
 
@@ -47,6 +48,7 @@ class _Column:
     """One model's part of the table."""
 
     model: RegressionModel
+    layout: Layout
     effects: dict[Term, Effects]
     bracketed: set[Term]
     log_odds: bool
@@ -59,20 +61,38 @@ class _Column:
 
     @classmethod
     def of(
-        cls, model: RegressionModel, display: Display, log_odds: bool, threshold: float
+        cls,
+        model: RegressionModel,
+        variant: str,
+        display: Display,
+        log_odds: bool,
+        threshold: float,
     ) -> "_Column":
-        effects = model.layout(display).effects()
+        layout = model.layout(display).parts()[variant]
+        effects = layout.effects()
         bracketed = {term for term, test in model.tests if not test.p <= threshold}
         if isinstance(model, StepwiseModel) and model.full:
-            every = model.full.layout(display).effects()
+            every = model.full.layout(display).parts()[variant].effects()
             dropped = {term: found for term, found in every.items() if term not in effects}
             effects = effects | dropped
             bracketed = set(dropped)
-        return cls(model, effects, bracketed, log_odds)
+        revealed = {each.reveals() for each in model.assumptions}
+        return cls(
+            model, layout, effects, {t for t in bracketed if t.name not in revealed}, log_odds
+        )
+
+    @property
+    def has_rates(self) -> bool:
+        return self.model.fit.family.has_weights or isinstance(self.layout, OneVariant)
 
     def headings(self) -> list[str]:
         if not self.model.fit.family.has_weights:
-            return ["coefficient", "mean", "n", *(["95% interval"] if self.log_odds else [])]
+            return [
+                self.model.fit.family.scale,
+                "%" if self.has_rates else "mean",
+                "n",
+                *(["95% interval"] if self.log_odds else []),
+            ]
         return ["weight", "%", "n", *(["log-odds", "95% interval"] if self.log_odds else [])]
 
     def padded(self, *cells: Cell) -> list[Cell]:
@@ -103,7 +123,7 @@ class _Column:
             first = Shown(first.value, f"[{first.text}]")
         elif term in self.untested:
             first = Shown(first.value, f"({first.text})")
-        rate = rounded(100 * mean, 0) if weighted else precise(mean, 2)
+        rate = rounded(100 * mean, 0) if self.has_rates else precise(mean, 2)
         cells: list[Cell] = [first, rate, int(found.tokens[i])]
         if self.log_odds:
             low, high = (number(end[i], 2) for end in scale.interval())
@@ -116,13 +136,15 @@ class _Column:
         if model.fit.family.has_weights:
             first = {"Input": _weight(input_probability(model.fit, model.statistics, display))}
         else:
-            first = {"Intercept": precise(float(intercept(model.fit, display).estimate[0]), 2)}
+            ((name, labels, found),) = self.layout.constants()
+            pairs = zip(labels, found.estimate.tolist(), strict=True)
+            first = {f"{name.capitalize()} {label}".strip(): precise(x, 2) for label, x in pairs}
         figures: dict[str, Cell] = {**first, "Total N": model.tokens, "AIC": rounded(model.aic, 1)}
         return {(name, ""): self.padded(value) for name, value in figures.items()}
 
     def random(self) -> Rows:
         rows: Rows = {}
-        for effect in self.model.fit.random:
+        for effect in self.layout.random():
             for i, name in enumerate(effect.labels()):
                 cells = self.padded(precise(float(effect.sds[i]), 2), None, len(effect.modes))
                 rows[f"{effect.group} (random)", f"SD, {name}" if i else "SD"] = cells
@@ -156,15 +178,15 @@ def journal_table(
     if isinstance(given, Mapping):
         names = names or list(given)
         given = list(given.values())
-    columns = [
-        _Column.of(as_regression(m), display, log_odds, threshold)
-        for m in (given if isinstance(given, Sequence) else [given])
-    ]
+    every = [*map(as_regression, given if isinstance(given, Sequence) else [given])]
     require(
-        columns and len(names) in (0, len(columns)),
+        every and len(names) in (0, len(every)),
         "Give at least one model, and a name for each or for none.",
     )
-    names = names or [f"model {i}" if len(columns) > 1 else "" for i in range(1, len(columns) + 1)]
+    names = names or [f"model {i}" if len(every) > 1 else "" for i in range(1, len(every) + 1)]
+    parts = [(name, m, v) for name, m in zip(names, every, strict=True) for v in m.layout().parts()]
+    columns = [_Column.of(m, variant, display, log_odds, threshold) for _, m, variant in parts]
+    names = [f"{name} {variant}".strip() for name, _, variant in parts]
 
     def rank(term: Term) -> list[float]:
         return [(term in column.bracketed) - (column.range(term) or 0) for column in columns]
@@ -224,8 +246,13 @@ def _legend(columns: list[_Column], rows: list[list[Cell]], display: Display) ->
         )
     if any(c.model.fit.terms and not c.model.tests for c in columns):
         notes.append("A model that was fitted without tests has no brackets, whatever its effects.")
-    if any(not term.factors for column in columns for term in column.effects):
+    if any(term.has_slopes for column in columns for term in column.effects):
         notes.append(f"{PER_UNIT} is the slope per unit{', in log-odds' if weighted else ''}.")
+    if any(found.is_curve for column in columns for found in column.effects.values()):
+        notes.append("A curve is given at some of its values, each against the middle one.")
+    notes += dict.fromkeys(
+        said for c in columns for each in c.model.assumptions for said in each.warnings()
+    )
     if "KO" in texts:
         notes.append("KO is a knockout.")
     if "-" in texts:

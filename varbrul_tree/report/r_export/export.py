@@ -29,7 +29,8 @@ def exportable(model: object) -> RegressionModel | TreeModel | BestTrees:
 def export_r(
     model: Model, data: pd.DataFrame, path: FilePath, *, overwrite: bool = False
 ) -> Listing:
-    """Write a script for glm, lm, lme4 or party, and beside it the model's tokens.
+    """Write a script for R, with lme4, ordinal, nnet, TMB or party, and beside it the model's
+    tokens.
 
     Example:
         >>> data = vt.example("department_store")

@@ -1,10 +1,28 @@
-"""A regression for glm, lm or lme4, with its grouped tests."""
+"""A regression for glm, lm, lme4 or ordinal, with its grouped tests."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
 from varbrul_tree.base import Bools, Floats, printable, require
 from varbrul_tree.data import DOES_NOT_APPLY, Tokens, columns
-from varbrul_tree.regression import Cells, Factor, Fit, RegressionModel, Strata, Variation, encode
+from varbrul_tree.regression import (
+    Cells,
+    Cumulative,
+    Factor,
+    Fit,
+    Multinomial,
+    RandomBlock,
+    RegressionModel,
+    Spline,
+    Strata,
+    Unstructured,
+    Variation,
+    encode,
+)
+from varbrul_tree.report.r_export.of_multinomial import multinomial_lines
 from varbrul_tree.report.r_export.script import Script, r_string
 
 TIGHT = 'optimizer = "bobyqa", optCtrl = list(rhobeg = 0.05, rhoend = 1e-9, maxfun = 1e5)'
@@ -27,7 +45,7 @@ def regression_script(model: RegressionModel, tokens: Tokens) -> Script:
     fit = model.fit
     variables = model.sample.variables
     values = encode(tokens.frame, fit.sources)
-    informative = np.isfinite(fit.fixed(values, len(tokens)))
+    informative = fit.is_informative(values, len(tokens))
     require(informative.any(), "Every token is in a knockout, so there is nothing for R to fit.")
     kept = tokens.subset(informative)
     script = Script()
@@ -37,13 +55,24 @@ def regression_script(model: RegressionModel, tokens: Tokens) -> Script:
         script.lines.append(
             f"# {aside} tokens in knockouts are left out: they add nothing to the deviance."
         )
-    response = script.numbers(variables.response, kept.values)
+    if variants := fit.family.variants:
+        is_ordered = isinstance(fit.family, Cumulative)
+        response = script.factor(
+            variables.response, kept.frame[variables.response], variants, is_ordered
+        )
+    else:
+        response = script.numbers(variables.response, kept.values)
+    curves = {basis.column: basis for basis in fit.design.bases if isinstance(basis, Spline)}
+    curved = {}
     groups = [effect.group for effect in fit.random]
     outer = [variables.nested[group] for group in groups if group in variables.nested]
     factors = {source.column for source in fit.sources if isinstance(source, Factor)}
     for name in dict.fromkeys([*fit.columns, *outer]):
         if variables.is_continuous(name):
             names[name] = script.numbers(name, kept.frame[name].to_numpy())
+            if name in curves:
+                curved[name] = f"{names[name]}.curve"
+                script.lines.append(f"d${curved[name]} <- {_ns(names[name], curves[name])}")
             if fit.random:
                 script.lines.append(
                     _scaled(names[name], kept.frame[name].to_numpy(), _has_margins(fit))
@@ -68,15 +97,17 @@ def regression_script(model: RegressionModel, tokens: Tokens) -> Script:
             script.lines.append(f"contrasts(d${safe}, {len(levels) - 1}) <- {coding}")
 
     fixed = {
-        term: ":".join(names[name] for name in term.predictors)
+        term: ":".join((names | curved)[name] for name in term.predictors)
         for term in fit.terms
         if set(term.predictors) <= set(names)
     }
-    random = []
-    for effect in fit.random:
-        nesting = filter(None, (variables.nested.get(effect.group), effect.group))
-        effects = ["1", *(names[t.name] for t in effect.block.slopes if t.name in names)]
-        random.append(f"({' + '.join(effects)} | {':'.join(names[name] for name in nesting)})")
+    parts = [_RandomPart.of(effect.block, script, names, kept) for effect in fit.random]
+    if isinstance(fit.family, Multinomial):
+        effects = [(part.group, " + ".join(part.effects), part.is_free) for part in parts]
+        script.lines.append(multinomial_lines(response, [*fixed.values()], effects))
+        script.lines.append(f"# ours: {model.deviance:.4f}. The tests are not repeated here.")
+        return script
+    random = [written for part in parts for written in part.written()]
     formula = f"{response} ~ {' + '.join([*fixed.values(), *random]) or 1}"
     call = _call(fit, formula)
     shown = "model" if fit.reml_criterion is None else "update(model, REML = TRUE)"
@@ -89,7 +120,7 @@ def regression_script(model: RegressionModel, tokens: Tokens) -> Script:
     for name in scaled:
         if name in fixed.values():
             script.lines.append(
-                f'cat("{name} per unit", lme4::fixef({shown})[["{name}"]] / {name}.unit, "\\n")'
+                f'cat("{name} per unit", coef(summary({shown}))["{name}", 1] / {name}.unit, "\\n")'
             )
     if fit.grouped:
         script.lines.append("# The summary's errors and p-values are classic ones, unlike ours.")
@@ -111,10 +142,44 @@ def regression_script(model: RegressionModel, tokens: Tokens) -> Script:
     return script
 
 
+@dataclass(frozen=True)
+class _RandomPart:
+    group: str
+    effects: list[str]
+    is_free: bool
+    """Whether its effects may be correlated."""
+
+    @classmethod
+    def of(
+        cls, block: RandomBlock, script: Script, names: Mapping[str, str], tokens: Tokens
+    ) -> Self:
+        group = ":".join(names[name] for name in filter(None, (block.grouping.within, block.group)))
+        if isinstance(block.structure, Unstructured):
+            slopes = (t.predictors for t in block.slopes if set(t.predictors) <= set(names))
+            return cls(group, ["1", *(":".join(names[n] for n in term) for term in slopes)], True)
+        # Independence depends on the columns, so these are neither centred nor recoded.
+        loadings = block.loadings(encode(tokens.frame, block.sources), len(tokens))[1:]
+        slopes_in_r = (script.numbers("slope", z / (np.abs(z).max() or 1)) for z in loadings)
+        return cls(group, ["1", *slopes_in_r], False)
+
+    def written(self) -> list[str]:
+        if self.is_free:
+            return [f"({' + '.join(self.effects)} | {self.group})"]
+        return [f"(1 | {self.group})", *(f"(0 + {z} | {self.group})" for z in self.effects[1:])]
+
+
+def _ns(name: str, curve: Spline) -> str:
+    inner = ", ".join(map(repr, curve.knots[1:-1]))
+    return (
+        f"splines::ns(d${name}, knots = c({inner}), Boundary.knots = c({curve.knots[0]!r}, "
+        f"{curve.knots[-1]!r}))"
+    )
+
+
 def _has_margins(fit: Fit) -> bool:
     """If an interaction stands without its parts, centring a number would change the model."""
-    alone = {term.name for term in fit.terms}
-    return all(name in alone for term in fit.terms for name in term.predictors)
+    there = {frozenset(term.predictors) for term in fit.terms}
+    return all(term - {name} in there for term in there if len(term) > 1 for name in term)
 
 
 def _scaled(name: str, values: Floats, centred: bool) -> str:
@@ -129,6 +194,8 @@ def _scaled(name: str, values: Floats, centred: bool) -> str:
 
 def _call(fit: Fit, formula: str) -> str:
     family = fit.family
+    if isinstance(family, Cumulative):
+        return f"ordinal::{'clmm' if fit.random else 'clm'}({formula}, data = d)"
     if not fit.random:
         return f"lm({formula}, d)" if family.has_sigma else f"glm({formula}, {family.r_name}, d)"
     if family.has_sigma:
@@ -142,5 +209,6 @@ def _call(fit: Fit, formula: str) -> str:
 def _varying(script: Script, variation: Variation | None, rows: Bools) -> list[str]:
     if variation is None:
         return []
-    slope = script.numbers("slope", variation.loadings[0][rows])
-    return [f"(0 + {slope} | {script.numbers('cell', variation.cell[rows] + 1.0)})"]
+    cell = script.numbers("cell", variation.cell[rows] + 1.0)
+    script.lines.append(f"d${cell} <- factor(d${cell})")
+    return [f"(0 + {script.numbers('slope', z[rows])} | {cell})" for z in variation.loadings]

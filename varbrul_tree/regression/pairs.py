@@ -1,0 +1,160 @@
+"""Levels that are compared with each other: their marginal means, and Tukey's test of each pair."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations, compress, cycle, product
+from string import ascii_letters
+
+import numpy as np
+import scipy
+
+from varbrul_tree.base import Bools, Floats, require
+from varbrul_tree.models import LEVEL
+from varbrul_tree.regression.effects import PER_UNIT
+from varbrul_tree.regression.fit import Estimates, Fit
+from varbrul_tree.regression.marginal import marginal
+from varbrul_tree.regression.spline import Spline
+from varbrul_tree.regression.statistics import Statistics
+from varbrul_tree.regression.terms import Basis, Factor, Linear, Values
+
+MOST_COMPARED = 30
+BEYOND_QUADRATURE = 1e-9
+"""Below this Tukey's p is Bonferroni's, to more digits than its integral gives."""
+
+
+@dataclass(frozen=True, eq=False)
+class Compared:
+    """One family of comparisons."""
+
+    within: str
+    """The level of a second predictor, if there is one."""
+    variant: str
+    labels: list[str]
+    estimates: Estimates
+    """On the scale on which they are compared."""
+    shown: tuple[Floats, Floats, Floats]
+    """The same in the response's units, with their intervals."""
+    differences: Estimates
+    """For each pair, the first less the second."""
+    families: int = 1
+    """So many share the error rate, by Šidák's adjustment."""
+
+    @property
+    def pairs(self) -> list[tuple[int, int]]:
+        return [*combinations(range(len(self.labels)), 2)]
+
+    def _shared(self, p: Floats) -> Floats:
+        return np.asarray(-np.expm1(self.families * np.log1p(-np.minimum(p, 1 - 1e-16))))
+
+    def _tukey(self, wanted: Bools) -> Floats:
+        """For the other pairs, Bonferroni's bound."""
+        p = np.minimum(self.differences.p * len(self.pairs), 1)
+        if len(self.labels) > 2 and wanted.any():
+            found = self.differences[wanted]
+            gap = np.abs(found.statistic) * np.sqrt(2)
+            p[wanted] = scipy.stats.studentized_range.sf(gap, len(self.labels), found.df)
+        return self._shared(p)
+
+    @cached_property
+    def p(self) -> Floats:
+        return self._tukey(self.differences.p > BEYOND_QUADRATURE)
+
+    @cached_property
+    def apart(self) -> set[frozenset[int]]:
+        """The pairs that differ. Few need Tukey's slow integral for that."""
+        alone = self._shared(self.differences.p)
+        in_doubt = (alone < LEVEL.default) & (alone * len(self.pairs) >= LEVEL.default)
+        return {*map(frozenset, compress(self.pairs, self._tukey(in_doubt) < LEVEL.default))}
+
+    def interval(self) -> tuple[Floats, Floats]:
+        """Of the differences, so that all hold together 95% of the time."""
+        found = self.differences
+        level = (1 - LEVEL.default) ** (1 / self.families)
+        if len(self.labels) == 2 or np.isnan(found.df).all():
+            return found.interval(level)
+        df = np.nanmedian(found.df)
+        margin = (
+            found.se * scipy.stats.studentized_range.ppf(level, len(self.labels), df) / np.sqrt(2)
+        )
+        return found.estimate - margin, found.estimate + margin
+
+    def order(self) -> list[int]:
+        """From the highest down, without those that the data do not fix."""
+        estimate = self.estimates.estimate
+        return [int(i) for i in np.argsort(-estimate, kind="stable") if not np.isnan(estimate[i])]
+
+    def alike(self) -> list[list[int]]:
+        """The largest sets in which no two differ, by Piepho's insert and absorb."""
+        order = self.order()
+        sets = {frozenset(order)}
+        for pair in self.apart:
+            split = {each - {i} if pair <= each else each for each in sets for i in pair}
+            sets = {each for each in split if not any(each < other for other in split)}
+        ranked = ([i for i in order if i in each] for each in sets)
+        return sorted(ranked, key=lambda each: [*map(order.index, each)])
+
+    def letters(self) -> list[str]:
+        marked = list(zip(cycle(ascii_letters), self.alike(), strict=False))
+        return [
+            "".join(mark for mark, each in marked if i in each) for i in range(len(self.labels))
+        ]
+
+    def ranking(self) -> str:
+        """With > only where each level before it differs from each level after it."""
+        order = self.order()
+        said = ""
+        for place, level in enumerate(order):
+            is_clear = self.apart >= {*map(frozenset, product(order[:place], order[place:]))}
+            said += ("" if not place else " > " if is_clear else ", ") + self.labels[level]
+        return said
+
+
+def compared(
+    fit: Fit,
+    statistics: Statistics,
+    basis: Basis,
+    by: tuple[Basis, Mapping[str, float]] | None = None,
+    across_variants: bool = True,
+) -> list[Compared]:
+    """A predictor's levels, within each of another's. A straight line has slopes instead, and the
+    other predictor's levels are compared in those."""
+    groups = by[1] if by else {"": 0.0}
+    is_slope = isinstance(basis, Linear)
+    points = _points(basis, statistics)
+    grid = np.transpose([*product(groups.values(), points.values())])
+    held: Values = {basis.key: grid[1], **({by[0].key: grid[0]} if by else {})}
+    found = marginal(fit, statistics.means, held)
+    blocks = dict(zip(groups, np.split(np.eye(grid.shape[1]), len(groups)), strict=True))
+    labels = [*points]
+    if is_slope:
+        step = np.ptp(grid[1])
+        blocks = {"": np.array([(high - low) / step for low, high in blocks.values()])}
+        labels = [name or PER_UNIT for name in groups]
+    require(
+        len(labels) <= MOST_COMPARED,
+        f"That has over {MOST_COMPARED} levels to compare; merge some.",
+    )
+    families = []
+    for within, weights in blocks.items():
+        gaps = np.reshape([a - b for a, b in combinations(weights, 2)], (-1, weights.shape[1]))
+        differences = found.combined(gaps)
+        for variant, estimates in found.combined(weights).items():
+            shown = (estimates.estimate, *estimates.interval())
+            if not is_slope:
+                shown = found.scaled(estimates)
+            shared = len(differences) if across_variants and len(differences) > 2 else 1
+            families.append(
+                Compared(within, variant, labels, estimates, shown, differences[variant], shared)
+            )
+    return families
+
+
+def _points(basis: Basis, statistics: Statistics) -> dict[str, float]:
+    if isinstance(basis, Factor):
+        return {level: code for code, level in enumerate(basis.levels)}
+    if isinstance(basis, Spline):
+        return dict(zip(basis.shown(), basis.points, strict=True))
+    mean = statistics.means[basis.column]
+    step = 1e-4 * abs(mean) or 1e-4
+    return {"below": mean - step, "above": mean + step}
