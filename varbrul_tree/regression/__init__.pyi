@@ -25,6 +25,7 @@ from .recipes import Regression as Regression
 from .recipes import RegressionRecipe as RegressionRecipe
 from .recipes import one_level as one_level
 from .recipes import regress as regress
+from .replicates import simulate_and_refit as simulate_and_refit
 from .significance import Significance as Significance
 from .significance import droppable as droppable
 from .significance import grouped_method as grouped_method

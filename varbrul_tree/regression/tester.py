@@ -8,18 +8,17 @@ from functools import partial, reduce
 
 import numpy as np
 
-from varbrul_tree.base import Progress, UserError, run_jobs, silent
+from varbrul_tree.base import Progress, UserError, silent
 from varbrul_tree.data import GROUPED
 from varbrul_tree.regression.cells import Cells
 from varbrul_tree.regression.estimation import estimate
 from varbrul_tree.regression.fit import Fit
+from varbrul_tree.regression.replicates import simulate_and_refit
 from varbrul_tree.regression.significance import Significance, f_test, likelihood_ratio
 from varbrul_tree.regression.simulate import simulate, simulated_p
 from varbrul_tree.regression.solution import FitOptions, Near
 from varbrul_tree.regression.strata import START_VARIANCE, Strata, Stratum, Variation, VaryingEffect
 from varbrul_tree.regression.terms import Term
-
-REPLICATES_PER_JOB = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,28 +124,19 @@ class Tester:
     def _simulated(
         self, found: Significance, smaller: Fit, larger: OnCells, progress: Progress
     ) -> Significance:
-        seeds = np.random.SeedSequence(self.seed).spawn(self.replicates)
-        jobs = [seeds[i : i + REPLICATES_PER_JOB] for i in range(0, len(seeds), REPLICATES_PER_JOB)]
-        work = partial(_drops, larger.cells.by(larger.fit.sources), smaller, larger.fit.terms)
-        drops = np.concatenate(list(run_jobs(work, jobs, len(jobs), progress)))
+        draw = partial(_drawn, larger.cells.by(larger.fit.sources), smaller)
+        refit = partial(_drop, smaller, larger.fit.terms)
+        drops = simulate_and_refit(draw, refit, self.replicates, self.seed, progress)
         p = simulated_p(max(smaller.deviance - larger.fit.deviance, 0.0), drops)
         return replace(found, p=p, replicates=self.replicates, failed=int(np.isnan(drops).sum()))
 
 
-def _drops(
-    cells: Cells, smaller: Fit, larger: Sequence[Term], seeds: list[np.random.SeedSequence]
-) -> list[float]:
-    drops = []
-    for seed in seeds:
-        drawn = replace(cells, response=simulate(smaller, cells, np.random.default_rng(seed)))
-        try:
-            first = estimate(
-                drawn, smaller.terms, FitOptions(covariance=False, start=smaller.theta)
-            )
-            second = estimate(drawn, larger, FitOptions(covariance=False, start=first.theta))
-        except UserError:
-            drops.append(math.nan)
-        else:
-            converged = first.converged and second.converged
-            drops.append(max(first.deviance - second.deviance, 0.0) if converged else math.nan)
-    return drops
+def _drawn(cells: Cells, fit: Fit, rng: np.random.Generator) -> Cells:
+    return replace(cells, response=simulate(fit, cells, rng))
+
+
+def _drop(smaller: Fit, larger: Sequence[Term], drawn: Cells) -> float:
+    first = estimate(drawn, smaller.terms, FitOptions(covariance=False, start=smaller.theta))
+    second = estimate(drawn, larger, FitOptions(covariance=False, start=first.theta))
+    converged = first.converged and second.converged
+    return max(first.deviance - second.deviance, 0.0) if converged else math.nan
