@@ -50,7 +50,10 @@ from .evaluation.predict import add_predictions as add_predictions
 from .models.diagnostics import plot_observed as plot_observed
 from .models.diagnostics import plot_residuals as plot_residuals
 from .models.scatter import scatterplot as scatterplot
+from .planning.analysis import power as power
+from .planning.analysis import power_without_data as power_without_data
 from .regression.check import check_model as check_model
+from .regression.influence import speaker_influence as speaker_influence
 from .regression.interactions import interaction_tests as interaction_tests
 from .regression.nested import compare_nested as compare_nested
 from .regression.predicted import plot_predicted as plot_predicted

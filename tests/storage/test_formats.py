@@ -95,7 +95,7 @@ def test_two_types_cannot_share_a_tag():
             pass
 
 
-SINCE_FORMAT_1 = {"toss_coin", "rate_table"}
+SINCE_FORMAT_1 = {"toss_coin", "rate_table", "power", "power_without_data", "speaker_influence"}
 
 
 def test_a_migrated_step_lacks_no_argument():

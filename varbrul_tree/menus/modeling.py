@@ -9,11 +9,13 @@ from varbrul_tree.menus.comparisons import choose_speaker, compare, compare_grou
 from varbrul_tree.menus.console.choices import numbered
 from varbrul_tree.menus.desk import Desk
 from varbrul_tree.menus.fitting import change_one_thing, fit
+from varbrul_tree.menus.influence import INFLUENCE
 from varbrul_tree.menus.interactions import INTERACTIONS_AND_SLOPES
 from varbrul_tree.menus.lab_book import JOURNAL_TABLE
 from varbrul_tree.menus.last_result import LAST_RESULT
 from varbrul_tree.menus.menu import Entry, Menu, under
 from varbrul_tree.menus.models import MODELS
+from varbrul_tree.menus.planning import POWER
 from varbrul_tree.menus.plotting import PLOTTING
 from varbrul_tree.menus.settings import SETTINGS, simulation
 from varbrul_tree.menus.trees.menu import TREES
@@ -99,6 +101,7 @@ MODELING = Menu(
                 _check,
                 name="check",
             ),
+            INFLUENCE,
         ),
         *under(
             "Trees",
@@ -156,6 +159,7 @@ MODELING = Menu(
             ),
             Entry(7, "plotting", "Scatterplots and ready-made figures.", PLOTTING),
             JOURNAL_TABLE.at(19),
+            POWER,
             SETTINGS.at(8),
         ),
         *LAST_RESULT,

@@ -7,6 +7,7 @@ from .effects import PER_UNIT as PER_UNIT
 from .effects import Effects as Effects
 from .effects import input_probability as input_probability
 from .effects import intercept as intercept
+from .effects import term_effects as term_effects
 from .estimation import estimate as estimate
 from .families import Binomial as Binomial
 from .fit import Estimates as Estimates
@@ -35,6 +36,7 @@ from .significance import significance_table as significance_table
 from .simulate import simulated_p as simulated_p
 from .simulate import with_fresh_effects as with_fresh_effects
 from .solution import FitOptions as FitOptions
+from .statistics import Statistics as Statistics
 from .stepwise import StepwiseModel as StepwiseModel
 from .strata import Strata as Strata
 from .strata import Variation as Variation

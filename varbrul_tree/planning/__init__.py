@@ -1,0 +1,5 @@
+"""Planning a study: how many speakers and tokens it needs to find an effect."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
