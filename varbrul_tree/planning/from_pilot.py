@@ -51,8 +51,9 @@ class FromPilot(Scenario):
         pilot = self.pilot
         source = "The effect was the pilot's estimate. " if self.is_estimate else ""
         return (
-            f"{source}Each new speaker took the contexts of one of the {len(pilot.speaker.levels):,} "
-            f"levels of {pilot.speaker.column} in a pilot of {pilot.sample.tally.in_passing()}, "
+            f"{source}Each new speaker took the contexts of one of the "
+            f"{len(pilot.speaker.levels):,} levels of {pilot.speaker.column} in a pilot of "
+            f"{pilot.sample.tally.in_passing()}, "
             f"with {pilot.predictor} balanced as there; the other effects and the variances were "
             f"the pilot's ({pilot.sample.variables.summary()}), and all random effects were drawn "
             "afresh."
