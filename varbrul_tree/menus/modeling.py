@@ -15,6 +15,7 @@ from varbrul_tree.menus.last_result import LAST_RESULT
 from varbrul_tree.menus.levels import LEVELS
 from varbrul_tree.menus.menu import Entry, Menu, under
 from varbrul_tree.menus.models import MODELS
+from varbrul_tree.menus.planning import POWER
 from varbrul_tree.menus.plotting import PLOTTING
 from varbrul_tree.menus.random_effects import RANDOM_EFFECTS
 from varbrul_tree.menus.settings import SETTINGS, simulation
@@ -172,6 +173,7 @@ MODELING = Menu(
             ),
             Entry(7, "plotting", "Scatterplots and ready-made figures.", PLOTTING),
             JOURNAL_TABLE.at(19),
+            POWER,
             SETTINGS.at(8),
         ),
         *LAST_RESULT,

@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 
+from varbrul_tree.data import likely_word
 from varbrul_tree.menus.console.choices import numbered
 from varbrul_tree.menus.desk import Desk
 from varbrul_tree.menus.fitting import current_regression, fit
-from varbrul_tree.menus.form import asks
+from varbrul_tree.menus.form import Form, asks
 from varbrul_tree.menus.last_result import LAST_RESULT
 from varbrul_tree.menus.menu import Entry, Menu
-from varbrul_tree.menus.variables import set_variables
+from varbrul_tree.menus.variables import ask_speaker, set_variables
 from varbrul_tree.regression import SlopeTests, as_regression
 
 
@@ -29,6 +30,14 @@ def _test_slopes(desk: Desk) -> None:
         fit(desk, "one_level", model, terms=[term.predictors for term in model.fit.terms])
 
 
+def _leave_out_speakers(desk: Desk) -> None:
+    model = as_regression(desk.state.fitted(current_regression(desk)).model)
+    form = Form(desk, "speaker_influence")
+    if set(model.sample.variables.random) <= {likely_word(desk.data)}:
+        form.answers["speaker"] = ask_speaker(desk, *form.words("speaker"), None)
+    form.run()
+
+
 RANDOM_EFFECTS = Menu(
     "SPEAKERS AND WORDS",
     [
@@ -39,6 +48,13 @@ RANDOM_EFFECTS = Menu(
             asks("random_intervals"),
         ),
         Entry(2, "test slopes", "Does an effect differ by speaker or word?", _test_slopes),
+        Entry(
+            3,
+            "leave out each speaker",
+            "Refit without each in turn: does a conclusion rest on one person?",
+            _leave_out_speakers,
+            name="influence",
+        ),
         *LAST_RESULT,
     ],
     "back",

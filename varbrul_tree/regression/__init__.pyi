@@ -4,12 +4,14 @@ from .cells import FAMILIES as FAMILIES
 from .cells import Cells as Cells
 from .cells import encode as encode
 from .cumulative import Cumulative as Cumulative
+from .display import Layout as Layout
 from .display import weight_heading as weight_heading
 from .effects import PER_UNIT as PER_UNIT
 from .effects import Effects as Effects
 from .effects import input_probability as input_probability
 from .effects import intercept as intercept
 from .effects import is_curve as is_curve
+from .effects import term_effects as term_effects
 from .estimation import estimate as estimate
 from .families import Binomial as Binomial
 from .fit import Estimates as Estimates
@@ -33,6 +35,7 @@ from .recipes import Regression as Regression
 from .recipes import RegressionRecipe as RegressionRecipe
 from .recipes import one_level as one_level
 from .recipes import regress as regress
+from .replicates import simulate_and_refit as simulate_and_refit
 from .significance import Significance as Significance
 from .significance import droppable as droppable
 from .significance import grouped_method as grouped_method
@@ -44,6 +47,7 @@ from .simulate import with_fresh_effects as with_fresh_effects
 from .slopes import SlopeTests as SlopeTests
 from .solution import FitOptions as FitOptions
 from .spline import Spline as Spline
+from .statistics import Statistics as Statistics
 from .stepwise import StepwiseModel as StepwiseModel
 from .strata import Strata as Strata
 from .strata import Variation as Variation

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from prompt_toolkit.layout import Layout
 
 from varbrul_tree.base import (
     MANY,
@@ -25,6 +24,7 @@ from varbrul_tree.models import LEVEL, Model
 from varbrul_tree.regression import (
     PER_UNIT,
     Effects,
+    Layout,
     OneVariant,
     RegressionModel,
     StepwiseModel,

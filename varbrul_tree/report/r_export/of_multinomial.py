@@ -42,7 +42,8 @@ for (part in list({parts})) {{
 }}
 pattern <- as.matrix(Matrix::bdiag(blocks))
 model <- TMB::MakeADFun(
-  list(y = as.integer(d${response}), X = X, Z = Z, coding = coding, score = score, pattern = pattern),
+  list(y = as.integer(d${response}), X = X, Z = Z, coding = coding,
+       score = score, pattern = pattern),
   list(beta = matrix(0, ncol(X), m), theta = 0.5 * (seq_len(max(pattern)) %in% diag(pattern)),
        u = rep(0, max(score))),
   random = "u", DLL = "variants", silent = TRUE)
