@@ -15,6 +15,7 @@ import varbrul_tree as vt
 from varbrul_tree.change.findings import SDS
 
 SCRATCH = tempfile.TemporaryDirectory()
+ORDER = ["zero", "glottal", "stop"]
 FACTORS = ["following", "preceding", "morphology", "style", "sex", "social_class"]
 CORPUS = vt.Variables("deletion", ["deleted"], FACTORS, random=["speaker", "word"])
 NUMERIC_CORPUS = replace(CORPUS, predictors=[*FACTORS, "birth_year", "log_frequency"], random=[])
@@ -104,6 +105,10 @@ def public_cases(folder: Path) -> Iterator[Case]:
     def corpus(*sizes: int) -> Callable[[], pd.DataFrame]:
         return lambda: vt.read(corpus_file(folder, *sizes))
 
+    def ranked() -> pd.DataFrame:
+        data = corpus()()
+        return data.assign(variant=pd.Categorical(data["variant"], ORDER, ordered=True))
+
     def all_but(data: pd.DataFrame, *names: str) -> list[str]:
         return [str(name) for name in data if name not in names]
 
@@ -170,6 +175,16 @@ def public_cases(folder: Path) -> Iterator[Case]:
         5,
         corpus(),
         replace(CORPUS, response="duration", application=[]),
+    )
+    variants = replace(
+        CORPUS, response="variant", application=[], predictors=["following", "style", "sex"]
+    )
+    ordinal = _mixed("mixed ordinal, 20,000 tokens (R: clmm)", 50, ranked, variants)
+    yield replace(ordinal, peer=ordinal.peer | {"kind": "clmm", "order": ORDER}, scale=1)
+    reference = str(folder.parent / "reference")
+    several = {"kind": "tmb", "folder": reference, "groups": variants.random}
+    yield Case(
+        "mixed multinomial, 20,000 tokens (R: TMB)", 10, corpus(), variants, REGRESS, several
     )
     deleted = vt.Variables(
         "DepVar", ["del"], ["Gram2", "PreSeg", "FolSeg", "Rate"], random=["Speaker", "Word"]

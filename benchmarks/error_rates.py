@@ -43,6 +43,18 @@ RATES = {
     "within": Rate("A predictor within speakers is", 0.08, 0.11),
     "interaction": Rate("Their interaction is", 0.08, 0.11),
     "of words": Rate("A property of words is", 0.08, 0.11),
+    "multinomial social": Rate("Multinomial: a social predictor is significant", 0.08, 0.10),
+    "multinomial within": Rate("Multinomial: a predictor within speakers is", 0.08, 0.11),
+    "ordinal social": Rate("Ordinal: a social predictor is significant", 0.08, 0.10),
+    "ordinal within": Rate("Ordinal: a predictor within speakers is", 0.08, 0.11),
+    "proportional odds": Rate("Ordinal: proportional odds are doubted", 0.08, 0.11),
+    "social curve": Rate("A curve of age is significant", 0.08, 0.10),
+    "within curve": Rate("A curve within speakers is", 0.08, 0.11),
+    "social bend": Rate("A curve of age fits better than a line", 0.08, 0.10),
+    "within bend": Rate("A curve within speakers does", 0.08, 0.11),
+    "unasked curve": Rate("One of two lines is said not to be straight", 0.04, 0.05),
+    "pairs social": Rate("Some two levels of a social predictor differ", 0.08, 0.10),
+    "pairs within": Rate("Some two levels within speakers do", 0.08, 0.11),
     "tree": Rate("A tree splits on some social predictor", 0.12, 0.20),
     "prindt": Rate("PrInDT's best tree does", 0.12, 0.20),
     "forest": Rate("A forest ranks a given social predictor above two real ones", 0.15),
@@ -58,6 +70,8 @@ RATES = {
     "scores cover": Rate("95% intervals cover a comparison's score", 0.90, at_least=True),
     "regression finds sex": Rate("Regression finds 1.0 between two groups of 15", 0.75, None, True),
     "regression finds style": Rate("Regression finds 0.5 within 16 speakers", 0.75, None, True),
+    "multinomial finds style": Rate("Multinomial finds 0.8 within 16 speakers", 0.75, None, True),
+    "ordinal finds style": Rate("Ordinal finds 0.5 within 16 speakers", 0.75, None, True),
     "tree finds sex": Rate("A tree finds 1.2 between two groups of 20", 0.75, None, True),
     "tree finds style": Rate("A tree finds 1.0 within 16 speakers", 0.85, None, True),
 }
@@ -93,6 +107,11 @@ ODD = [
     Design(36, social="class", oddity="nested speakers", tokens=(20, 100)),
     Design(30, 0.8, 0.6, tokens=(3, 12)),
 ]
+FEWER = [
+    Design(8, 0.8, 0.6),
+    Design(12, 0.4, 0.3, social="class", within="following"),
+    Design(20, 0.8, 0.6, social="age"),
+]
 VARIANTS = [Design(12, response="variants"), Design(20, 0.8, 0.6, response="variants")]
 
 
@@ -106,6 +125,29 @@ DESIGNS = {
         *ODD,
         Design(30, effects={"sex": 1}),
         Design(16, effects={"style": 0.5}),
+    ],
+    "multinomial": [
+        *(replace(d, response="variants") for d in FEWER),
+        Design(16, response="variants", effects={"style": 0.8}),
+    ],
+    "ordinal": [
+        *(replace(d, response="ratings") for d in FEWER),
+        Design(16, response="ratings", effects={"style": 0.5}),
+    ],
+    "curves": [
+        Design(8, 0.8, 0.6, within="rate"),
+        Design(20, within="rate"),
+        Design(12, 0.8, 0.6, within="rate", **CONTINUOUS),
+    ],
+    "pairs": [
+        Design(n, 0.8, 0.6, social="class", within="following", response=response)
+        for n, response in (
+            (8, "binary"),
+            (20, "binary"),
+            (12, "continuous"),
+            (12, "variants"),
+            (12, "ratings"),
+        )
     ],
     "tree": [
         *beside([*USUAL, *ODD, *VARIANTS], stress=1),

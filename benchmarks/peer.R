@@ -39,11 +39,20 @@ glm_loop <- function() {
   }
 }
 
+if (job$kind == "clmm") d[[job$response]] <- ordered(y, job$order)
+if (job$kind == "tmb") {  # compiling is not counted
+  invisible(file.copy(file.path(job$folder, c("multinomial.R", "multinomial.cpp")), tempdir()))
+  setwd(tempdir())
+  source("multinomial.R")
+}
+
 options(contrasts = c("contr.sum", "contr.poly"), warn = -1)
 seconds <- system.time(suppressMessages(switch(job$kind,
   party = party_loop(),
   glm = glm_loop(),
+  clmm = ordinal::clmm(as.formula(job$formula), data = d),
+  tmb = multinomial(reformulate(job$predictors, job$response), d, job$groups),
   glmer = glmer(as.formula(job$formula), d, binomial),
   lmer = for (i in seq_len(job$times)) lmer(as.formula(job$formula), d, REML = FALSE)
 )))
-cat(seconds[["user.self"]] + seconds[["sys.self"]])
+cat("\n", seconds[["user.self"]] + seconds[["sys.self"]])

@@ -69,7 +69,7 @@ def against_r(case: cases.Case, answers: dict[str, float]) -> None:
         peer = subprocess.run(
             ["Rscript", HERE / "peer.R", json.dumps(job)], check=True, stdout=subprocess.PIPE
         )
-        answers[key] = float(peer.stdout) * case.scale
+        answers[key] = float(peer.stdout.split()[-1]) * case.scale
     ours, theirs = statistics.median(before + our_times()), answers[key]
     row(case.name, ours, f"{theirs:,.1f}", f"{theirs / ours:,.0f}", case.target or "")
 

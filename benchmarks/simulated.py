@@ -20,7 +20,7 @@ class Design:
     word_sd: float = 0.0
     intercept: float = -1.0
     response: str = "binary"
-    """Or 'continuous', or 'variants' for three of them."""
+    """Or 'continuous', 'variants' for three of them, or 'ratings' for five in order."""
     social: str = "sex"
     within: str = "style"
     """The two predictors that a regression tests."""
@@ -104,6 +104,10 @@ class Design:
         elif self.response == "variants":
             liking = np.array([np.zeros(len(who)), eta, self.intercept + noise()])
             y = np.array(["a", "b", "c"])[(liking + rng.gumbel(size=liking.shape)).argmax(0)]
+        elif self.response == "ratings":  # some speakers keep to the middle of the scale
+            spread = np.exp(rng.normal(0, self.slope_sd / 2, n))[who]
+            felt = (eta - self.intercept + rng.logistic(size=len(who))) / spread
+            y = _coded(np.digitize(felt, [-2, -0.7, 0.5, 1.8])).as_ordered()
         else:
             y = np.where((rng.logistic(size=len(who)) < eta) & (x["stress"] < 2), "yes", "no")
 

@@ -1,6 +1,8 @@
 """What is counted in one simulated study. Each trial gives, for some rates, whether the event
 happened under grouped inference and under classic; or the share of intervals that covered."""
 
+from dataclasses import replace
+
 import numpy as np
 
 import varbrul_tree as vt
@@ -33,6 +35,56 @@ def regression(design, seed):
     ours, classic = (table.to_frame()[1:].dropna() for table in model.details()[:2])
     found["effects cover"] = tuple(((t.low < 0) & (t.high > 0)).mean() for t in (ours, classic))
     return found
+
+
+def _several(kind, design, seed):
+    model = vt.one_level(design.study(seed), design.variables([design.social, design.within]))
+    social, within = (_significant(test) for _, test in model.tests)
+    if design.effects:
+        return model, {f"{kind} finds style": within}
+    return model, {f"{kind} social": social, f"{kind} within": within}
+
+
+def multinomial(design, seed):
+    return _several("multinomial", design, seed)[1]
+
+
+def ordinal(design, seed):
+    model, found = _several("ordinal", design, seed)
+    odds = [each for each in model.assumptions if each.title.startswith("Prop") and each.test]
+    doubted = (
+        any(each.warnings() for each in odds),
+        any(e.test.classic.p < e.threshold for e in odds),
+    )
+    return found | {"proportional odds": doubted}
+
+
+def curves(design, seed):
+    data = design.study(seed)
+    straight = design.variables(["age", "rate"])
+    model = vt.one_level(data, replace(straight, curves=["age", "rate"]))
+    social, within = (_significant(test) for _, test in model.tests)
+    social_bend, within_bend = (_significant(each.test) for each in model.assumptions)
+    unasked = (vt.one_level(data, straight, inference=each).assumptions for each in BOTH)
+    return {
+        "social curve": social,
+        "within curve": within,
+        "social bend": social_bend,
+        "within bend": within_bend,
+        "unasked curve": tuple(map(bool, unasked)),
+    }
+
+
+def pairs(design, seed):
+    data = design.study(seed)
+    names = [design.social, design.within]
+    models = [vt.regress(data, design.variables(names), inference=each) for each in BOTH]
+
+    def any_apart(model, name):
+        return any(family.apart for family in vt.contrasts(model, data, name).families)
+
+    kinds = zip(("social", "within"), names, strict=True)
+    return {f"pairs {kind}": tuple(any_apart(m, name) for m in models) for kind, name in kinds}
 
 
 def _splits(grow, design, seed, **more):

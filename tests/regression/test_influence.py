@@ -124,5 +124,5 @@ def test_it_needs_speakers_and_a_regression():
 def test_the_menu_runs_it_on_the_current_model(typing):
     with_means([0, 1, 2, 1, 9], [3, 4, 5, 4, 3]).to_csv("tokens.csv", index=False)
     chosen = ["3", "y", "continuous", "group", "", "0", "speaker", ""]
-    printed = typing(*chosen, "5", "2", "23", file="tokens.csv")
+    printed = typing(*chosen, "5", "2", "influence", file="tokens.csv")
     assert "group becomes significant without s4" in printed

@@ -24,6 +24,7 @@ from wcwidth import wcswidth
 
 import varbrul_tree as vt
 from tests.menus.test_terminal import environment
+from tests.regression.answers import interviews
 from tests.session.test_session import do
 from tests.support import DELETION, ROOT, STORE, coin, example, flat
 from varbrul_tree.base.table import Table
@@ -146,21 +147,15 @@ def test_the_python_script_keeps_levels_as_typed():
     assert ", ".join(LEVELS[:-1]) in flat(run.stdout)
 
 
-def in_r(model, data):
+def in_r(model, data, *more):
     vt.export_r(model, data, "model.R")
+    packages = ["lme4", "party", *more]
+    there = "; ".join(f'stopifnot(nzchar(system.file(package = "{p}")))' for p in packages)
     if (
         not shutil.which("Rscript")
-        or subprocess.run(
-            [
-                "Rscript",
-                "-e",
-                'stopifnot(nzchar(system.file(package = "lme4")), nzchar(system.file(package = '
-                '"party")))',
-            ],
-            capture_output=True,
-        ).returncode
+        or subprocess.run(["Rscript", "-e", there], capture_output=True).returncode
     ):
-        pytest.skip("R with lme4 and party is not installed")
+        pytest.skip(f"R with {', '.join(packages)} is not installed")
     return subprocess.run(
         ["Rscript", "model.R"],
         capture_output=True,
@@ -431,3 +426,34 @@ def test_a_report_counts_exclusions_and_quotes_no_token_unless_asked():
     ] == [False, True]
     assert {"Excluded 177 tokens with store = Saks", "-177", "552"} <= set(cells_of("without.html"))
     assert os.getcwd() not in Path("with.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    "variables",
+    [
+        vt.Variables("rank", [], ["style", "sex"], random=["speaker"]),
+        vt.Variables("variant", [], ["style", "birth_year"], curves=["birth_year"]),
+        vt.Variables(
+            "duration",
+            [],
+            ["following", "birth_year"],
+            None,
+            ["speaker"],
+            {"speaker": ["following"]},
+            curves=["birth_year"],
+            uncorrelated=["speaker"],
+        ),
+    ],
+    ids=["ordinal", "multinomial", "curve and uncorrelated slopes"],
+)
+def test_the_r_script_of_a_newer_model(variables):
+    data = interviews()[:900]
+    model = vt.one_level(data, variables)
+    printed = in_r(model, data, "ordinal", "nnet")
+    assert float(re.search(r"^deviance (\S+)", printed, re.MULTILINE)[1]) == approx(
+        model.deviance, abs=5e-3
+    )
+    theirs = [float(f) for f in re.findall(r"^grouped \S+ F (\S+)", printed, re.MULTILINE)]
+    assert theirs == approx(
+        [test.statistic for _, test in model.tests if test.classic], rel=0.02, abs=0.01
+    )

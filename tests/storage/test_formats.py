@@ -77,7 +77,7 @@ def test_the_samples_of_format_2_hold_every_type_that_a_command_stores():
                 seen.update(re.findall(rb'"tag": "(\w+)"', project.read(name)))
         assert all(f.model.text() for f in vt.Session.from_project(path).state.models.values())
     unused = set(stored_types()) - {tag.decode() for tag in seen}
-    assert unused == {"diagonal", "scaled", "shown_number"}
+    assert unused == {"shown_number"}
 
 
 def test_a_new_model_is_stored_without_sentences():
@@ -95,7 +95,17 @@ def test_two_types_cannot_share_a_tag():
             pass
 
 
-SINCE_FORMAT_1 = {"toss_coin", "rate_table", "power", "power_without_data", "speaker_influence"}
+SINCE_FORMAT_1 = {
+    "toss_coin",
+    "rate_table",
+    "marginal_means",
+    "contrasts",
+    "slope_tests",
+    "random_intervals",
+    "power",
+    "power_without_data",
+    "speaker_influence",
+}
 
 
 def test_a_migrated_step_lacks_no_argument():

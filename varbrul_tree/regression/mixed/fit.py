@@ -6,7 +6,6 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-import scipy
 
 from varbrul_tree.base import Floats
 from varbrul_tree.regression.family import Response
@@ -21,15 +20,18 @@ from varbrul_tree.regression.mixed.minimise import (
 )
 from varbrul_tree.regression.mixed.profiled import Profiled
 from varbrul_tree.regression.mixed.random_design import RandomDesign, RandomTerm
+from varbrul_tree.regression.mixed.start import (
+    ATTENUATION,
+    axes_of,
+    by_moments,
+    covariances_of,
+    theta_of,
+)
 from varbrul_tree.regression.solution import FitOptions, Solution, Variances
 
 CONVERGED = 1e-9
 """A fit stops when the next step is predicted to lower the deviance by less."""
 CONVERGED_FOR_A_TEST = 1e-3
-START_SD = 0.7
-START_SLOPE_SD = 0.3
-ATTENUATION = 0.346
-"""Ignoring a variance v shrinks log-odds by about sqrt(1 + 0.346 v), so a fit starts there."""
 
 
 Holding = Callable[[Criterion], Criterion]
@@ -46,34 +48,44 @@ def fit_mixed(
     """`x` has orthonormal columns, and `plain` is its fit without random effects."""
     order = sorted(range(len(terms)), key=lambda i: -terms[i].levels * terms[i].effects)
     standardisers = [_standardiser(terms[i], response.count) for i in order]
-    design = RandomDesign(
-        [replace(terms[i], z=m @ terms[i].z) for i, m in zip(order, standardisers, strict=True)]
-    )
-    theta = np.where(design.is_intercept, START_SD, START_SLOPE_SD) * design.is_diagonal
-    if options.start is not None and len(options.start) == len(theta):
-        theta = np.where(design.is_diagonal & (np.abs(options.start) < 0.1), 0.1, options.start)
+    standard = [
+        replace(terms[i], z=m @ terms[i].z) for i, m in zip(order, standardisers, strict=True)
+    ]
+    covariances = None if options.start is None else covariances_of(standard, options.start)
     if options.near:
-        theta = _theta_of(design, [options.near.covariances[i] for i in order], standardisers)
+        backs = zip(order, map(np.linalg.inv, standardisers), strict=True)
+        covariances = [back.T @ options.near.covariances[i] @ back for i, back in backs]
+    if covariances is None:
+        covariances = by_moments(standard, response.derivatives(x @ plain.beta), plain.sigma)
+    rotations, thetas = zip(*map(axes_of, standard, covariances), strict=True)
+    design = RandomDesign([replace(t, z=r @ t.z) for t, r in zip(standard, rotations, strict=True)])
+    transforms = [r @ m for r, m in zip(rotations, standardisers, strict=True)]
+
     held: Holding = _as_it_is
     if options.hold:
         place = order.index(options.hold.block)
-        held = partial(holding, design, place, standardisers[place], options.hold)
+        held = partial(holding, design, place, transforms[place], options.hold)
     engine = _by_profiling if response.family.has_sigma else _by_laplace
-    solution, modes = engine(design, x, response, plain, theta, options, held)
+    solution, modes = engine(design, x, response, plain, np.concatenate(thetas), options, held)
     spreads = modes.factorisation.level_covariances() if options.covariance else None
 
     assert solution.theta is not None
     factor = design.factor(solution.theta)
     variances = {}
+    theta = []
     for place, (i, slots) in enumerate(zip(order, design.slots, strict=True)):
         block = factor[np.ix_(slots, slots)]
-        raw = standardisers[place].T @ block
+        raw = transforms[place].T @ block
         u = modes.u[design.starts[place] : design.starts[place + 1]].reshape(-1, len(slots))
         singular = bool((np.abs(np.diag(block)) < SINGULAR).any())
         scaled = (solution.sigma or 1) * raw
         conditional = scaled @ spreads[place] @ scaled.T if spreads else None
         variances[i] = Variances(scaled @ scaled.T, u @ raw.T, singular, conditional)
-    return replace(solution, variances=tuple(variances[i] for i in range(len(terms))))
+        # Without the rotation, so that it can start another fit.
+        triangle = np.linalg.qr(block.T @ rotations[place]).R.T
+        theta.append(theta_of(terms[i], triangle))
+    found = tuple(variances[i] for i in range(len(terms)))
+    return replace(solution, variances=found, theta=np.concatenate(theta))
 
 
 def _as_it_is(criterion: Criterion) -> Criterion:
@@ -86,19 +98,6 @@ def _standardiser(term: RandomTerm, count: Floats) -> Floats:
     sd = np.sqrt((term.z - mean[:, None]) ** 2 @ count / count.sum())
     sd[sd < 1e-12 * (1 + np.abs(mean))] = 1
     return term.structure.standardiser(mean, sd)
-
-
-def _theta_of(
-    design: RandomDesign, covariances: Sequence[Floats], standardisers: Sequence[Floats]
-) -> Floats:
-    """Kept a little away from 0, which is always a stationary point."""
-    triangles = []
-    for covariance, standardiser in zip(covariances, standardisers, strict=True):
-        back = np.linalg.inv(standardiser)
-        triangles.append(np.linalg.cholesky(back.T @ covariance @ back + 0.01 * np.eye(len(back))))
-    theta = np.zeros(design.thetas)
-    theta[design.theta_at] = scipy.linalg.block_diag(*triangles)[design.places]
-    return theta
 
 
 def _tolerance(options: FitOptions) -> float:

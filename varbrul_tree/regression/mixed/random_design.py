@@ -61,8 +61,6 @@ class RandomDesign:
         self.theta_at = pattern[self.places]
         self.thetas = int(pattern.max()) + 1
         self.is_diagonal = np.isin(np.arange(self.thetas), pattern.diagonal())
-        of_intercepts = pattern.diagonal()[[slots[0] for slots in self.slots]]
-        self.is_intercept = np.isin(np.arange(self.thetas), of_intercepts)
 
         # Quicker than bincount, which stalls where neighbouring rows have the same level.
         places = self.column.ravel().astype(np.int32), np.arange(self.z.size, dtype=np.int32)
