@@ -80,10 +80,17 @@ RANDOM = {
         data, BINARY, "sex", ["female"], ["male"], seed=7, inference="classic"
     ),
     "compare": lambda data: vt.compare(
-        data, BINARY, repetitions=19, folds=4, seed=7, inference="classic"
+        data, BINARY, repetitions=19, folds=4, seed=7, curves=False, inference="classic"
     ),
     "compare, tokens": lambda data: vt.compare(
-        data, NUMERIC, hold_out=None, repetitions=3, folds=3, seed=7, inference="classic"
+        data,
+        NUMERIC,
+        hold_out=None,
+        repetitions=3,
+        folds=3,
+        seed=7,
+        curves=False,
+        inference="classic",
     ),
     "simulated p": lambda data: vt.one_level(
         data, replace(BINARY, predictors=["sex"]), replicates=39, seed=7, inference="classic"

@@ -88,7 +88,13 @@ def test_no_fold_trains_on_a_speaker_that_it_is_scored_on(monkeypatch):
         "predictor",
         lambda self, tokens, *rest: seen.append(set(tokens.frame["speaker"])) or fit(self, tokens),
     )
-    vt.compare(example("interviews"), DELETION.fixed_only(), hold_out="speaker", repetitions=3)
+    vt.compare(
+        example("interviews"),
+        DELETION.fixed_only(),
+        hold_out="speaker",
+        repetitions=3,
+        curves=False,
+    )
     held_out = [seen[0] - training for training in seen[1:]]
     assert [len(each) for each in held_out] == [4] * 10
     assert set.union(*held_out) == seen[0]

@@ -257,7 +257,7 @@ def test_the_check_names_a_property_of_words_with_no_word_effect():
     [
         ("deletion||deleted|sex|||", "speaker, word", "looks like"),
         ("deletion||deleted|sex|||0", "looks like the speaker", "Random effects"),
-        ("variant||sex|||", "choose an application value", "counting"),
+        ("variant||sex|||", "multinomial regression", "counting"),
     ],
 )
 def test_what_enter_takes(program, keys, said, unsaid):

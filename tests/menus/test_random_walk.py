@@ -61,6 +61,7 @@ def awkward(seed):
         "gaps": data["a"].where(rng.random(n) < 0.6),
         "tiny": rng.integers(12, size=n) * 1e-9,
         "sex": data["speaker"] < "E",
+        "rating": rng.integers(1, 5, size=n),
     }
     return data.assign(**{name: odd[name] for name in rng.choice(list(odd), 5, replace=False)})
 
@@ -97,6 +98,9 @@ class Walker(Keyboard):
             f"+{column}:{other}",
             f"+{column}|speaker",
             f"+({column})",
+            f"~{column}",
+            f"+{column}||speaker",
+            f"+a:two:{column}",
         ]
         return pick(
             [
@@ -149,7 +153,7 @@ class Walker(Keyboard):
             keys = [entry.key for entry in entries] + [12] * 5 * (menu.title == "MODELING")
             return "9" if luck < 0.2 else str(pick(keys))
         question, choices, enter = self.question
-        if re.search("How many (trees|simulations|replicates|draws|rounds)", question):
+        if re.search("How many (trees|studies|simulations|replicates|draws|rounds)", question):
             return "2" if re.search("draws|rounds", question) else "24"
         if enter and luck < (0.35 if choices else 0.8):
             return ""

@@ -50,8 +50,12 @@ REGRESSION = [
     *(f"main, 5, {keys}" for keys in ("17", "3", "4", "5", "2")),
     "-birth_year",
     *(f"main, 5, {keys}" for keys in ("10", "15, sex", "19", "14, birth_year", "11")),
+    *(f"main, 5, {keys}" for keys in ("21, 1, following", "21, 2, following, style")),
+    *(f"main, 5, 22, {key}" for key in "123"),
     "main, 6, 2, style",
     *(f"main, 6, {keys}" for keys in ("4", "5, style", "6", "7")),
+    f"{VARIANTS}, 5, 2",
+    "~birth_year",
 ]
 SEARCHES = [
     BINARY,

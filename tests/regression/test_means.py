@@ -124,7 +124,7 @@ def test_variants_go_from_the_menus_to_a_table_a_figure_and_a_comparison(typing)
     assert "Error" not in run
     for said in (
         "Mixed multinomial regression",
-        "glottal log-odds",
+        "Factors contributing to variant",
         "birth_year (curve)",
         "(zero < glottal < stop)",
         "uncorrelated",

@@ -122,7 +122,6 @@ def test_a_model_survives_json():
         (counts(("p", 9, 0), ("q", 9, 0)), vt.Variables("y", ["yes"], ["a"]), "nothing varies"),
         (counts(("p", 1, 1)), vt.Variables("y", ["yes"], ["a"]), "too few tokens"),
         (counts(("p", 9, 9)), vt.Variables("y", ["maybe"]), "no level maybe"),
-        (counts(("p", 9, 9), ("q", 9, 9)), vt.Variables("a"), "choose an application value"),
         (
             counts(*((f"w{i}", 1, 1) for i in range(600))),
             vt.Variables("y", ["yes"], ["a"]),

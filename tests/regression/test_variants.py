@@ -206,7 +206,7 @@ def test_what_is_too_large_or_too_rare_gets_advice():
     data = interviews()
     with pytest.raises(vt.UserError, match=r"word has 42 variants.*Merge the rare ones"):
         vt.regress(data, vt.Variables("word", [], ["style"]))
-    rare = data.assign(variant=data["variant"].astype(str).mask(data.index < 3, "tap"))
+    rare = data.assign(variant=data["variant"].astype(str).mask(np.arange(3000) < 3, "tap"))
     said = flat(vt.regress(rare, SEVERAL))
     assert "tap (3 tokens). Merge such a variant with a similar one" in said
 

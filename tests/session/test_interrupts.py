@@ -78,8 +78,8 @@ def test_ctrl_c_before_the_first_menu_ends_quietly():
 
 def test_figures_work_after_ctrl_c_in_the_import_of_matplotlib():
     script = INTERRUPTED_IMPORT.format(module="matplotlib.colors") + (
-        "class Keys:\n"
-        "    piped = False\n"
+        "from varbrul_tree.menus.console.keyboard import Keyboard\n"
+        "class Keys(Keyboard):\n"
         "    lines = iter('1|2|1|3|r||1|store||||6|2|store||8|a.png|8|b.png|0'.split('|'))\n"
         "    def read(self, *_): return next(self.lines)\n"
         "from varbrul_tree.menus.console import connect\n"

@@ -20,6 +20,8 @@ class Axis:
     limits: tuple[float, float] | None = None
     reference: float | None = None
     """Where to draw a dotted line across it."""
+    reversed: bool = False
+    """High values first, as for formants."""
 
     @classmethod
     def of_proportion(cls, counted: str) -> "Axis":
@@ -33,7 +35,7 @@ class Axis:
 @dataclass(frozen=True, eq=False)
 class Series:
     kind: str
-    """"points", "line" or "bars"."""
+    """"points", "line", "bars" or "text". A line is broken where its values are NaN."""
     x: Floats
     y: Floats
     label: str = ""
@@ -43,6 +45,8 @@ class Series:
     interval: tuple[Floats, Floats] | None = None
     """Along x if the y axis is categorical, and otherwise along y. A line's is a band."""
     panel: int = 0
+    texts: Sequence[str] = ()
+    """What "text" writes at each place."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,12 +91,13 @@ class Chart:
             tokens = blank if series.tokens is None else series.tokens.astype(int).tolist()
             ends = [end.tolist() for end in series.interval] if series.interval else [blank, blank]
             about = self.panels[series.panel] or None, series.label or None, series.kind
-            for x, y, *rest in zip(series.x, series.y, *ends, tokens, strict=True):
+            texts = series.texts or blank
+            for x, y, *rest in zip(series.x, series.y, *ends, tokens, texts, strict=True):
                 yield [*about, self.x.cell(x), self.y.cell(y), *rest]
 
         every = [row for series in self.series for row in rows(series)]
         names = ["panel", self.legend or "series", "drawn as", self.x.label, self.y.label]
-        names += ["low", "high", "tokens"]
+        names += ["low", "high", "tokens", "text"]
         used = [i for i in range(len(names)) if any(row[i] is not None for row in every)]
         headings = [names[i] for i in used]
         cells = [[row[i] for i in used] for row in every]

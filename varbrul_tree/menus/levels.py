@@ -58,7 +58,7 @@ LEVELS = Menu(
         ),
         Entry(
             2,
-            "contrasts",
+            "contrasts in pairs",
             "Each pair of levels, with odds ratios and Tukey's p-values.",
             partial(ask_predictors, "contrasts"),
         ),

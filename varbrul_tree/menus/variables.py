@@ -66,7 +66,7 @@ def _put_in_order(desk: Desk, name: str, levels: dict[int, str]) -> None:
         )
         require(len(order) == len(every), f"Name all {len(every)} variants of {name}.")
         if order != every:
-            desk.run("reorder", column=name, levels=order)
+            desk.run("reorder", column=name, first=order)
     if not _is_ordered(desk.data[name]):
         desk.run("set_kind", column=name, kind="ordered")
 

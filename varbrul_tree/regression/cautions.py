@@ -102,6 +102,13 @@ def _of_random_effects(fit: Fit) -> Iterator[str]:
         )
         return
     for effect in fit.random:
+        if (
+            effect.singular
+            and effect.block.copies > 1
+            and effect.sds.any()
+            and not effect.block.slopes
+        ):
+            continue  # levels that differ in fewer ways than there are variants are the rule
         if effect.singular:
             found = (
                 "an SD of 0 or a perfect correlation" if effect.block.effects > 1 else "an SD of 0"

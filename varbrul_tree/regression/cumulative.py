@@ -111,7 +111,7 @@ class Cumulative(Categorical, Binomial, tag="cumulative"):
         count = np.vstack([total[:-1] + total[1:], total[1:-1]])
         above = np.vstack([total[1:], total[1:-1]])
         kind, cell = np.nonzero(count)
-        overall = -logit(total.sum(1).cumsum()[:-1] / total.sum())
+        overall = -logit(total.sum(1).cumsum()[:-1] / max(total.sum(), 1))
         rows = _OrderedRows(
             Binomial(),
             count[kind, cell],

@@ -67,19 +67,20 @@ class RandomIntervals(Result):
 
     def summary(self, display: Display = STANDARD) -> Summary:
         def named(is_clear: bool) -> list[str]:
+            groups = dict.fromkeys(group for group, *_ in self.sds)
+            found = {
+                g: [e for own, e, _, low, _ in self.sds if own == g and (low > 0) == is_clear]
+                for g in groups
+            }
             return [
-                f"{group}'s {effect}"
-                for group, effect, _, low, _ in self.sds
-                if (low > 0) == is_clear
+                f"by {group} in {listed(effects, 3)}" for group, effects in found.items() if effects
             ]
 
         meaning = []
         if named(True):
-            meaning.append(f"There is clear variation in {listed(named(True), 4)}.")
+            meaning.append(f"There is clear variation {'; and '.join(named(True))}.")
         if named(False):
-            meaning.append(
-                f"There is {NOT_ENOUGH} of variation in {listed(named(False), 4, 'or')}."
-            )
+            meaning.append(f"There is {NOT_ENOUGH} of variation {'; or '.join(named(False))}.")
         meaning.append("96 lists each level with its interval.")
         return with_top_rows(Summary([self._sds(display)], [], meaning), display)
 

@@ -142,6 +142,8 @@ class VariantDigest(Digest):
 
     def _leanings(self, term: Term) -> list[str]:
         """What each level favours, the strongest first. Rare levels count only if all are rare."""
+        if is_curve(term):
+            return ["a curve: 98 draws it"]
         by_variant = self.layout.by_variant(term)
         first = next(iter(by_variant.values()))
         effects = np.array([found.estimates.estimate for found in by_variant.values()])

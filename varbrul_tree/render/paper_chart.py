@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Canvas
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
+from matplotlib.patheffects import withStroke
 
 from varbrul_tree.base import BLACK, Chart, Series, printable
 from varbrul_tree.render.picture import COLOURS, DASHES, MARKERS, name_keys
@@ -86,7 +87,8 @@ def _key(chart: Chart, label: str, style: int) -> Line2D | Patch:
 def _frame(chart: Chart, axes: Axes, names: list[str], upright: bool) -> None:
     axes.set_xlim(chart.span(along_x=True))
     axes.set_ylim(chart.span(along_x=False))
-    axes.yaxis.set_inverted(chart.horizontal)
+    axes.xaxis.set_inverted(chart.x.reversed)
+    axes.yaxis.set_inverted(chart.horizontal or chart.y.reversed)
     if names:
         axes.set_xticks(range(len(names)), names, rotation=90 * upright)
     if chart.y.levels:
@@ -114,6 +116,18 @@ def _draw_series(chart: Chart, series: Series, axes: Axes) -> None:
     elif series.kind == "bars":
         width = np.diff(x).min() if len(x) > 1 else 0.01
         axes.bar(x, y, width, color=colour, edgecolor="white", linewidth=0.4)
+    elif series.kind == "text":
+        halo = [withStroke(linewidth=2.5, foreground="white")]
+        for *place, text in zip(x, y, series.texts, strict=True):
+            axes.annotate(
+                printable(text),
+                tuple(place),
+                ha="center",
+                va="center",
+                weight="bold",
+                path_effects=halo,
+                zorder=4,
+            )
     elif series.kind == "line":
         axes.plot(x, y, color=colour, linestyle=dashes, linewidth=1.4)
         if series.interval:

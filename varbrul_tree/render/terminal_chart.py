@@ -96,10 +96,14 @@ def _panel(chart: Chart, every: list[Series], width: int, height: int) -> str:
     for series in every:
         if series.kind == "points":
             draw(*placed(series), _symbol(series.style))
+    for series in every:
+        for x_at, y_at, text in zip(*placed(series), series.texts, strict=False):
+            figure.draw(figure.text(float(x_at), float(y_at), printable(text)))
 
     for name, axis, span in (("x", chart.x, x_span), ("y", chart.y, y_span)):
         ruler = figure.ruler(name)
         ruler.lim(*span)
+        ruler.direction(-1 if axis.reversed else 1)
         ruler.alignment(lim="edge")
         step = -len(styles) if name == "y" and chart.horizontal else 1
         labels = [printable(level)[: width // 3] for level in axis.levels]
