@@ -20,13 +20,13 @@ WATCHED = [
     """
 import json, pathlib, sys
 from varbrul_tree.cli import main
-from varbrul_tree.results.summary import Summary, _first_sentence
+from varbrul_tree.results.summary import Summary, first_sentence
 
 fitted = Summary.lines
 
 def lines(self, decimals, window):
     found = fitted(self, decimals, window)
-    words = [*map(_first_sentence, self.warnings), *self.meaning]
+    words = [*map(first_sentence, self.warnings), *self.meaning]
     shown = {"lines": [line.text for line in found], "words": words}
     pathlib.Path("shown.json").write_text(json.dumps(shown))
     return found

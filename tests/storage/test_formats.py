@@ -98,6 +98,7 @@ def test_two_types_cannot_share_a_tag():
 SINCE_FORMAT_1 = {
     "toss_coin",
     "rate_table",
+    "plan_report",
     "marginal_means",
     "contrasts",
     "slope_tests",

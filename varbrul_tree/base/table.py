@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import groupby, pairwise, zip_longest
 from numbers import Integral
 
 import pandas as pd
@@ -39,6 +39,19 @@ class Table(Stored, tag="table"):
     """It quotes single tokens, so a report leaves it out unless asked."""
     partings: Sequence[int] = ()
     """The columns before which it is best parted, if it is too wide; by default, any."""
+    spans: Sequence[str] = ()
+    """For each column, a heading that it shares with its neighbours; "" for none."""
+
+    def runs(self) -> list[tuple[str, int]]:
+        """Each spanning heading, or "", with the number of columns under it."""
+        return [(span, len([*alike])) for span, alike in groupby(self.spans)]
+
+    def headings(self) -> list[str]:
+        """In one row, for a format without spans: each stands before its first column's name."""
+        spans = [text for span, count in self.runs() for text in (span, *[""] * (count - 1))]
+        return [
+            f"{span} {name}" if span else name for name, span in zip_longest(self.columns, spans)
+        ]
 
     def texts(self, decimals: int) -> list[list[str]]:
         return [[cell_text(cell, decimals) for cell in row] for row in self.rows]
@@ -69,16 +82,19 @@ class Table(Stored, tag="table"):
             blocks = packed(self.partings, count)
             if all(sum(widths[i] for i in block) <= room for block in blocks):
                 return blocks
-        starts = range(len(labels), count)
+        # A count is never parted from its share.
+        counts = {i + 1 for i, pair in enumerate(pairwise(self.columns)) if pair == ("%", "n")}
+        starts = [i for i in range(len(labels), count) if i not in counts]
         fewest = len(packed(starts, count))
         even = (
-            packed(starts, most) for most in range(len(labels) + len(starts) // fewest, count + 1)
+            packed(starts, most)
+            for most in range(len(labels) + (count - len(labels)) // fewest, count + 1)
         )
         return next(blocks for blocks in even if len(blocks) == fewest)
 
     def to_frame(self) -> pd.DataFrame:
         values = [[c.value if isinstance(c, Shown) else c for c in row] for row in self.rows]
-        return pd.DataFrame(values, columns=list(self.columns))
+        return pd.DataFrame(values, columns=self.headings())
 
 
 def sentences(*notes: str) -> Table:

@@ -17,8 +17,8 @@ from varbrul_tree.menus.console.choices import pick_one
 from varbrul_tree.menus.desk import Desk
 from varbrul_tree.menus.fitting import fit
 from varbrul_tree.menus.form import Form, asks
-from varbrul_tree.menus.lab_book import write_the_report
 from varbrul_tree.menus.loading import PATH_HELP, TOKEN_FILES, load_tokens
+from varbrul_tree.menus.report import write_the_report
 from varbrul_tree.menus.variables import (
     ask_kind,
     ask_speaker,

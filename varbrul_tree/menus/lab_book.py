@@ -1,38 +1,31 @@
 """The lab book and report menu."""
 
 from pathlib import Path
-from typing import Any
 
-from varbrul_tree.base import printable, require, write_file
+from varbrul_tree.base import printable, write_file
 from varbrul_tree.menus.console import screen
-from varbrul_tree.menus.console.choices import numbered
 from varbrul_tree.menus.console.typed_ahead import TypedAhead
 from varbrul_tree.menus.desk import Desk
 from varbrul_tree.menus.files import SAVE_PROJECT
 from varbrul_tree.menus.form import Form
-from varbrul_tree.menus.last_result import LAST_RESULT, open_in_viewer
+from varbrul_tree.menus.last_result import LAST_RESULT
 from varbrul_tree.menus.menu import Entry, Menu, under
-from varbrul_tree.menus.settings import fixed_threshold
-from varbrul_tree.regression import RegressionModel
+from varbrul_tree.menus.report import (
+    JOURNAL_TABLE,
+    TABLE_OF_ESTIMATES,
+    file_stem,
+    tick_contents,
+    title_and_author,
+    write_the_report,
+)
 from varbrul_tree.render import Line
 from varbrul_tree.report import exportable, r_data_path
-from varbrul_tree.session import (
-    REPORT_FORMATS,
-    WITH_TOKENS,
-    python_script,
-    quotes_tokens,
-    write_report,
-)
-from varbrul_tree.storage import BOOK_SUFFIX, Reference, step_text
-
-
-def _stem(desk: Desk) -> str:
-    require(desk.session.entries, "The lab book is still empty.")
-    return desk.state.table or "analysis"
+from varbrul_tree.session import python_script
+from varbrul_tree.storage import BOOK_SUFFIX, step_text
 
 
 def _show(desk: Desk) -> None:
-    _stem(desk)
+    file_stem(desk)
     lines = []
     for number, entry in enumerate(desk.session.entries, 1):
         # A lab book has the settings' internal names.
@@ -61,7 +54,7 @@ def _save(desk: Desk) -> None:
         "It quotes every cell that a step names, such as a context by which you excluded."
     )
     path, overwrite = desk.ask.file_to_write(
-        "Save the lab book as?", help, _stem(desk) + BOOK_SUFFIX, (BOOK_SUFFIX,)
+        "Save the lab book as?", help, file_stem(desk) + BOOK_SUFFIX, (BOOK_SUFFIX,)
     )
     desk.session.save_book(path, overwrite)
     screen.say(f"Saved the lab book in {path}")
@@ -70,59 +63,12 @@ def _save(desk: Desk) -> None:
 def _python(desk: Desk) -> None:
     help = "The script does the same steps through the library, and prints the same numbers."
     path, overwrite = desk.ask.file_to_write(
-        "Save the script as?", help, f"{_stem(desk)}_analysis.py", (".py",)
+        "Save the script as?", help, f"{file_stem(desk)}_analysis.py", (".py",)
     )
     write_file(
         path, python_script(desk.session.entries, Path(path).parent).encode(), overwrite=overwrite
     )
     screen.say(f"Saved the script in {path}")
-
-
-def write_the_report(desk: Desk) -> None:
-    help = (
-        "End the name in .html, .docx or .md. It holds the methods, your notes, and every table "
-        "and figure."
-    )
-    path, overwrite = desk.ask.file_to_write(
-        "Save the report as?", help, f"{_stem(desk)}_report.html", REPORT_FORMATS
-    )
-    with_tokens = quotes_tokens(desk.session) and desk.ask.yes(
-        WITH_TOKENS.question, WITH_TOKENS.help
-    )
-    with screen.progress_bar() as progress:
-        write_report(
-            desk.session, path, with_tokens=with_tokens, overwrite=overwrite, progress=progress
-        )
-    screen.say(f"Saved the report in {path}")
-    open_in_viewer(desk, path)
-
-
-def _journal_table(desk: Desk) -> None:
-    state = desk.state
-    last = desk.session.last()
-    models: Reference = "last", None
-    arguments: dict[str, Any] = {}
-    if not (last and last.step.action == "compare_groups"):
-        names = state.names_of(RegressionModel)
-        require(names, "A journal table needs a regression model; fit one first.")
-        chosen = [str(state.model) if state.model in names else names[-1]]
-        if len(names) > 1:
-            described = {state.outline(name): name for name in names}
-            picked = desk.ask.several(
-                "Which models?", "Several stand side by side.", numbered(described), chosen[0]
-            )
-            chosen = [described[each] for each in picked] or chosen
-        if len(chosen) > 1:
-            arguments["names"] = [
-                desk.ask.text(f"What is the heading for {name}?", "Such as its community.", name)
-                for name in chosen
-            ]
-        for name in filter(state.is_stale, chosen):
-            screen.say(f"Note: the data have changed since {name} was fitted.")
-        models = "model", chosen
-    form = Form(desk, "journal_table", **arguments, **fixed_threshold(desk))
-    form.inputs["models"] = models
-    form.ask("log_odds").run()
 
 
 def _r_script(desk: Desk) -> None:
@@ -139,10 +85,6 @@ def _r_script(desk: Desk) -> None:
     )
 
 
-JOURNAL_TABLE = Entry(
-    2, "journal table", "Weights, percentages and ranges, as papers print them.", _journal_table
-)
-
 LAB_BOOK = Menu(
     "LAB BOOK AND REPORT",
     [
@@ -151,11 +93,26 @@ LAB_BOOK = Menu(
             Entry(
                 1,
                 "write the report",
-                "The whole analysis as one document.",
+                "A draft: methods, numbered tables and figures, and your notes.",
                 write_the_report,
                 name="report",
             ),
+            Entry(
+                10,
+                "choose what goes in",
+                "Tick the report's results, and ask for the full log.",
+                tick_contents,
+                name="contents",
+            ),
+            Entry(
+                11,
+                "title and author",
+                "For the head of the report.",
+                title_and_author,
+                name="title",
+            ),
             JOURNAL_TABLE.at(2),
+            TABLE_OF_ESTIMATES,
             Entry(3, "export the model to R", "A script for reviewers, with its data.", _r_script),
         ),
         *under(

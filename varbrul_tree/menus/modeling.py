@@ -10,7 +10,6 @@ from varbrul_tree.menus.console.choices import numbered
 from varbrul_tree.menus.desk import Desk
 from varbrul_tree.menus.fitting import change_one_thing, fit
 from varbrul_tree.menus.interactions import INTERACTIONS_AND_SLOPES
-from varbrul_tree.menus.lab_book import JOURNAL_TABLE
 from varbrul_tree.menus.last_result import LAST_RESULT
 from varbrul_tree.menus.levels import LEVELS
 from varbrul_tree.menus.menu import Entry, Menu, under
@@ -18,6 +17,7 @@ from varbrul_tree.menus.models import MODELS
 from varbrul_tree.menus.planning import POWER
 from varbrul_tree.menus.plotting import PLOTTING
 from varbrul_tree.menus.random_effects import RANDOM_EFFECTS
+from varbrul_tree.menus.report import JOURNAL_TABLE
 from varbrul_tree.menus.settings import SETTINGS, simulation
 from varbrul_tree.menus.trees.menu import TREES
 from varbrul_tree.menus.variables import CHOOSE_VARIABLES, set_variables, with_predictors

@@ -166,14 +166,15 @@ class Layout:
         notes = [self._goodness(), *self.cautions()]
         return Table("Whole model", list(figures), [list(figures.values())], notes, labels=0)
 
+    def r_squared(self) -> dict[str, float]:
+        """Those that suit the model, by their kind."""
+        found = self.statistics.r_squared
+        is_mixed = self.fit.random and "marginal" in found
+        kinds = ("marginal", "conditional") if is_mixed else ("Nagelkerke", "ordinary")
+        return {kind: found[kind] for kind in kinds if kind in found}
+
     def _goodness(self) -> str:
-        r_squared = self.statistics.r_squared
-        kinds = (
-            ("marginal", "conditional")
-            if self.fit.random and "marginal" in r_squared
-            else ("Nagelkerke", "ordinary")
-        )
-        figures: dict[str, float | None] = {f"{kind} R2": r_squared.get(kind) for kind in kinds}
+        figures: dict[str, float | None] = {f"{k} R2": r2 for k, r2 in self.r_squared().items()}
         figures["concordance (C)"] = self.statistics.concordance
         figures["REML criterion"] = self.fit.reml_criterion
         line = "; ".join(

@@ -116,6 +116,9 @@ class RegressionModel(BareRegression, tag="regression_model"):
     def layout(self, display: Display = STANDARD) -> Layout:
         return layout_of(self.fit, self.statistics, self.sample, display)
 
+    def decisive_tests(self) -> dict[Term, Significance]:
+        return dict(self.tests)
+
     def tested_beside(self, term: Term) -> list[Term]:
         """The smaller model of a term's test."""
         return [other for other in self.fit.terms if other != term]
@@ -190,7 +193,8 @@ class RegressionModel(BareRegression, tag="regression_model"):
             random = f", with random {listed(effects)}"
         said = [
             f"In {self.sample.tally.in_passing()}, {variables.counting()} was modelled by {kind} "
-            f"{self.recipe.describe()}{random}; the model reported has {formula(fit.terms)}.",
+            f"{self.recipe.describe()}{random}. Its predictors were "
+            f"{listed((formula([t]) for t in fit.terms), 50) or 'none'}.",
             "Effects are given as "
             f"{'treatment' if self.layout(display).display.treatment else 'sum'} contrasts.",
         ]

@@ -123,6 +123,10 @@ class StepwiseModel(RegressionModel, tag="stepwise_model"):
     full: RegressionModel | None = None
     """The model with all terms, from which a journal table takes those that were left out."""
 
+    def decisive_tests(self) -> dict[Term, Significance]:
+        """Each term has the test on which the kept run decided, also if that left it out."""
+        return {a.term: a.test for stage in self.runs[-1].stages for a in stage.attempts if a.test}
+
     def tested_beside(self, term: Term) -> list[Term]:
         if not self.runs[-1].adding:
             return super().tested_beside(term)
@@ -156,9 +160,7 @@ class StepwiseModel(RegressionModel, tag="stepwise_model"):
         ]
 
     def summary(self, display: Display = STANDARD) -> Summary:
-        """Each term has the p-value on which the kept run decided."""
         last = self.runs[-1]
-        decided = {a.term: a.test for stage in last.stages for a in stage.attempts if a.test}
         steps = [line for run in self.runs for line in run.steps()]
         warnings = []
         if self._runs_disagree:
@@ -167,9 +169,9 @@ class StepwiseModel(RegressionModel, tag="stepwise_model"):
             steps.append(AGREE)
         # An automatic threshold differs from step to step, and a kept term has passed its own.
         threshold = max((stage.threshold for stage in last.stages), default=LEVEL.default)
-        summary = digest_of(self.layout(display), decided, threshold, self.assumptions).summary(
-            steps, warnings
-        )
+        summary = digest_of(
+            self.layout(display), self.decisive_tests(), threshold, self.assumptions
+        ).summary(steps, warnings)
         if not steps:  # there was no predictor to try
             return summary
         opening, table = summary.brief

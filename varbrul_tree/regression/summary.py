@@ -32,7 +32,7 @@ def verdicts(
 ) -> list[str]:
     said = []
     if len(significant) > MOST_NAMED:
-        said.append(f"The {len(significant)} terms with a * are significant.")
+        said.append(f"{len(significant)} terms are significant.")
     elif significant:
         said.append(f"{listed(significant)} {'are' if significant[1:] else 'is'} significant.")
     if others:

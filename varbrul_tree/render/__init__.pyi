@@ -1,7 +1,9 @@
 # What other packages may use. Each name loads on first use.
 from .blocks import PICTURE_DPI as PICTURE_DPI
 from .blocks import Block as Block
+from .blocks import Contents as Contents
 from .blocks import Heading as Heading
+from .blocks import Paragraph as Paragraph
 from .blocks import Picture as Picture
 from .blocks import Rounded as Rounded
 from .documents import write_document as write_document

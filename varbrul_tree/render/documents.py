@@ -67,7 +67,7 @@ def _rows(table: Table) -> Iterator[Row]:
 
     yield from ([text] for text in (table.title, *table.diagram) if text)
     if table.rows:
-        yield table.columns
+        yield table.headings()
     yield from ([*map(plain, row)] for row in table.rows)
     yield from ([note] for note in table.notes)
     yield []

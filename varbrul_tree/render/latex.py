@@ -1,9 +1,11 @@
 """A LaTeX document of tables, which compiles as it is and can be copied from."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 
-from varbrul_tree.base import printable
+from varbrul_tree.base import Table, printable
 from varbrul_tree.render.blocks import Block, Heading, Rounded
 
 OPENING = r"""% For IPA, compile with xelatex or lualatex. The tables need booktabs and longtable.
@@ -46,7 +48,26 @@ def _text(text: str) -> str:
         # After a line's end, [ and * would be read as options; and -- would become a dash.
         return f"{{{mark}}}" if mark in "[*" else r"-\/" if mark == "-" else f"\\{mark}"
 
-    return re.sub(r"""[\\~^<>|"'`#$%&_{}\[*]|-(?=-)""", escaped, printable(text))
+    plain = re.sub(r"""[\\~^<>|"'`#$%&_{}\[*]|-(?=-)""", escaped, printable(text))
+    raised = re.sub("\u00a0×\u00a010([⁻⁰¹²³⁴-⁹]+)", _power, plain)
+    return raised.replace("−", "$-$")
+
+
+def _power(found: re.Match[str]) -> str:
+    return rf"$\times10^{{{unicodedata.normalize('NFKC', found[1]).replace('−', '-')}}}$"
+
+
+def _spans(table: Table) -> Iterator[str]:
+    if not any(table.spans):
+        return
+    runs = table.runs()
+    yield (
+        " & ".join(rf"\multicolumn{{{count}}}{{c}}{{{_text(span)}}}" for span, count in runs)
+        + r" \\"
+    )
+    for (span, count), end in zip(runs, accumulate(count for _, count in runs), strict=True):
+        if span:
+            yield rf"\cmidrule(lr){{{end - count + 1}-{end}}}"
 
 
 def latex_document(blocks: Sequence[Block]) -> bytes:
@@ -72,7 +93,14 @@ def _lines(block: Block) -> Iterator[str]:
                 alignment = _alignment(block)
                 size = r"\footnotesize\tabcolsep=3pt" if "p" in alignment else r"\small"
                 yield f"{{{size}\\begin{{longtable}}{{{alignment}}}"
-                yield from (r"\toprule", header, r"\midrule\endhead", *rows, r"\bottomrule")
+                yield from (
+                    r"\toprule",
+                    *_spans(table),
+                    header,
+                    r"\midrule\endhead",
+                    *rows,
+                    r"\bottomrule",
+                )
                 yield r"\end{longtable}}"
             yield from (f"\n{_text(note)}\n" for note in table.notes)
 

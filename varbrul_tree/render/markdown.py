@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from urllib.parse import quote
 
 from varbrul_tree.base import printable
-from varbrul_tree.render.blocks import Block, Heading, Picture, Rounded
+from varbrul_tree.render.blocks import Block, Contents, Heading, Paragraph, Picture, Rounded
 
 
 def _text(text: str) -> str:
@@ -33,8 +33,14 @@ def _parts(block: Block, folder: str) -> Iterator[str]:
     match block:
         case Heading(text, level):
             yield f"{'#' * level} {_text(text)}"
+        case Paragraph(text, kind):
+            yield ("> " if kind == "note" else "") + _paragraph(text)
+        case Contents(headings):
+            yield "\n".join(f"{'  ' * (h.level - 2)}- {_paragraph(h.text)}" for h in headings)
         case Picture(_, caption):
             yield f"![{_text(caption)}]({quote(folder)}/{picture_name(block)})"
+            if block.is_captioned:
+                yield _paragraph(caption)
         case Rounded(table):
             if table.title:
                 yield f"**{_text(table.title).strip()}**"
@@ -45,7 +51,7 @@ def _parts(block: Block, folder: str) -> Iterator[str]:
             if table.rows:
                 yield tabulate(
                     [[*map(_text, row)] for row in block.cells()],
-                    [*map(_text, table.columns)],
+                    [*map(_text, table.headings())],
                     "pipe",
                     disable_numparse=True,
                     colalign=["right" if numeric else "left" for numeric in table.numeric()],

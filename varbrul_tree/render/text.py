@@ -93,7 +93,7 @@ def _grid(table: Table, decimals: int, width: int) -> str:
 
     numeric = table.numeric()
     padding = 2
-    lines = [[printable(name) for name in table.columns], *table.texts(decimals)]
+    lines = [[*map(printable, table.headings())], *table.texts(decimals)]
     if too_wide():
         padding = 0
     whole = lines
@@ -102,7 +102,7 @@ def _grid(table: Table, decimals: int, width: int) -> str:
             break
         room = max(12, width // share)
         lines = [["\n".join(wrapped(cell, room)) for cell in line] for line in whole]
-        lines[0] = ["\n".join(wrapped(name, 10)) for name in table.columns]
+        lines[0] = ["\n".join(wrapped(name, 10)) for name in table.headings()]
     blocks = table.blocks([needed + 2 for needed in widths()], width + 2)
     return "\n\n".join(
         _aligned([[line[i] for i in block] for line in lines], [numeric[i] for i in block], padding)

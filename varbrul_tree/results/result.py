@@ -1,7 +1,7 @@
 """What every analysis returns, and the choices that change only how it is shown."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -99,6 +99,10 @@ class Result(ABC):
     def summary(self, display: Display = STANDARD) -> Summary:
         """Its main table, its warnings and what it means."""
         return Summary(self.tables(display))
+
+    def for_paper(self, display: Display = STANDARD) -> Sequence[Table]:
+        """The tables that a draft prints."""
+        return self.summary(display).main
 
     def lines(self, display: Display, window: Window) -> list[Line]:
         """The whole, however long."""

@@ -58,7 +58,7 @@ class Summary:
         for tables in filter(None, (self.brief, self.briefest)):
             lines = [line for table in tables for line in table_lines(table, decimals, window)]
             yield lines, words
-        yield lines, self._words([*map(_first_sentence, self.warnings)], window)
+        yield lines, self._words([*map(first_sentence, self.warnings)], window)
 
     def _words(self, warnings: Sequence[str], window: Window) -> list[Line]:
         lines = [line for each in warnings for line in styled(f"Warning: {each}", WARNING, window)]
@@ -78,5 +78,5 @@ def cut(lines: list[Line], room: int) -> list[Line]:
     return [*kept, Line(f"... and {counted(len(lines) - len(kept), 'more line')}: 96 reads all")]
 
 
-def _first_sentence(text: str) -> str:
+def first_sentence(text: str) -> str:
     return re.split(r"(?<=\.) (?=[A-Z])", text, maxsplit=1)[0]

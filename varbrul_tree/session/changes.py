@@ -1,9 +1,21 @@
 """The session's own commands, which compute nothing. Each says what it did."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from varbrul_tree.base import Parameter, Supplied, Text, counted, parameters_of, public, sentences
+from varbrul_tree.base import (
+    MANY,
+    Count,
+    Parameter,
+    Supplied,
+    Switch,
+    Text,
+    counted,
+    parameters_of,
+    public,
+    sentences,
+)
 from varbrul_tree.data import Adjusted, Variables, columns
 from varbrul_tree.models import Predicting
 from varbrul_tree.results import Listing, listing
@@ -108,3 +120,25 @@ def adjusted(dataset: Dataset, change: Adjusted) -> Dataset:
         variables=dataset.variables and change.follow(dataset.variables),
         speaker=speaker if not speaker or speaker in change.data else None,
     )
+
+
+@public(
+    state=STATE,
+    title=Text("It heads the report.", "What is the title?"),
+    author=Text("It stands under the title.", "Who is the author?"),
+    added=Count("Steps that go into the report beside the latest of each kind.", most=MANY),
+    dropped=Count("Steps that stay out of it.", most=MANY),
+    log=Switch(
+        "The appendix has every step and every result in full.", "Add the full log as an appendix?"
+    ),
+)
+def plan_report(
+    state: State,
+    title: str = "",
+    author: str = "",
+    added: Sequence[int] = (),
+    dropped: Sequence[int] = (),
+    log: bool = False,
+) -> Changed:
+    """The report reads its plan from the lab book."""
+    return state, "The report will be so; write it with 1."

@@ -97,7 +97,7 @@ _EVERY = [
     *_alike(_ADJUSTMENTS, Gives.ADJUSTMENT, _DATA, "Adjustments"),
     Command("add_predictions", Gives.ADJUSTMENT, _APPLIED, "Adjustments"),
     *_alike("choose_variables choose_speaker settings", Gives.STATE, {}),
-    *_alike("use_table use_model restore reset", Gives.STATE, {}),
+    *_alike("use_table use_model restore reset plan_report", Gives.STATE, {}),
     Command("one_level", Gives.MODEL, _VARIABLES, "One-level regression"),
     Command("stepwise", Gives.MODEL, _VARIABLES, "Stepwise regression"),
     Command("ctree", Gives.MODEL, _VARIABLES, "Conditional inference tree"),

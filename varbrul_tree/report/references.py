@@ -1,0 +1,136 @@
+"""The sources of the methods, and their citing where a method is first named."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Source:
+    method: str
+    """A pattern for the words that name the method."""
+    authors: str
+    """As they are cited."""
+    entry: str
+
+    @property
+    def citation(self) -> str:
+        return f"{self.authors} {re.findall('[0-9]{4}', self.entry)[0]}"
+
+
+SOURCES = (
+    Source(
+        "Laplace approximation to the likelihood|fitted by (maximum likelihood|REML)",
+        "Bates et al.",
+        "Bates, D., Mächler, M., Bolker, B. and Walker, S. (2015). Fitting linear mixed-effects "
+        "models using lme4. Journal of Statistical Software 67(1), 1–48.",
+    ),
+    Source(
+        "multinomial regression",
+        "Agresti",
+        "Agresti, A. (2013). Categorical Data Analysis. Third edition. Hoboken: Wiley.",
+    ),
+    Source(
+        "ordinal regression",
+        "McCullagh",
+        "McCullagh, P. (1980). Regression models for ordinal data. Journal of the Royal "
+        "Statistical Society B 42, 109–142.",
+    ),
+    Source(
+        "natural cubic spline",
+        "Harrell",
+        "Harrell, F. E. (2015). Regression Modeling Strategies. Second edition. Cham: Springer.",
+    ),
+    Source(
+        "Factor weights",
+        "Johnson",
+        "Johnson, D. E. (2009). Getting off the GoldVarb standard: introducing Rbrul for "
+        "mixed-effects variable rule analysis. Language and Linguistics Compass 3, 359–383.",
+    ),
+    Source(
+        "its own variance",
+        "Barr et al.",
+        "Barr, D. J., Levy, R., Scheepers, C. and Tily, H. J. (2013). Random effects structure "
+        "for confirmatory hypothesis testing: keep it maximal. Journal of Memory and Language "
+        "68, 255–278.",
+    ),
+    Source(
+        "marginal and conditional R²",
+        "Nakagawa and Schielzeth",
+        "Nakagawa, S. and Schielzeth, H. (2013). A general and simple method for obtaining R² "
+        "from generalized linear mixed-effects models. Methods in Ecology and Evolution 4, "
+        "133–142.",
+    ),
+    Source(
+        "Marginal means",
+        "Searle et al.",
+        "Searle, S. R., Speed, F. M. and Milliken, G. A. (1980). Population marginal means in "
+        "the linear model: an alternative to least squares means. The American Statistician 34, "
+        "216–221.",
+    ),
+    Source(
+        "conditional inference trees?",
+        "Hothorn et al.",
+        "Hothorn, T., Hornik, K. and Zeileis, A. (2006). Unbiased recursive partitioning: a "
+        "conditional inference framework. Journal of Computational and Graphical Statistics 15, "
+        "651–674.",
+    ),
+    Source(
+        "PrInDT\\w*|the best of [0-9,]+ trees",
+        "Weihs and Buschfeld",
+        "Weihs, C. and Buschfeld, S. (2021). Combining prediction and interpretation in decision "
+        "trees (PrInDT): a linguistic example. arXiv:2103.02336.",
+    ),
+    Source(
+        "random forests?|forest of [0-9,]+ (conditional inference )?trees",
+        "Breiman",
+        "Breiman, L. (2001). Random forests. Machine Learning 45, 5–32.",
+    ),
+    Source(
+        "[Cc]onditional (permutation )?importances?",
+        "Strobl et al.",
+        "Strobl, C., Boulesteix, A.-L., Kneib, T., Augustin, T. and Zeileis, A. (2008). "
+        "Conditional variable importance for random forests. BMC Bioinformatics 9, 307.",
+    ),
+    Source(
+        "MuPDAR",
+        "Gries and Deshors",
+        "Gries, S. Th. and Deshors, S. C. (2014). Using regressions to explore deviations "
+        "between corpus data and a standard/target: two suggestions. Corpora 9, 109–136.",
+    ),
+    Source(
+        "paired bootstrap",
+        "Efron and Tibshirani",
+        "Efron, B. and Tibshirani, R. J. (1993). An Introduction to the Bootstrap. New York: "
+        "Chapman and Hall.",
+    ),
+    Source(
+        "straight line in log-odds",
+        "Kroch",
+        "Kroch, A. S. (1989). Reflexes of grammar in patterns of language change. Language "
+        "Variation and Change 1, 199–244.",
+    ),
+    Source(
+        "three lines of evidence",
+        "Poplack and Tagliamonte",
+        "Poplack, S. and Tagliamonte, S. (2001). African American English in the Diaspora. "
+        "Oxford: Blackwell.",
+    ),
+)
+
+
+def with_citations(paragraphs: Sequence[str]) -> tuple[list[str], list[str]]:
+    """The paragraphs, and the entries of what they cite."""
+    cited = list(paragraphs)
+    entries = []
+    for source in SOURCES:
+        author, *_, year = source.citation.split()
+        if any(re.search(f"{author}[^.]*?{year}", text.replace("al.", "")) for text in paragraphs):
+            entries.append(source.entry)
+            continue
+        for i, text in enumerate(cited):
+            cited[i], count = re.subn(source.method, rf"\g<0> ({source.citation})", text, count=1)
+            if count:
+                entries.append(source.entry)
+                break
+    return cited, sorted(entries)
