@@ -11,9 +11,9 @@ import varbrul_tree as vt
 from tests.support import SHARED, coin, example, flat, from_r, needs_shared
 from varbrul_tree.change.refit import refit
 from varbrul_tree.regression.families import Binomial
-from varbrul_tree.regression.family import Response
 from varbrul_tree.regression.linear_algebra import orthonormal
 from varbrul_tree.regression.plain import irls
+from varbrul_tree.regression.response import Response
 
 LETTERS = vt.Variables("form", ["new"], ["clause"], random=["author"])
 BY_AUTHOR = vt.Variables("y", ["yes"], random=["author"])

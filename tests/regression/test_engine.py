@@ -5,7 +5,6 @@ import pytest
 from pytest import approx
 
 from varbrul_tree.regression.families import Binomial, Gaussian
-from varbrul_tree.regression.family import Response
 from varbrul_tree.regression.linear_algebra import orthonormal
 from varbrul_tree.regression.mixed.factorisation import Factorisation
 from varbrul_tree.regression.mixed.fit import fit_mixed
@@ -15,6 +14,7 @@ from varbrul_tree.regression.mixed.profiled import Profiled
 from varbrul_tree.regression.mixed.random_design import RandomDesign, RandomTerm
 from varbrul_tree.regression.mixed.structure import Diagonal
 from varbrul_tree.regression.plain import irls
+from varbrul_tree.regression.response import Response
 from varbrul_tree.regression.solution import FitOptions
 
 ROWS = 900

@@ -37,6 +37,7 @@ from .files.kinds import stored_kind as stored_kind
 from .files.kinds import typed as typed
 from .files.limits import require_bytes as require_bytes
 from .files.limits import require_shape as require_shape
+from .files.read import EXAMPLES as EXAMPLES
 from .files.read import Loaded as Loaded
 from .files.read import SeveralTables as SeveralTables
 from .files.read import contents as contents

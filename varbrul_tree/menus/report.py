@@ -17,9 +17,11 @@ from varbrul_tree.report import ESTIMATES, WEIGHTS
 from varbrul_tree.session import (
     REPORT_FORMATS,
     WITH_TOKENS,
+    ReportPlan,
     by_default,
     candidates,
     chosen,
+    in_brief,
     quotes_tokens,
     write_report,
 )
@@ -98,7 +100,7 @@ def file_stem(desk: Desk) -> str:
 
 
 def _plan(desk: Desk, **changes: Any) -> None:
-    desk.run("plan_report", **asdict(replace(Plan.of(desk.session), **changes)))
+    desk.run("plan_report", **asdict(replace(ReportPlan.of(desk.session), **changes)))
 
 
 def tick_contents(desk: Desk) -> None:
@@ -106,20 +108,20 @@ def tick_contents(desk: Desk) -> None:
     require(every, "There is no result yet.")
     ticked = set(chosen(desk.session))
     room = screen.width() - 14
-    labels = {n: f"[{'x' if n in ticked else ' '}] {described(e)}"[:room] for n, e in every.items()}
+    labels = {n: f"[{'x' if n in ticked else ' '}] {in_brief(e)}"[:room] for n, e in every.items()}
     labels = dict(zip(labels, unique_names([*labels.values()]), strict=True))
     help = "[x] goes into the report. At first that is the latest result of each kind."
     numbers = {label: number for number, label in labels.items()}
     ticked ^= {
         numbers[label] for label in desk.ask.several("Tick or untick which?", help, labels, "none")
     }
-    log = desk.ask.yes(*Form(desk, "plan_report").words("log"), Plan.of(desk.session).log)
+    log = desk.ask.yes(*Form(desk, "plan_report").words("log"), ReportPlan.of(desk.session).log)
     usual = set(by_default(desk.session))
     _plan(desk, added=sorted(ticked - usual), dropped=sorted(usual - ticked), log=log)
 
 
 def title_and_author(desk: Desk) -> None:
-    plan = Plan.of(desk.session)
+    plan = ReportPlan.of(desk.session)
     form = Form(desk, "plan_report")
     title = desk.ask.text(*form.words("title"), plan.title or None, plan.title or "none")
     author = desk.ask.text(*form.words("author"), plan.author or None, plan.author or "none")

@@ -9,7 +9,8 @@ from numpy.random import Generator
 
 from varbrul_tree.base import Floats, concordance, ratio, require, sums_by
 from varbrul_tree.data import Outcome, Tokens
-from varbrul_tree.regression.family import Family, Response
+from varbrul_tree.regression.family import Family
+from varbrul_tree.regression.response import Response
 
 MOST_VARIANTS = 12
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import cast
 
 import pandas as pd
 
@@ -11,10 +12,11 @@ from varbrul_tree.data import Binary, Continuous, Nominal, Ordinal, Outcome, Tok
 from varbrul_tree.regression.cumulative import Cumulative
 from varbrul_tree.regression.design import Design
 from varbrul_tree.regression.families import Binomial, Gaussian
-from varbrul_tree.regression.family import Family, Response
+from varbrul_tree.regression.family import Family
 from varbrul_tree.regression.mixed.structure import DIAGONAL, UNSTRUCTURED
 from varbrul_tree.regression.multinomial import Multinomial
 from varbrul_tree.regression.random_effects import Grouping, RandomBlock
+from varbrul_tree.regression.response import Response
 from varbrul_tree.regression.spline import Spline
 from varbrul_tree.regression.terms import (
     Basis,
@@ -99,7 +101,7 @@ class Cells:
 
     @property
     def family(self) -> Family:
-        return self.response.family
+        return cast(Family, self.response.family)
 
     def term(self, *predictors: str) -> Term:
         return Term(tuple(self.bases[name] for name in predictors))

@@ -20,7 +20,8 @@ from numpy.typing import NDArray
 from varbrul_tree.base import Floats, Ints, logistic, logit, ratio
 from varbrul_tree.regression.categorical import Categorical
 from varbrul_tree.regression.families import Binomial
-from varbrul_tree.regression.family import Derivatives, Response, Rows
+from varbrul_tree.regression.family import Rows
+from varbrul_tree.regression.response import Derivatives, Response
 from varbrul_tree.regression.terms import Linear, Term
 
 NARROWEST_GAP = 1e-6

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.random import Generator
 
 from varbrul_tree.base import Floats, Ints, concordance, logistic, logit, sum_by
-from varbrul_tree.regression.family import Derivatives, Family, Response
+from varbrul_tree.regression.family import Family
+from varbrul_tree.regression.response import Derivatives, Response
 
 QUADRATURE_POINTS = 48
 

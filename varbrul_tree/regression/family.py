@@ -1,50 +1,16 @@
-"""What a response family is: how a linear predictor, eta, gives the likelihood of some tokens.
+"""What a response family is: how linear predictors give the likelihood of some tokens."""
 
-The engines see identical tokens merged into rows, each with a `count` of tokens and the `total`
-of their responses; for several variants, that has a row for each. All arrays may have a further
-axis in front, for several samples at once.
-"""
-
-from abc import ABC, abstractmethod
-from dataclasses import dataclass, replace
+from abc import abstractmethod
+from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
 from numpy.random import Generator
 
-from varbrul_tree.base import Bools, Floats, Ints, Stored, ratio
+from varbrul_tree.base import Floats, Ints, Stored, ratio
 from varbrul_tree.data import Outcome, Tokens
+from varbrul_tree.regression.response import Likelihood, Response
 from varbrul_tree.regression.terms import Term
-
-
-@dataclass(frozen=True)
-class Response:
-    family: "Family"
-    count: Floats
-    total: Floats
-    within: float = 0.0
-    """The sum of squares within the rows."""
-
-    @property
-    def mean(self) -> Floats:
-        return self.total / self.count
-
-    def only(self, rows: Bools) -> "Response":
-        return replace(self, count=self.count[rows], total=self.total[..., rows])
-
-    def without(self, rows: Bools) -> "Response":
-        """With these rows emptied, so that they add nothing."""
-        return replace(self, count=self.count * ~rows, total=self.total * ~rows)
-
-    def start(self) -> Floats:
-        """An eta from which to search."""
-        return np.zeros(len(self.count))
-
-    def deviance(self, eta: Floats) -> float:
-        return float(self.family.deviance(eta, self.total, self.count))
-
-    def derivatives(self, eta: Floats) -> "Derivatives":
-        return self.family.derivatives(eta, self.total, self.count)
 
 
 @dataclass(frozen=True)
@@ -57,31 +23,7 @@ class Rows:
     """Rows by equations; or one row, which stands for all."""
 
 
-class Derivatives(ABC):
-    """Of each row's log likelihood by its eta. Each is worked out only if it is wanted."""
-
-    @property
-    @abstractmethod
-    def score(self) -> Floats:
-        """The first."""
-
-    @property
-    @abstractmethod
-    def weight(self) -> Floats:
-        """Minus the second."""
-
-    @property
-    @abstractmethod
-    def weight_slope(self) -> Floats:
-        """The derivative of the weight."""
-
-    def centred(self, values: Floats) -> Floats:
-        """Values by rows, less what cannot change the likelihood. Where rows are rivals for the
-        same tokens, only their differences count."""
-        return values
-
-
-class Family(Stored, ABC):
+class Family(Likelihood, Stored):
     """A token has one linear predictor or several: its *equations*. The defaults are for one."""
 
     name: ClassVar[str]
@@ -90,8 +32,6 @@ class Family(Stored, ABC):
     """What an effect is called."""
     mean_name: ClassVar[str]
     r_name: ClassVar[str]
-    has_sigma: ClassVar[bool]
-    """Whether it has a residual SD to estimate. Then least squares is exact, and tests use t."""
     has_weights: ClassVar[bool]
     """Whether its effects can be given as factor weights."""
 
@@ -159,22 +99,11 @@ class Family(Stored, ABC):
         """The mean, averaged over a normal effect that is added to eta."""
 
     @abstractmethod
-    def deviance(self, eta: Floats, total: Floats, count: Floats) -> Floats:
-        """-2 log likelihood; with a sigma, the part that depends on eta, for a sigma of 1."""
-
-    @abstractmethod
-    def derivatives(self, eta: Floats, total: Floats, count: Floats) -> Derivatives: ...
-
-    @abstractmethod
     def draw(self, eta: Floats, count: Floats, sigma: float | None, rng: Generator) -> Response: ...
 
     @abstractmethod
     def residual_variance(self, sigma: float | None) -> float:
         """On the scale of eta."""
-
-    def runs_away(self, total: Floats, count: Floats) -> Ints:
-        """1 or -1 for a row that is the likelier the higher, or the lower, its eta; else 0."""
-        return np.zeros(len(total), np.intp)
 
     def knocked_out(self, total: Floats, count: Floats) -> Ints:
         """The same for cells, with all their equations together."""

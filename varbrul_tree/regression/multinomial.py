@@ -13,7 +13,8 @@ import scipy
 
 from varbrul_tree.base import Floats, Ints
 from varbrul_tree.regression.categorical import Categorical
-from varbrul_tree.regression.family import Derivatives, Response, Rows
+from varbrul_tree.regression.family import Rows
+from varbrul_tree.regression.response import Derivatives, Response
 from varbrul_tree.regression.terms import Term
 
 QUADRATURE_POINTS = 256

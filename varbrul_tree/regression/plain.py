@@ -3,7 +3,7 @@
 import numpy as np
 
 from varbrul_tree.base import Bools, Floats
-from varbrul_tree.regression.family import Derivatives, Response
+from varbrul_tree.regression.response import Derivatives, Response
 from varbrul_tree.regression.solution import Solution
 
 

@@ -7,9 +7,9 @@ from numpy.random import Generator
 
 from varbrul_tree.base import Floats
 from varbrul_tree.regression.cells import Cells
-from varbrul_tree.regression.family import Response
 from varbrul_tree.regression.fit import Fit
 from varbrul_tree.regression.mixed.random_design import RandomTerm
+from varbrul_tree.regression.response import Response
 
 
 def with_fresh_effects(

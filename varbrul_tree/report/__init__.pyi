@@ -1,6 +1,9 @@
 # What other packages may use. Each name loads on first use.
+from .draft import Draft as Draft
+from .draft import for_paper as for_paper
 from .journal_column import ESTIMATES as ESTIMATES
 from .journal_column import WEIGHTS as WEIGHTS
 from .methods import methods_paragraphs as methods_paragraphs
 from .r_export.export import exportable as exportable
 from .r_export.export import r_data_path as r_data_path
+from .references import with_citations as with_citations

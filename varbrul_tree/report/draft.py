@@ -5,13 +5,11 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from matplotlib.figure import Figure
-
 from varbrul_tree.base import Table, UserError, listed
 from varbrul_tree.regression import RegressionModel
 from varbrul_tree.render import PICTURE_DPI, Block, Contents, Heading, Paragraph, Picture, Rounded
 from varbrul_tree.report.journal import journal_table
-from varbrul_tree.results import Display, Result
+from varbrul_tree.results import Display, Figure, Listing, Result, listing
 
 MOST_ROWS = 60
 """A longer table, such as one of every speaker, gives way to its result's brief form."""
@@ -93,10 +91,11 @@ class Draft:
         return Contents([block for block in self.blocks if isinstance(block, Heading)])
 
 
-def tables_for_paper(result: Result, display: Display) -> list[Table]:
+def for_paper(result: Result, display: Display) -> Listing:
+    """The tables that stand for a result in a draft."""
     if isinstance(result, RegressionModel):
-        return journal_table(result, display=display).tables(display)
+        return journal_table(result, display=display)
     tables = result.for_paper(display)
     if any(len(table.rows) > MOST_ROWS for table in tables):
-        return [*(result.summary(display).brief or tables)]
-    return [*tables]
+        return listing(*result.summary(display).brief or tables)
+    return listing(*tables)

@@ -16,3 +16,4 @@ from .result import figures_of_parts as figures_of_parts
 from .result import listing as listing
 from .summary import NOT_ENOUGH as NOT_ENOUGH
 from .summary import Summary as Summary
+from .summary import first_sentence as first_sentence

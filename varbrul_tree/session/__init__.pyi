@@ -1,9 +1,11 @@
 # What other packages may use. Each name loads on first use.
 from .commands import Gives as Gives
 from .commands import command_of as command_of
+from .contents import ReportPlan as ReportPlan
 from .contents import by_default as by_default
 from .contents import candidates as candidates
 from .contents import chosen as chosen
+from .contents import in_brief as in_brief
 from .quoting import quotes_tokens as quotes_tokens
 from .reopening import Reopening as Reopening
 from .replaying import replay as replay

@@ -26,7 +26,7 @@ _ONLY_IF_TICKED = {
 
 
 @dataclass(frozen=True)
-class Plan:
+class ReportPlan:
     title: str = ""
     author: str = ""
     added: Sequence[int] = ()
@@ -35,7 +35,7 @@ class Plan:
     log: bool = False
 
     @classmethod
-    def of(cls, session: Session) -> "Plan":
+    def of(cls, session: Session) -> "ReportPlan":
         plans = (
             e.step.arguments for e in session.since_reset()[::-1] if e.step.action == "plan_report"
         )
@@ -95,12 +95,12 @@ def by_default(session: Session) -> list[int]:
 
 
 def chosen(session: Session) -> list[int]:
-    plan = Plan.of(session)
+    plan = ReportPlan.of(session)
     wanted = {*by_default(session), *plan.added} - set(plan.dropped)
     return [number for number in candidates(session) if number in wanted]
 
 
-def described(entry: Applied) -> str:
+def in_brief(entry: Applied) -> str:
     """In a few words, without working its result out."""
     step = entry.step
     name = entry.command.heading if entry.command.gives is not Gives.FIGURE else ""

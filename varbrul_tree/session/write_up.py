@@ -1,17 +1,25 @@
-"""The report: a session's steps as a document."""
+"""The report: a draft of a paper, from a session's steps."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+import math
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import date
 from pathlib import Path
 
+import pandas as pd
+
 from varbrul_tree.base import (
+    MANY,
     Cell,
+    Count,
     FilePath,
     Progress,
     Supplied,
     Switch,
     Table,
+    Text,
     UserError,
+    counted,
     part,
     public,
     require,
@@ -19,16 +27,26 @@ from varbrul_tree.base import (
     sentences,
     silent,
 )
-from varbrul_tree.data import Adjusted
-from varbrul_tree.render import PICTURE_DPI, Block, Heading, Picture, Rounded, write_document
-from varbrul_tree.report import methods_paragraphs
-from varbrul_tree.results import Figure, Result, figure_names, listing, plot
+from varbrul_tree.data import EXAMPLES, Adjusted
+from varbrul_tree.regression import RegressionModel
+from varbrul_tree.render import Block, Heading, Paragraph, write_document
+from varbrul_tree.report import Draft, for_paper, methods_paragraphs, with_citations
+from varbrul_tree.results import Figure, figure_names, first_sentence, plot
 from varbrul_tree.session.commands import Gives
-from varbrul_tree.session.quoting import Texts, has_phrase, token_texts, unquoted
+from varbrul_tree.session.contents import ReportPlan, candidates, chosen, looks_at
 from varbrul_tree.session.session import Applied, Session
+from varbrul_tree.session.work import LEFT_OUT, Work, full_log
 
 REPORT_FORMATS = (".html", ".docx", ".md")
-LEFT_OUT = "What quotes single tokens is left out here."
+VIEWS = (
+    "plot",
+    "style_figure",
+    "details",
+    "journal_table",
+    "plot_predicted",
+    "plot_observed",
+    "plot_residuals",
+)
 
 WITH_TOKENS = Switch(
     "Lists of single tokens, and steps such as an exclusion by a context cell, may quote "
@@ -50,110 +68,201 @@ def check_report_path(path: FilePath, overwrite: bool) -> None:
 
 
 @public(
-    session=Supplied("What `replay` or `Session.from_project` returned."), with_tokens=WITH_TOKENS
+    session=Supplied("What `replay` or `Session.from_project` returned."),
+    with_tokens=WITH_TOKENS,
+    title=Text("It heads the report.", enter="the lab book's"),
+    author=Text("It stands under the title.", enter="the lab book's"),
+    steps=Count(
+        "The results that go in, by their numbers in the lab book.",
+        enter="the latest of each kind, or as ticked",
+        most=MANY,
+    ),
+    log=Switch("Add every step and every result in full, as an appendix."),
 )
 def write_report(
     session: Session,
     path: FilePath,
     *,
+    title: str | None = None,
+    author: str | None = None,
+    steps: Sequence[int] | None = None,
+    log: bool = False,
     with_tokens: bool = False,
     overwrite: bool = False,
     progress: Progress = silent,
 ) -> None:
-    """The methods, notes, tables and figures of the steps since any reset, as HTML, Word or
-    Markdown.
+    """A draft of a paper's data, methods and results, as HTML, Word or Markdown.
 
     Example:
         >>> vt.write_report(vt.replay("study.labbook"), "report.docx")  # doctest: +SKIP
     """
     check_report_path(path, overwrite)
-    entries = [
-        entry
-        for entry in session.since_reset()
-        if entry.command.gives is not Gives.FILE and entry.step.action != "show_model"
-    ]
     require(
-        entries and entries[-1].state.table, "There is nothing to report yet; load some data first."
+        session.state.table or candidates(session),
+        "There is nothing to report yet; load some data first.",
     )
-    withheld: list[Texts] = [{}] * len(entries) if with_tokens else token_texts(entries)
-    results = [
-        _result(entry, withheld[i], part(progress, i, 2 * len(entries)))
-        for i, entry in enumerate(entries)
-    ]
-    methods = methods_paragraphs(
-        zip(results, (entry.state.settings for entry in entries), strict=True)
-    )
-    blocks: list[Block] = [
-        Heading(f"Analysis of {entries[-1].state.table}", 1),
-        Heading("Methods"),
-        Rounded(sentences(*methods)),
-        *_token_counts(entries, results),
-    ]
-    drawn = {result.title for result in results if isinstance(result, Figure)}
-    heading = ""
-    for i, (entry, result) in enumerate(zip(entries, results, strict=True)):
-        if (title := _heading(entry)) and title != heading:
-            blocks.append(Heading(heading := title))
-        blocks += _blocks(entry, result, drawn, with_tokens, withheld[i])
-        progress((1 + i / len(entries)) / 2)
-    write_document(blocks, path, overwrite)
-
-
-def _result(entry: Applied, withheld: Texts, progress: Progress) -> Result:
-    try:
-        result = entry.result(progress)
-    except UserError:  # it was put off when the work was reopened, and the data have changed
-        step = entry.step.action.replace("_", " ")
-        return listing(sentences(f"The {step} of {entry.step.time} no longer fits the data."))
-    return unquoted(result, entry, withheld) if isinstance(result, Adjusted) else result
-
-
-def _heading(entry: Applied) -> str:
-    if entry.command.gives is Gives.MODEL:
-        return f"{entry.command.heading} ({entry.step.output})"
-    return entry.command.heading
-
-
-def _token_counts(entries: Sequence[Applied], results: Sequence[Result]) -> Iterator[Block]:
-    rows: list[list[Cell]] = []
-    for entry, result in zip(entries, results, strict=True):
-        name = (
-            entry.step.arguments["table"] if entry.step.action == "restore" else entry.step.output
+    for number in steps or ():
+        require(
+            number in candidates(session), f"Step {number} is not a result that a report can hold."
         )
-        if entry.command.gives is Gives.TABLE or entry.step.action == "restore":
-            rows.append([name, "As loaded", None, len(entry.state.dataset(name).data)])
-        elif isinstance(result, Adjusted) and len(result.data) != len(result.before):
-            rows.append(
-                [name, result.what, len(result.data) - len(result.before), len(result.data)]
+    plan = ReportPlan.of(session)
+    work = Work(session, with_tokens)
+    numbers = chosen(session) if steps is None else sorted(steps)
+    has_log = log or plan.log
+    draft = _drafted(work, numbers, part(progress, 0, 1 + has_log))
+    if has_log:
+        draft.blocks += [Heading("Appendix: the full log"), *full_log(work, part(progress, 1, 2))]
+    heading = (
+        title or plan.title or f"Analysis of {next(iter(work.tables(numbers)), 'a planned study')}"
+    )
+    opening: list[Block] = [Heading(work.text(heading), 1)]
+    opening += [Paragraph(line, "byline") for line in (author or plan.author, _today()) if line]
+    if cut := len(session.entries) - len(session.since_reset()):
+        opening.append(
+            Paragraph(
+                f"The work was reset. The {counted(cut - 1, 'step')} before that are not in this "
+                "report.",
+                "note",
             )
-    yield Rounded(Table("Tokens", ["table", "step", "change", "tokens"], rows, labels=2))
+        )
+    write_document(
+        [*opening, Heading("Contents"), draft.contents(), *draft.blocks], path, overwrite
+    )
 
 
-def _blocks(
-    entry: Applied, result: Result, drawn: set[str], with_tokens: bool, withheld: Texts
-) -> Iterator[Block]:
-    display = replace(entry.state.settings, intermediate=False, silent=False)
-    if isinstance(result, Figure):
-        yield _picture(result, withheld)
-        return
-    tables = result.tables(display)
-    shown = [t for t in tables if with_tokens or not (t.private or has_phrase(t, withheld))]
-    yield from (Rounded(table, display.decimals) for table in shown)
-    if len(shown) < len(tables) and entry.command.gives is not Gives.TABLE:
-        yield Rounded(sentences(LEFT_OUT))
-    if figure_names(result):
-        try:
-            figure = plot(result, display=display)
-        except UserError:
-            return
-        if figure.title not in drawn:
-            yield _picture(figure, withheld)
+def _today() -> str:
+    today = date.today()
+    return f"{today.day} {today:%B %Y}"
 
 
-def _picture(figure: Figure, withheld: Texts) -> Block:
-    if withheld and any(has_phrase(table, withheld) for table in figure.tables()):
-        return Rounded(sentences(LEFT_OUT))
-    try:
-        return Picture(figure.image(dpi=PICTURE_DPI), figure.title)
-    except UserError as error:
-        return Rounded(sentences(f"{figure.title}: {error}"))
+def _drafted(work: Work, numbers: Sequence[int], progress: Progress) -> Draft:
+    for done, number in enumerate(numbers):
+        work.result(number, part(progress, done, 2 * len(numbers)))
+    parts = _parts(work.session, numbers)
+    notes = [n for n, entry in work.entries.items() if entry.command.gives is Gives.NOTE]
+
+    def add_notes(after: float, before: float) -> None:
+        """A note goes with the result that it followed."""
+        for number in notes:
+            if after < number < before:
+                draft.note(work.text(work.entries[number].step.arguments["text"]))
+
+    draft = Draft()
+    draft.section("Data")
+    adjustments = _describe_data(draft, work, work.tables(numbers))
+    starts = [*parts, math.inf]
+    add_notes(0, starts[0])
+    draft.section("Methods")
+    used = (
+        (work.result(n), work.entries[n].state.settings) for n in sorted([*adjustments, *numbers])
+    )
+    paragraphs, references = with_citations(methods_paragraphs(used))
+    for paragraph in paragraphs:
+        draft.say([paragraph])
+    if parts:
+        draft.section("Results")
+    for done, (number, views) in enumerate(parts.items()):
+        _add_result(draft, work, number, views)
+        add_notes(number, starts[done + 1])
+        progress((1 + (done + 1) / len(parts)) / 2)
+    if references:
+        draft.blocks += [
+            Heading("References"),
+            *(Paragraph(each, "reference") for each in references),
+        ]
+    return draft
+
+
+def _parts(session: Session, numbers: Sequence[int]) -> dict[int, list[int]]:
+    """Each result with its further views: its figures, its details and its journal table."""
+    parts: dict[int, list[int]] = {}
+    for number in numbers:
+        origin: int | None = number
+        while origin and origin not in parts and session.entries[origin - 1].step.action in VIEWS:
+            origin = looks_at(origin, session)
+        if origin in parts:
+            parts[origin].append(number)
+        else:
+            parts[number] = []
+    return parts
+
+
+def _describe_data(draft: Draft, work: Work, tables: Sequence[str]) -> list[int]:
+    """It returns the adjustments, which may have methods of their own."""
+    adjustments = []
+    for table in tables:
+        said = []
+        rows: list[list[Cell]] = []
+        for number, entry in work.entries.items():
+            is_restore = entry.step.action == "restore" and entry.step.arguments["table"] == table
+            if not (
+                is_restore
+                or (entry.step.output == table and entry.command.gives is not Gives.MODEL)
+            ):
+                continue
+            data = entry.state.dataset(table).data
+            change = work.unnamed(number)
+            if is_restore:
+                del said[1:], rows[1:]
+            elif isinstance(change, Adjusted) and entry.command.gives is Gives.ADJUSTMENT:
+                adjustments.append(number)
+                if gained := len(data) - len(change.before):
+                    rows.append([work.text(change.what), gained, len(data)])
+                else:
+                    said.append(f"{work.text(change.what)}.")
+            else:
+                said.append(work.text(_origin(entry, data)))
+                rows.append(["At the start", None, len(data)])
+        counts = Table(
+            f"Tokens of {work.text(table)} at each step", ["step", "change", "tokens"], rows
+        )
+        draft.show(said, [counts] if rows[1:] else [], [], 0)
+    return adjustments
+
+
+def _origin(entry: Applied, data: pd.DataFrame) -> str:
+    arguments = entry.step.arguments
+    size = f"{counted(len(data), 'row')} and {counted(data.shape[1], 'column')}"
+    if entry.step.action == "load_example":
+        return f"The data are {EXAMPLES[arguments['name']]}, in {size}."
+    if "path" in arguments:
+        return f"The file {Path(arguments['path']).name} has {size}."
+    return f"The table {entry.step.output}, of {size}, was made from a result below."
+
+
+def _add_result(draft: Draft, work: Work, number: int, views: Sequence[int]) -> None:
+    entry = work.entries[number]
+    display = entry.state.settings
+    result = work.result(number)
+    own = [work.result(view) for view in views]
+    figures = [each for each in (result, *own) if isinstance(each, Figure)]
+    tables = [
+        table for each in own if not isinstance(each, Figure) for table in each.tables(display)
+    ]
+    has_journal_table = any(work.entries[view].step.action == "journal_table" for view in views)
+    if not isinstance(result, Figure) and not (
+        has_journal_table and isinstance(work.unnamed(number), RegressionModel)
+    ):
+        tables[:0] = work.named(for_paper(work.unnamed(number), display)).tables(display)
+    if not figures and figure_names(result):
+        with suppress(UserError):
+            figures.append(plot(result, display=display))
+    summary = result.summary(display)
+    shown = [table for table in tables if work.may_show(number, [table])]
+    drawn = [figure for figure in figures if work.may_show(number, figure.tables(), is_drawn=True)]
+    meaning = [*summary.meaning] if work.may_show(number, [sentences(*summary.meaning)]) else []
+    if len(shown) + len(drawn) < len(tables) + len(figures):
+        meaning.append(LEFT_OUT)
+    draft.subsection(
+        result.title if isinstance(result, Figure) and drawn else entry.command.heading or "Details"
+    )
+    draft.show(meaning, shown, drawn, display.decimals)
+    cautions = [
+        first_sentence(each)
+        for each in summary.warnings
+        if work.may_show(number, [sentences(each)])
+    ]
+    if entry.command.gives is Gives.MODEL and work.session.state.is_stale(str(entry.step.output)):
+        cautions.append("The data were adjusted further after this model was fitted.")
+    in_tables = " ".join(note for table in shown for note in table.notes)
+    draft.say(each for each in cautions if each not in in_tables)

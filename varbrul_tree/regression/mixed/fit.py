@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from varbrul_tree.base import Floats
-from varbrul_tree.regression.family import Response
 from varbrul_tree.regression.mixed.factorisation import Factorisation
 from varbrul_tree.regression.mixed.holding import holding
 from varbrul_tree.regression.mixed.laplace import Laplace
@@ -27,6 +26,7 @@ from varbrul_tree.regression.mixed.start import (
     covariances_of,
     theta_of,
 )
+from varbrul_tree.regression.response import Response
 from varbrul_tree.regression.solution import FitOptions, Solution, Variances
 
 CONVERGED = 1e-9

@@ -6,9 +6,9 @@ docs/internals.md derives both, with these letters.
 import numpy as np
 
 from varbrul_tree.base import Floats
-from varbrul_tree.regression.family import Response
 from varbrul_tree.regression.mixed.factorisation import Factorisation
 from varbrul_tree.regression.mixed.random_design import RandomDesign
+from varbrul_tree.regression.response import Response
 
 
 class Profiled:

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from varbrul_tree.base import Floats, mean_by, sum_by, sums_by
-from varbrul_tree.regression.family import Derivatives
 from varbrul_tree.regression.mixed.random_design import RandomTerm
 from varbrul_tree.regression.mixed.structure import Unstructured
+from varbrul_tree.regression.response import Derivatives
 
 LEAST_SD = 0.1
 """0 is always a stationary point, so a search starts a little away from it."""

@@ -1,0 +1,94 @@
+"""A session's results as they may be published; and the full log of them."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from varbrul_tree.base import Progress, Table, UserError, part, sentences, silent
+from varbrul_tree.data import Adjusted
+from varbrul_tree.render import PICTURE_DPI, Block, Paragraph, Picture, Rounded
+from varbrul_tree.results import Figure, Result, listing
+from varbrul_tree.session.commands import Gives
+from varbrul_tree.session.contents import looks_at
+from varbrul_tree.session.quoting import Texts, has_phrase, token_texts, unquoted
+from varbrul_tree.session.session import Session
+
+LEFT_OUT = "What quotes single tokens is left out here."
+
+
+class Work:
+    """The steps since any reset, by their numbers in the lab book."""
+
+    def __init__(self, session: Session, with_tokens: bool) -> None:
+        self.session = session
+        self.with_tokens = with_tokens
+        entries = session.since_reset()
+        first = len(session.entries) - len(entries) + 1
+        self.entries = dict(enumerate(entries, first))
+        texts: list[Texts] = [{}] * len(entries) if with_tokens else token_texts(entries)
+        self.withheld = dict(enumerate(texts, first))
+
+    def unnamed(self, number: int, progress: Progress = silent) -> Result:
+        """A step's result, without display labels or pseudonyms."""
+        entry = self.entries[number]
+        try:
+            result = entry.result(progress)
+        except UserError:  # it was put off when the work was reopened, and the data have changed
+            step = entry.step.action.replace("_", " ")
+            return listing(sentences(f"The {step} of {entry.step.time} no longer fits the data."))
+        return (
+            unquoted(result, entry, self.withheld[number])
+            if isinstance(result, Adjusted)
+            else result
+        )
+
+    def named(self, result: Result) -> Result:
+        return result
+
+    def text(self, text: str) -> str:
+        return text
+
+    def result(self, number: int, progress: Progress = silent) -> Result:
+        return self.named(self.unnamed(number, progress))
+
+    def may_show(self, number: int, tables: Iterable[Table], is_drawn: bool = False) -> bool:
+        """A picture of single tokens does not quote them, though the table of its numbers would."""
+        return self.with_tokens or not any(
+            (table.private and not is_drawn) or has_phrase(table, self.withheld[number])
+            for table in tables
+        )
+
+    def tables(self, numbers: Iterable[int]) -> list[str]:
+        """The token tables behind these steps, in the order in which they were loaded."""
+        wanted = {*numbers}
+        names: set[str] = set()
+        for number, entry in reversed(self.entries.items()):
+            if number in wanted or entry.step.output in names:
+                for kind, source in entry.step.inputs.values():
+                    if kind in ("table", "variables"):
+                        names.update(source if isinstance(source, list) else [str(source)])
+                wanted.add(looks_at(number, self.session) or 0)
+        state = self.session.state
+        return [name for name in state.tables if name in (names or {state.table})]
+
+
+def full_log(work: Work, progress: Progress) -> Iterator[Block]:
+    for done, (number, entry) in enumerate(work.entries.items()):
+        if entry.command.gives is Gives.FILE or entry.step.action in ("show_model", "plan_report"):
+            continue
+        result = work.result(number, part(progress, done, len(work.entries)))
+        display = replace(entry.state.settings, intermediate=False, silent=False)
+        yield Paragraph(
+            f"Step {number}: {entry.step.action.replace('_', ' ')}, {entry.step.time}", "byline"
+        )
+        tables = result.tables(display)
+        if not isinstance(result, Figure):
+            shown = [table for table in tables if work.may_show(number, [table])]
+            yield from (Rounded(table, display.decimals) for table in shown)
+            if len(shown) < len(tables) and entry.command.gives is not Gives.TABLE:
+                yield Paragraph(LEFT_OUT)
+        elif work.may_show(number, tables, is_drawn=True):
+            with suppress(UserError):
+                yield from [
+                    Picture(page.image(dpi=PICTURE_DPI), page.title) for page in result.pages()
+                ]
