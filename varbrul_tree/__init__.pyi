@@ -8,6 +8,10 @@ from .data.adjust.arithmetic import calculate as calculate
 from .data.adjust.arithmetic import transform as transform
 from .data.adjust.combine import append as append
 from .data.adjust.combine import join as join
+from .data.adjust.conditional import exclude_where as exclude_where
+from .data.adjust.conditional import mark_not_applicable_where as mark_not_applicable_where
+from .data.adjust.conditional import recode_where as recode_where
+from .data.adjust.conditional import retain_where as retain_where
 from .data.adjust.levels import fill_missing as fill_missing
 from .data.adjust.levels import lump as lump
 from .data.adjust.levels import mark_missing as mark_missing
@@ -15,6 +19,8 @@ from .data.adjust.levels import mark_not_applicable as mark_not_applicable
 from .data.adjust.levels import merge_case as merge_case
 from .data.adjust.levels import recode as recode
 from .data.adjust.levels import reorder as reorder
+from .data.adjust.long import to_long as to_long
+from .data.adjust.priming import previous_token as previous_token
 from .data.adjust.rows import counts_to_tokens as counts_to_tokens
 from .data.adjust.rows import exclude as exclude
 from .data.adjust.rows import excluded_tokens as excluded_tokens
@@ -26,7 +32,11 @@ from .data.adjust.structure import rename_column as rename_column
 from .data.adjust.structure import set_kind as set_kind
 from .data.adjust.structure import split_column as split_column
 from .data.adjust.structure import toss_coin as toss_coin
+from .data.adjust.whole_groups import exclude_invariant as exclude_invariant
+from .data.adjust.whole_groups import exclude_rare as exclude_rare
+from .data.adjust.within import within_groups as within_groups
 from .data.describe.associations import associations as associations
+from .data.describe.by_group import group_summary as group_summary
 from .data.describe.coding import coding_check as coding_check
 from .data.describe.figures import plot_rates as plot_rates
 from .data.describe.overview import describe as describe

@@ -3,7 +3,11 @@ from . import columns as columns
 from . import scores as scores
 from .adjust.adjusted import Adjusted as Adjusted
 from .adjust.adjusted import with_column as with_column
+from .adjust.conditions import matching as matching
+from .adjust.explained import Explained as Explained
 from .adjust.levels import mark_missing as mark_missing
+from .adjust.long import listener_column as listener_column
+from .adjust.within import with_nesting as with_nesting
 from .columns import DOES_NOT_APPLY as DOES_NOT_APPLY
 from .columns import applying_levels as applying_levels
 from .columns import clean as clean
