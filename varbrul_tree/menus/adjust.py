@@ -10,6 +10,7 @@ from varbrul_tree.menus.desk import Desk
 from varbrul_tree.menus.form import Form, asks, when
 from varbrul_tree.menus.loading import other_table
 from varbrul_tree.menus.menu import Entry, Menu, under
+from varbrul_tree.menus.reshaping import CONDITIONS, WHOLE_GROUPS, WITHIN, to_long
 from varbrul_tree.menus.variables import speaker_column
 from varbrul_tree.trees import TreeModel
 
@@ -122,6 +123,26 @@ ADJUST = Menu(
                     when(lambda answers: answers["counts"][1:], "name"),
                 ),
             ),
+            Entry(
+                24,
+                "on a condition",
+                "Exclude, retain or recode by several columns, with and, or and not.",
+                CONDITIONS,
+                name="conditions",
+            ),
+            Entry(
+                25,
+                "leave out speakers or words",
+                "Exclude those with few tokens, or with no variation.",
+                WHOLE_GROUPS,
+            ),
+            Entry(
+                26,
+                "columns to tokens",
+                "Reshape a wide survey, with a column per item, into a row per answer.",
+                to_long,
+                name="to long",
+            ),
         ),
         *under(
             "Levels",
@@ -204,6 +225,12 @@ ADJUST = Menu(
                 asks("count_levels", "column", "name"),
             ),
             Entry(23, "toss a coin", "A made-up property of speakers, to try a method on.", _toss),
+            Entry(
+                27,
+                "within a group",
+                "Means, z-scores or the previous token, for each speaker or other group.",
+                WITHIN,
+            ),
         ),
         *under(
             "Numbers",

@@ -84,9 +84,12 @@ _DATA = {"data": "table"}
 _VARIABLES = {**_DATA, "variables": "variables"}
 _FITTED = {"model": "model", "data": "model_table"}
 _APPLIED = {"model": "model", **_DATA}
+_EARLIER = {"adjustments": "adjustments"}
 _LAST = {"result": "last", "display": "display"}
 _ADJUSTMENTS = """
     exclude retain counts_to_tokens join append
+    exclude_where retain_where recode_where mark_not_applicable_where
+    exclude_rare within_groups to_long
     recode lump merge_case reorder mark_missing fill_missing mark_not_applicable
     set_kind rename_column drop_columns cross split_column count_levels toss_coin
     bin_numbers transform calculate
@@ -95,6 +98,8 @@ _ADJUSTMENTS = """
 _EVERY = [
     *_alike("load load_example", Gives.TABLE, {}, "Data"),
     *_alike(_ADJUSTMENTS, Gives.ADJUSTMENT, _DATA, "Adjustments"),
+    Command("exclude_invariant", Gives.ADJUSTMENT, _VARIABLES, "Adjustments"),
+    Command("previous_token", Gives.ADJUSTMENT, _DATA | _EARLIER, "Adjustments"),
     Command("add_predictions", Gives.ADJUSTMENT, _APPLIED, "Adjustments"),
     *_alike("choose_variables choose_speaker settings", Gives.STATE, {}),
     *_alike("use_table use_model restore reset", Gives.STATE, {}),
@@ -106,6 +111,7 @@ _EVERY = [
     Command("load_model", Gives.MODEL, {}, "Load model"),
     Command("describe", Gives.RESULT, _DATA, "Describe"),
     Command("distribution", Gives.RESULT, _DATA, "Distribution"),
+    Command("group_summary", Gives.RESULT, _DATA, "Summary by group"),
     Command("list_tokens", Gives.RESULT, _DATA, "List tokens"),
     Command("coding_check", Gives.RESULT, _DATA, "Coding check"),
     Command("crosstab", Gives.RESULT, _DATA, "Crosstab"),
@@ -113,7 +119,7 @@ _EVERY = [
     Command("associations", Gives.RESULT, _DATA, "Associations"),
     Command("chi_squared", Gives.RESULT, _DATA, "Chi-squared"),
     Command("t_test", Gives.RESULT, _DATA, "t-test"),
-    Command("excluded_tokens", Gives.RESULT, {"adjustments": "adjustments"}, "Excluded tokens"),
+    Command("excluded_tokens", Gives.RESULT, _EARLIER, "Excluded tokens"),
     Command("marginals", Gives.RESULT, _VARIABLES, "Marginals"),
     Command("speaker_rates", Gives.RESULT, _VARIABLES, "Speaker rates"),
     Command("check_model", Gives.RESULT, _VARIABLES, "Before fitting"),

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from varbrul_tree.base import Table, listed
-from varbrul_tree.data import Adjusted, columns
+from varbrul_tree.data import Adjusted, Explained, columns
 from varbrul_tree.session.commands import Gives
 from varbrul_tree.session.session import Applied, Session
 
@@ -95,6 +95,8 @@ def _texts(entry: Applied) -> Texts:
         # The state is as the step left it, and so no longer has the cells that it took out.
         tables = [change.before, *tables[1:]]
         named = set(_strings(entry.step.arguments))
+        if isinstance(change, Explained):
+            named.update(change.consulted)
         if entry.step.action == "append":
             named = {str(name) for table in tables for name in table}
     texts: dict[str, list[str]] = {}
