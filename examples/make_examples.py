@@ -30,6 +30,18 @@ WORDS = {
     "semiweak": "kept told felt lost slept sold",
 }
 
+# A woman's F1 and F2 in Hz, and the words, of each of Wells's lexical sets.
+VOWELS = {
+    "FLEECE": (370, 2700, "beat keep seed feet cheese deep"),
+    "KIT": (510, 2250, "bit kid ship thick fish sit"),
+    "DRESS": (680, 2000, "bet head step neck guess bed"),
+    "TRAP": (880, 1800, "bat sad back tap cash bad"),
+    "STRUT": (710, 1530, "but cup duck bus bud shut"),
+    "LOT": (870, 1380, "cot pot stock odd top box sod shot"),
+    "THOUGHT": (720, 1060, "caught bought talk hawk sauce pause taught thought"),
+    "GOOSE": (400, 1450, "boot food soup goose shoot tooth"),
+}
+
 
 def department_store() -> pd.DataFrame:
     rows = [
@@ -108,6 +120,36 @@ def letters(seed: int = 35) -> pd.DataFrame:
     )
 
 
+def vowels() -> pd.DataFrame:
+    """Simulated formants. THOUGHT merges with LOT over the years of birth, alike in both sexes.
+    Speakers differ in the length of the vocal tract, and one token in 150 is badly tracked."""
+    rng = np.random.default_rng(1)
+    speakers = 30
+    born = rng.permutation(np.linspace(1935, 2003, speakers).round().astype(int))
+    is_male = np.arange(speakers) % 2
+    log_tract = -0.16 * is_male + rng.normal(0, 0.05, speakers)
+    merged = 1 / (1 + np.exp(-(born - 1968) / 9 - rng.normal(0, 0.6, speakers)))
+    targets = {vowel: np.log([f1, f2]) for vowel, (f1, f2, _) in VOWELS.items()}
+    words = {vowel: listed.split() for vowel, (*_, listed) in VOWELS.items()}
+    by_word = {word: rng.normal(0, 0.008, 2) for each in words.values() for word in each}
+    rows = []
+    for speaker in range(speakers):
+        for vowel, target in targets.items():
+            is_merging = vowel in ("LOT", "THOUGHT")
+            if vowel == "THOUGHT":
+                target = target + merged[speaker] * (targets["LOT"] - target)
+            own = target + log_tract[speaker] + rng.normal(0, 0.004 if is_merging else 0.025, 2)
+            tokens = rng.integers(15, 21) if is_merging else rng.integers(9, 12)
+            for word in rng.choice(words[vowel], tokens):
+                formants = np.exp(own + by_word[word] + rng.normal(0, [0.065, 0.06]))
+                if rng.random() < 1 / 150:
+                    formants[rng.integers(2)] *= 1.6
+                sex = ("female", "male")[is_male[speaker]]
+                about = f"sim{speaker + 1:02}", sex, born[speaker]
+                rows.append((vowel, word, *formants.round().astype(int), *about))
+    return pd.DataFrame(rows, columns=["vowel", "word", "F1", "F2", "speaker", "sex", "birth_year"])
+
+
 if __name__ == "__main__":
-    for make in (department_store, interviews, letters):
+    for make in (department_store, interviews, letters, vowels):
         make().to_csv(FOLDER / f"{make.__name__}.csv", index=False, lineterminator="\n")

@@ -41,6 +41,7 @@ EXAMPLES = {
     "department_store": "Labov's (1966) /r/ in three New York department stores",
     "interviews": "simulated interviews: a rare variant, speakers, words and an interaction",
     "letters": "simulated letters: a change over time, sampled from a few dozen authors",
+    "vowels": "simulated formants: 30 speakers, 8 vowels, and a merger in progress",
 }
 
 
