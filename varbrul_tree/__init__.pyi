@@ -50,6 +50,11 @@ from .evaluation.predict import add_predictions as add_predictions
 from .models.diagnostics import plot_observed as plot_observed
 from .models.diagnostics import plot_residuals as plot_residuals
 from .models.scatter import scatterplot as scatterplot
+from .phonetics.chart import plot_vowels as plot_vowels
+from .phonetics.normalisation import normalise as normalise
+from .phonetics.overlap import vowel_overlap as vowel_overlap
+from .phonetics.speakers import overlap_table as overlap_table
+from .phonetics.trimming import trim as trim
 from .planning.analysis import power as power
 from .planning.analysis import power_without_data as power_without_data
 from .regression.check import check_model as check_model

@@ -1,6 +1,7 @@
 """The main menu."""
 
 from varbrul_tree.base import listed
+from varbrul_tree.data import looks_continuous
 from varbrul_tree.menus.console import screen
 from varbrul_tree.menus.console.asking import Cancelled
 from varbrul_tree.menus.desk import LINES_UNDER_A_RESULT, Desk
@@ -43,6 +44,13 @@ def _reset(desk: Desk) -> None:
         if not desk.ask.yes("Here 9 resets. Start from nothing?", help):
             raise Cancelled
     desk.run("reset")
+
+
+def _has_measurements(desk: Desk) -> bool:
+    """Two continuous columns, which could be formants."""
+    if not desk.state.table:
+        return False
+    return sum(looks_continuous(values) for _, values in desk.data.items()) > 1
 
 
 MAIN = Menu(
@@ -111,6 +119,13 @@ MAIN = Menu(
             "manual",
             "Read the first lab, the glossary or any other page.",
             Later("manual", "read_manual"),
+        ),
+        Entry(
+            16,
+            "vowels",
+            "Trim and normalise formants, draw the vowel chart, and measure a merger.",
+            Later("vowels", "VOWELS"),
+            shown=_has_measurements,
         ),
         *LAST_RESULT,
     ],
