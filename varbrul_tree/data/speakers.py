@@ -23,7 +23,7 @@ from varbrul_tree.data.variables import Variables
 _LABEL = r"[a-z]{0,2}[_. -]?(id|name|code|no|nr|num|number|label)?"
 _SPEAKER = re.compile(
     "(id[_. -]?)?(speaker|spkr|participant|informant|interviewee|respondent|author|writer|nickname"
-    f"|pseudonym|person|talker|learner|falante|hablante|locuteur|sprecher|parlante){_LABEL}",
+    f"|pseudonym|person|talker|listener|rater|learner|falante|hablante|locuteur|sprecher|parlante){_LABEL}",
     re.IGNORECASE,
 )
 _SUBJECT = re.compile(f"subj(ect)?{_LABEL}", re.IGNORECASE)

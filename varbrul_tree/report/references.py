@@ -8,7 +8,7 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class Source:
     method: str
-    """A pattern for the words that name the method."""
+    """A pattern for the words that name the method. None is needed if they cite it themselves."""
     authors: str
     """As they are cited."""
     entry: str
@@ -116,6 +116,49 @@ SOURCES = (
         "Poplack, S. and Tagliamonte, S. (2001). African American English in the Diaspora. "
         "Oxford: Blackwell.",
     ),
+    Source(
+        "",
+        "Lobanov",
+        "Lobanov, B. M. (1971). Classification of Russian vowels spoken by different speakers. "
+        "Journal of the Acoustical Society of America 49, 606–608.",
+    ),
+    Source(
+        "",
+        "Nearey",
+        "Nearey, T. M. (1978). Phonetic Feature Systems for Vowels. Bloomington: Indiana "
+        "University Linguistics Club.",
+    ),
+    Source(
+        "",
+        "Traunmüller",
+        "Traunmüller, H. (1990). Analytical expressions for the tonotopic sensory scale. Journal "
+        "of the Acoustical Society of America 88, 97–100.",
+    ),
+    Source(
+        "",
+        "Hay et al.",
+        "Hay, J., Warren, P. and Drager, K. (2006). Factors influencing speech perception in the "
+        "context of a merger-in-progress. Journal of Phonetics 34, 458–484.",
+    ),
+    Source(
+        "",
+        "Stanley and Sneller",
+        "Stanley, J. A. and Sneller, B. (2023). Sample size matters in calculating Pillai "
+        "scores. Journal of the Acoustical Society of America 153, 54–67.",
+    ),
+    Source(
+        "Holm.s (adjustment|method)",
+        "Holm",
+        "Holm, S. (1979). A simple sequentially rejective multiple test procedure. Scandinavian "
+        "Journal of Statistics 6, 65–70.",
+    ),
+    Source(
+        "",
+        "Szmrecsanyi et al.",
+        "Szmrecsanyi, B., Grafmiller, J. and Rosseel, L. (2019). Variation-based distance and "
+        "similarity modeling: a case study in World Englishes. Frontiers in Artificial "
+        "Intelligence 2, 23.",
+    ),
 )
 
 
@@ -128,7 +171,7 @@ def with_citations(paragraphs: Sequence[str]) -> tuple[list[str], list[str]]:
         if any(re.search(f"{author}[^.]*?{year}", text.replace("al.", "")) for text in paragraphs):
             entries.append(source.entry)
             continue
-        for i, text in enumerate(cited):
+        for i, text in enumerate(cited if source.method else ()):
             cited[i], count = re.subn(source.method, rf"\g<0> ({source.citation})", text, count=1)
             if count:
                 entries.append(source.entry)

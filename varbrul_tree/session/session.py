@@ -80,6 +80,7 @@ class Session:
         """A step on the current table and model, unless `inputs` say otherwise."""
         state = self.state
         command = command_of(action)
+        arguments = command.completed(arguments)
         wired: dict[str, Reference | None] = dict(inputs or {})
         for parameter, kind in command.takes.items():
             if parameter not in wired:
@@ -97,7 +98,7 @@ class Session:
             names = (stem if i == 1 else f"{stem}_{i}" for i in count(1))
             output = next(name for name in names if name not in state.tables)
 
-        return Step(action, command.completed(arguments), given, output)
+        return Step(action, arguments, given, output)
 
     def apply(self, step: Step, progress: Progress = silent, known: Result | None = None) -> Result:
         """Run a step, unless its result is `known`. If it fails, nothing has changed."""

@@ -69,7 +69,7 @@ class Work:
                         names.update(source if isinstance(source, list) else [str(source)])
                 wanted.add(looks_at(number, self.session) or 0)
         state = self.session.state
-        return [name for name in state.tables if name in (names or {state.table})]
+        return [name for name in state.tables if name in (names or {str(state.table)})]
 
 
 def full_log(work: Work, progress: Progress) -> Iterator[Block]:

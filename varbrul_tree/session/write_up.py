@@ -191,7 +191,7 @@ def _describe_data(draft: Draft, work: Work, tables: Sequence[str]) -> list[int]
     """It returns the adjustments, which may have methods of their own."""
     adjustments = []
     for table in tables:
-        said = []
+        said: list[str] = []
         rows: list[list[Cell]] = []
         for number, entry in work.entries.items():
             is_restore = entry.step.action == "restore" and entry.step.arguments["table"] == table
@@ -224,7 +224,7 @@ def _origin(entry: Applied, data: pd.DataFrame) -> str:
     arguments = entry.step.arguments
     size = f"{counted(len(data), 'row')} and {counted(data.shape[1], 'column')}"
     if entry.step.action == "load_example":
-        return f"The data are {EXAMPLES[arguments['name']]}, in {size}."
+        return f"The data are an example: {EXAMPLES[arguments['name']]}. They have {size}."
     if "path" in arguments:
         return f"The file {Path(arguments['path']).name} has {size}."
     return f"The table {entry.step.output}, of {size}, was made from a result below."
