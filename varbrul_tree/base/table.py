@@ -39,6 +39,8 @@ class Table(Stored, tag="table"):
     """It quotes single tokens, so a report leaves it out unless asked."""
     partings: Sequence[int] = ()
     """The columns before which it is best parted, if it is too wide; by default, any."""
+    spans: Sequence[str] = ()
+    """For each column, a heading that stands over it and its like neighbours; "" for none."""
 
     def texts(self, decimals: int) -> list[list[str]]:
         return [[cell_text(cell, decimals) for cell in row] for row in self.rows]
