@@ -82,6 +82,9 @@ from .trees.leaves import leaf_profile as leaf_profile
 
 __version__: str
 from .data.describe.rate_table import rate_table as rate_table
+from .naming.coding import pseudonymise as pseudonymise
+from .naming.coding import save_key as save_key
+from .naming.reworded import labelled as labelled
 from .regression.means import contrasts as contrasts
 from .regression.means import marginal_means as marginal_means
 from .regression.random_intervals import random_intervals as random_intervals

@@ -97,6 +97,9 @@ def test_two_types_cannot_share_a_tag():
 
 SINCE_FORMAT_1 = {
     "toss_coin",
+    "pseudonymise",
+    "save_key",
+    "set_labels",
     "rate_table",
     "marginal_means",
     "contrasts",

@@ -43,6 +43,7 @@ from .files.read import contents as contents
 from .files.read import load as load
 from .files.typed import R_SUFFIXES as R_SUFFIXES
 from .files.typed import STATA_SUFFIXES as STATA_SUFFIXES
+from .files.write import save_data as save_data
 from .inference import AS_FITTED as AS_FITTED
 from .inference import CLASSIC as CLASSIC
 from .inference import GROUPED as GROUPED

@@ -10,6 +10,7 @@ from varbrul_tree.menus.desk import Desk
 from varbrul_tree.menus.form import Form, asks, when
 from varbrul_tree.menus.loading import other_table
 from varbrul_tree.menus.menu import Entry, Menu, under
+from varbrul_tree.menus.naming import LABELS, PSEUDONYMS
 from varbrul_tree.menus.variables import speaker_column
 from varbrul_tree.trees import TreeModel
 
@@ -247,5 +248,6 @@ ADJUST = Menu(
                 asks("append", _further_tokens, "name"),
             ),
         ),
+        *under("Names", PSEUDONYMS, LABELS),
     ],
 )

@@ -18,7 +18,15 @@ from varbrul_tree.menus.console.questions import Questions
 from varbrul_tree.menus.status import state_in_brief
 from varbrul_tree.render import Line
 from varbrul_tree.results import Result, Summary
-from varbrul_tree.session import Dataset, Session, State, command_of
+from varbrul_tree.session import (
+    Dataset,
+    Session,
+    State,
+    command_of,
+    presented,
+    presented_text,
+    without_names,
+)
 from varbrul_tree.storage import Autosave, Reference, Settings, Step, files_read, stored_settings
 
 LINES_UNDER_A_RESULT = 5
@@ -63,7 +71,7 @@ class Desk:
         self.resumable = [] if self.piped else self.autosave.earlier()
         self.autosave_failed = False
         self.shown: Result | None = None
-        """The last thing on the screen of which there is more to read."""
+        """The last thing on the screen of which there is more to read, with its real names."""
         self.reserved = LINES_UNDER_A_RESULT
         self.ask.status = lambda: state_in_brief(self.state)
         if not self.piped and (settings := stored_settings(folder)):
@@ -111,9 +119,13 @@ class Desk:
         self, result: Result, warnings: Sequence[str] = (), meaning: Sequence[str] = ()
     ) -> None:
         """Its summary, with any further words. A pipe has no window, and gets the whole."""
-        summary = result.summary(self.settings).adding(warnings, meaning)
+        outgoing = self.presented(result)
+        entry = self.session.entries[-1] if self.session.entries else None
+        warnings = [presented_text(text, self.session, entry) for text in warnings]
+        meaning = [presented_text(text, self.session, entry) for text in meaning]
+        summary = outgoing.summary(self.settings).adding(warnings, meaning)
         if self.piped:
-            screen.show(result, self.settings)
+            screen.show(outgoing, self.settings)
             screen.summarise(Summary([], warnings, meaning), self.settings)
             is_cut = False
         else:
@@ -121,6 +133,17 @@ class Desk:
             is_cut = screen.summarise(summary, self.settings, height) == height
         if is_cut or summary.is_more_than_sentences:
             self.shown = result
+
+    def presented(self, result: Result) -> Result:
+        """A step's result with its labels and pseudonyms. Help stays as it is written."""
+        if all(entry.outcome is not result for entry in self.session.entries):
+            return result
+        with screen.progress_bar() as progress:
+            return presented(result, self.session, progress=progress)
+
+    def stem(self, table: str | None = None) -> str:
+        """For the name of a file to save. A table may be named after a speaker."""
+        return without_names(table or self.state.table or "analysis", self.session)
 
     def read(self, lines: list[Line]) -> None:
         """Print a text, or page it if the window is too small."""

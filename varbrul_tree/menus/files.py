@@ -9,6 +9,7 @@ from varbrul_tree.menus.desk import Desk
 from varbrul_tree.menus.form import Form, asks
 from varbrul_tree.menus.loading import PATH_HELP, TOKEN_FILES, load_tokens, load_with_options
 from varbrul_tree.menus.menu import Entry, Menu
+from varbrul_tree.menus.naming import SAVE_KEY
 from varbrul_tree.menus.reopening import open_book, open_project
 from varbrul_tree.storage import BOOK_SUFFIX, PROJECT_SUFFIX, Book
 
@@ -38,7 +39,7 @@ def save_data(desk: Desk, table: str | None = None) -> None:
         "opens it."
     )
     path, overwrite = desk.ask.file_to_write(
-        "Save the data as?", help, f"{table}_adjusted.xlsx", (".xlsx", ".csv", ".tsv")
+        "Save the data as?", help, f"{desk.stem(table)}_adjusted.xlsx", (".xlsx", ".csv", ".tsv")
     )
     desk.run("save_data", {"data": ("table", table)}, path=path, overwrite=overwrite)
 
@@ -47,7 +48,7 @@ def _save_for_r(desk: Desk) -> None:
     desk.state.dataset()
     help = Form(desk, "save_data")["verbatim"].help
     path, overwrite = desk.ask.file_to_write(
-        "Save the data as?", help, f"{desk.state.table}_for_r.csv", (".csv", ".tsv")
+        "Save the data as?", help, f"{desk.stem()}_for_r.csv", (".csv", ".tsv")
     )
     desk.run("save_data", path=path, verbatim=True, overwrite=overwrite)
 
@@ -57,12 +58,15 @@ def save_project(desk: Desk) -> None:
     help = (
         "A project holds the data as loaded, every step and every model. It opens on any computer."
     )
-    default = f"{desk.state.table}{PROJECT_SUFFIX}"
+    default = f"{desk.stem()}{PROJECT_SUFFIX}"
     path, overwrite = desk.ask.file_to_write(
         "Save the project as?", help, default, (PROJECT_SUFFIX,)
     )
-    desk.session.save_project(path, overwrite)
+    with screen.progress_bar() as progress:
+        desk.session.save_project(path, overwrite, progress)
     screen.say(f"Saved the project in {path}")
+    if desk.state.pseudonyms:
+        screen.say("It has only the pseudonyms, so keep your original files.")
 
 
 def _open_project(desk: Desk) -> None:
@@ -111,6 +115,7 @@ FILES = Menu(
             _switch_table,
             shown=lambda desk: len(desk.state.tables) > 1,
         ),
+        SAVE_KEY,
     ],
     once=True,
     prompt="files",

@@ -67,7 +67,7 @@ def _goes_on(desk: Desk, question: str) -> bool:
     help = "The keys do the same step from the main menu."
     enter = "go on; 2: skip; 96: read all"
     while (picked := desk.ask.ask(question, help, parse, enter=enter)) == 96:
-        desk.ask.keyboard.page(screen.whole(desk.shown or listing(), desk.settings))
+        desk.ask.keyboard.page(screen.whole(desk.presented(desk.shown or listing()), desk.settings))
     return picked != 2
 
 

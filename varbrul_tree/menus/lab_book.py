@@ -1,9 +1,8 @@
 """The lab book and report menu."""
 
-from pathlib import Path
 from typing import Any
 
-from varbrul_tree.base import printable, require, write_file
+from varbrul_tree.base import listed, printable, require
 from varbrul_tree.menus.console import screen
 from varbrul_tree.menus.console.choices import numbered
 from varbrul_tree.menus.console.typed_ahead import TypedAhead
@@ -19,8 +18,9 @@ from varbrul_tree.report import exportable, r_data_path
 from varbrul_tree.session import (
     REPORT_FORMATS,
     WITH_TOKENS,
-    python_script,
+    presented_step,
     quotes_tokens,
+    save_script,
     write_report,
 )
 from varbrul_tree.storage import BOOK_SUFFIX, Reference, step_text
@@ -28,7 +28,7 @@ from varbrul_tree.storage import BOOK_SUFFIX, Reference, step_text
 
 def _stem(desk: Desk) -> str:
     require(desk.session.entries, "The lab book is still empty.")
-    return desk.state.table or "analysis"
+    return desk.stem()
 
 
 def _show(desk: Desk) -> None:
@@ -36,7 +36,8 @@ def _show(desk: Desk) -> None:
     lines = []
     for number, entry in enumerate(desk.session.entries, 1):
         # A lab book has the settings' internal names.
-        text = entry.result().text() if entry.step.action == "settings" else step_text(entry.step)
+        step = presented_step(entry, desk.session)
+        text = entry.result().text() if step.action == "settings" else step_text(step)
         lines += [Line(""), *map(Line, f"{number}. {text}".splitlines())]
     if desk.autosave.path.exists() and not desk.piped:
         lines += [
@@ -63,8 +64,15 @@ def _save(desk: Desk) -> None:
     path, overwrite = desk.ask.file_to_write(
         "Save the lab book as?", help, _stem(desk) + BOOK_SUFFIX, (BOOK_SUFFIX,)
     )
-    desk.session.save_book(path, overwrite)
-    screen.say(f"Saved the lab book in {path}")
+    with screen.progress_bar() as progress:
+        copies = desk.session.save_book(path, overwrite, progress)
+    _say_saved(f"Saved the lab book in {path}", copies)
+
+
+def _say_saved(said: str, copies: list[str]) -> None:
+    screen.say(said)
+    if copies:
+        screen.say(f"It reads the data with their pseudonyms, which are saved in {listed(copies)}")
 
 
 def _python(desk: Desk) -> None:
@@ -72,10 +80,9 @@ def _python(desk: Desk) -> None:
     path, overwrite = desk.ask.file_to_write(
         "Save the script as?", help, f"{_stem(desk)}_analysis.py", (".py",)
     )
-    write_file(
-        path, python_script(desk.session.entries, Path(path).parent).encode(), overwrite=overwrite
-    )
-    screen.say(f"Saved the script in {path}")
+    with screen.progress_bar() as progress:
+        copies = save_script(desk.session, path, overwrite, progress)
+    _say_saved(f"Saved the script in {path}", copies)
 
 
 def write_the_report(desk: Desk) -> None:

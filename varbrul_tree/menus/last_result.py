@@ -103,7 +103,8 @@ def _has_result(desk: Desk) -> bool:
 
 
 def _read_all(desk: Desk) -> None:
-    desk.ask.keyboard.page(screen.whole(desk.shown or _last(desk).result(), desk.settings))
+    result = desk.presented(desk.shown or _last(desk).result())
+    desk.ask.keyboard.page(screen.whole(result, desk.settings))
 
 
 LAST_RESULT = [

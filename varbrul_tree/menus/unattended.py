@@ -22,7 +22,14 @@ from varbrul_tree.menus.console.choices import can_pick, numbered, pick_one
 from varbrul_tree.menus.reopening import say_paths
 from varbrul_tree.render import WARNING
 from varbrul_tree.results import STANDARD
-from varbrul_tree.session import Applied, Session, check_report_path, replay, write_report
+from varbrul_tree.session import (
+    Applied,
+    Session,
+    check_report_path,
+    presented,
+    replay,
+    write_report,
+)
 from varbrul_tree.storage import BOOK_SUFFIX, PROJECT_SUFFIX
 
 
@@ -68,10 +75,12 @@ def show_replay(
     inference: str | None,
     allow_outside: bool,
 ) -> None:
+    so_far = Session()
 
     def show(number: int, entry: Applied) -> None:
+        so_far.entries.append(entry)
         screen.say("", f"== {number}. {entry.step.action.replace('_', ' ')} ==")
-        screen.show(entry.result(), entry.state.settings)
+        screen.show(presented(entry.result(), so_far), entry.state.settings)
 
     def name(files: list[str]) -> None:
         if files:

@@ -1,10 +1,15 @@
 # What other packages may use. Each name loads on first use.
 from .commands import Gives as Gives
 from .commands import command_of as command_of
+from .presenting import presented as presented
+from .presenting import presented_step as presented_step
+from .presenting import presented_text as presented_text
+from .presenting import without_names as without_names
 from .quoting import quotes_tokens as quotes_tokens
 from .reopening import Reopening as Reopening
 from .replaying import replay as replay
 from .script import python_script as python_script
+from .script import save_script as save_script
 from .session import Applied as Applied
 from .session import Session as Session
 from .state import Dataset as Dataset

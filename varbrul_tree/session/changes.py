@@ -1,12 +1,25 @@
 """The session's own commands, which compute nothing. Each says what it did."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from varbrul_tree.base import Parameter, Supplied, Text, counted, parameters_of, public, sentences
+from varbrul_tree.base import (
+    Column,
+    Parameter,
+    Supplied,
+    Text,
+    counted,
+    listed,
+    parameters_of,
+    public,
+    sentences,
+)
 from varbrul_tree.data import Adjusted, Variables, columns
 from varbrul_tree.models import Predicting
+from varbrul_tree.naming import Labels, levels_by_column
 from varbrul_tree.results import Listing, listing
+from varbrul_tree.session.labelling import Labelling
 from varbrul_tree.session.state import Dataset, State
 
 Changed = tuple[State, str]
@@ -56,6 +69,51 @@ def choose_speaker(state: State, table: str, column: str) -> Changed:
     return state.with_table(table, replace(dataset, speaker=column)), said
 
 
+@public(
+    state=STATE,
+    table=TABLE,
+    column=Column("Questions and saved data keep its real name.", "Label which column?"),
+    label=Text(
+        "Tables, figures and methods use it, also in earlier results. Its real name takes a label "
+        "away.",
+        "What is {column} shown as?",
+    ),
+    levels=Parameter(
+        "A label stays with its level until that is merged or divided. The real code takes a "
+        "label away.",
+        "Label which of its levels?",
+    ),
+)
+def set_labels(
+    state: State,
+    table: str,
+    column: str,
+    label: str | None = None,
+    levels: Mapping[str, str] | None = None,
+) -> Changed:
+    dataset = state.dataset(table)
+    levels = levels or {}
+    columns.require_levels(dataset.data, column, levels)
+    now = dataset.current_labels()
+    new = Labels.checked(
+        {**now.columns, **({} if label is None else {column: label})},
+        {column: {**now.levels.get(column, {}), **levels}},
+        levels_by_column(dataset.data),
+    )
+    labelling = Labelling(
+        column,
+        None if label is None else new.columns.get(column, ""),
+        {code: new.levels[column].get(code, "") for code in levels},
+        dataset.adjustments,
+    )
+    said = f"{column} is shown as {new.columns.get(column, 'it is')}"
+    if shown := [f"{code} as {text}" for code, text in new.levels[column].items()]:
+        said += f", with {listed(shown)}"
+    return state.with_table(
+        table, replace(dataset, labels=(*dataset.labels, labelling))
+    ), f"{said}."
+
+
 @public(state=STATE)
 def settings(state: State, **values: Any) -> Changed:
     changed = state.settings.changed(values)
@@ -97,7 +155,7 @@ def restore(state: State, table: str) -> Changed:
 @public(state=STATE)
 def reset(state: State) -> Changed:
     said = "Reset: no data, variables or models. Undo brings them back."
-    return State(settings=state.settings), said
+    return State(settings=state.settings, pseudonyms=state.pseudonyms), said
 
 
 def adjusted(dataset: Dataset, change: Adjusted) -> Dataset:

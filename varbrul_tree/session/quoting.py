@@ -9,6 +9,7 @@ import pandas as pd
 
 from varbrul_tree.base import Table, listed
 from varbrul_tree.data import Adjusted, columns
+from varbrul_tree.naming import Pseudonyms
 from varbrul_tree.session.commands import Gives
 from varbrul_tree.session.session import Applied, Session
 
@@ -26,7 +27,7 @@ def token_texts(entries: Sequence[Applied]) -> list[Texts]:
     last: Texts = {}
     for entry in entries:
         takes_last = any(kind == "last" for kind, _ in entry.step.inputs.values())
-        found.append(last if takes_last else _texts(entry))
+        found.append(last if takes_last else _texts(entry, entries[-1].state.pseudonyms))
         if entry.command.has_findings:
             last = found[-1]
     return found
@@ -75,7 +76,8 @@ def _phrases(texts: Texts) -> list[str]:
     return [cell for cells in texts.values() for cell in cells if " " in cell]
 
 
-def _texts(entry: Applied) -> Texts:
+def _texts(entry: Applied, pseudonyms: Pseudonyms) -> Texts:
+    """Each cell also as it reads with pseudonyms."""
     if entry.command.gives in (Gives.FILE, Gives.NOTE):
         return {}
     named = set(_strings(entry.step.arguments))
@@ -101,7 +103,8 @@ def _texts(entry: Applied) -> Texts:
     for table in {id(table): table for table in tables}.values():
         for name in named.intersection(table.columns):
             if cells := _own_text(table[name]):
-                texts.setdefault(name, []).extend(cells)
+                coded = (pseudonyms.level(name, cell) for cell in cells) if pseudonyms else ()
+                texts.setdefault(name, []).extend(dict.fromkeys([*cells, *coded]))
     return texts
 
 

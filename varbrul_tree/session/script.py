@@ -4,10 +4,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from varbrul_tree.base import printable
+from varbrul_tree.base import FilePath, Progress, printable, require, silent, write_file
 from varbrul_tree.data import Variables
 from varbrul_tree.session.commands import Gives
-from varbrul_tree.session.session import Applied
+from varbrul_tree.session.presenting import labels_of
+from varbrul_tree.session.session import Applied, Session
+from varbrul_tree.session.sharing import shareable, write_copies
 from varbrul_tree.session.state import State
 from varbrul_tree.storage import relative_path
 
@@ -32,12 +34,27 @@ _HOLDERS = {
 }
 
 
+def save_script(
+    session: Session, path: FilePath, overwrite: bool = False, progress: Progress = silent
+) -> list[str]:
+    """After pseudonyms, it reads copies of the tables. They are saved too, and returned."""
+    work = shareable(session, path, progress, holds_all=False)
+    copies = write_copies(work, session, path, overwrite)
+    folder = Path(path).expanduser().absolute().parent
+    write_file(path, python_script(work.entries, folder).encode(), overwrite=overwrite)
+    return copies
+
+
 def python_script(entries: Sequence[Applied], folder: Path) -> str:
     """Users' text stands only in string literals and one-line comments."""
+    session = Session()
+    session.entries = [*entries]
+    require(not session.state.pseudonyms, "These steps have the real names; use save_script.")
     parts = [OPENING]
     before = State()
     for number, entry in enumerate(entries, 1):
-        lines = [f"# {number}. {entry.step.time}, {entry.step.action}", *_lines(entry, folder)]
+        heading = f"# {number}. {entry.step.time}, {entry.step.action}"
+        lines = [heading, *_lines(entry, session, folder)]
         for name, dataset in entry.state.tables.items():
             known = before.tables[name].variables if name in before.tables else None
             if dataset.variables and dataset.variables != known:
@@ -49,7 +66,7 @@ def python_script(entries: Sequence[Applied], folder: Path) -> str:
     return "\n".join(parts)
 
 
-def _lines(entry: Applied, folder: Path) -> Iterator[str]:
+def _lines(entry: Applied, session: Session, folder: Path) -> Iterator[str]:
     step = entry.step
     gives = entry.command.gives
     name = repr(entry.step.output)
@@ -61,6 +78,9 @@ def _lines(entry: Applied, folder: Path) -> Iterator[str]:
     if gives in (Gives.NOTE, Gives.STATE):
         return
     given = {parameter: _supplied(*reference) for parameter, reference in step.inputs.items()}
+    for parameter, reference in step.inputs.items() if gives is Gives.FILE else ():
+        if reference[0] in ("last", "figure") and (last := session.before(entry).source(reference)):
+            given[parameter] = _labelled(given[parameter], last, session)
     for parameter, value in step.arguments.items():
         given[parameter] = (
             f"HERE / {relative_path(value, folder)!r}" if parameter == "path" else repr(value)
@@ -82,7 +102,16 @@ def _lines(entry: Applied, folder: Path) -> Iterator[str]:
         yield f"adjustments[{name}].append(step)"
     elif gives is Gives.MODEL:
         yield f"models[{name}], fitted_to[{name}] = result, {given.get('data')}"
-    yield f'print({held}.text(display), end="\\n\\n")'
+    yield f'print({_labelled(held, entry, session)}.text(display), end="\\n\\n")'
+
+
+def _labelled(held: str, entry: Applied, session: Session) -> str:
+    if not (labels := labels_of(entry, session)):
+        return held
+    given = {"result": held, "columns": repr(labels.columns), "levels": repr(labels.levels)}
+    if (data := entry.step.inputs.get("data")) and not isinstance(data[1], list):
+        given["data"] = _supplied(*data)
+    return _call("vt.labelled", given)
 
 
 def _supplied(kind: str, name: Any) -> str:

@@ -8,11 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from varbrul_tree.base import FilePath, Progress, UserError, require, sentences, silent, write_file
+from varbrul_tree.naming import Pseudonyms
 from varbrul_tree.results import Result, listing
-from varbrul_tree.session import changes
+from varbrul_tree.session import changes, concealing
 from varbrul_tree.session.checking import check_step
 from varbrul_tree.session.commands import Command, Gives, command_of
-from varbrul_tree.session.state import Dataset, Fitted, State
+from varbrul_tree.session.presenting import file_inputs
+from varbrul_tree.session.renewing import Renewal
+from varbrul_tree.session.state import Fitted, State
 from varbrul_tree.storage import Book, Project, Reference, Step, checksum, write_project
 
 
@@ -25,6 +28,8 @@ class Applied:
     """As the step left it."""
     outcome: Result | Callable[[Progress], Result]
     """The result or, for one that nothing has needed since the work was reopened, its making."""
+    renewed: tuple[Pseudonyms, Result] | None = None
+    """The result as it is with later pseudonyms, once that has been needed."""
 
     @property
     def command(self) -> Command:
@@ -74,6 +79,27 @@ class Session:
     def last_figure(self) -> Applied | None:
         return next((e for e in self.since_reset()[::-1] if e.command.gives is Gives.FIGURE), None)
 
+    def before(self, entry: Applied | None = None) -> "Session":
+        """The work as it stood before an entry; by default, as it stands now."""
+        earlier = Session()
+        earlier.entries = self.entries[: self.entries.index(entry) if entry else None]
+        return earlier
+
+    def source(self, reference: Reference) -> Applied | None:
+        """The entry whose result, model or model's table an input is."""
+        kind, name = reference
+        if kind in ("model", "model_table"):
+            fits = (e for e in self.entries[::-1] if e.command.gives is Gives.MODEL)
+            return next((e for e in fits if e.step.output == (name or self.state.model)), None)
+        return self.last() if kind == "last" else self.last_figure() if kind == "figure" else None
+
+    def supply(self, reference: Reference) -> Any:
+        if reference[0] not in ("last", "figure"):
+            return self.state.supply(reference)
+        if (last := self.source(reference)) is None:
+            raise UserError("There is no result yet.")
+        return last.result()
+
     def step(
         self, action: str, inputs: Mapping[str, Reference | None] | None = None, /, **arguments: Any
     ) -> Step:
@@ -107,6 +133,8 @@ class Session:
         if command.gives is Gives.STATE:
             state, said = command.function(state, **step.arguments)
             result: Result = listing(sentences(said))
+        elif step.action == concealing.PSEUDONYMISE:
+            step, state, result = concealing.pseudonymised(state, step, self.book().steps)
         else:
             result = self._making(step)(progress) if known is None else known
             state = _after(state, step, command.gives, result)
@@ -116,19 +144,18 @@ class Session:
         return result
 
     def _making(self, step: Step) -> Callable[[Progress], Result]:
-        function = command_of(step.action).function
-        state = self.state
-        latest = {"last": self.last(), "figure": self.last_figure()}
-
-        def supplied(reference: Reference) -> Any:
-            if reference[0] not in latest:
-                return state.supply(reference)
-            if (last := latest[reference[0]]) is None:
-                raise UserError("There is no result yet.")
-            return last.result()
+        command = command_of(step.action)
+        function = command.function
+        earlier = self.before()
+        takes_a_model = any(kind == "model" for kind, _ in step.inputs.values())
 
         def make(progress: Progress) -> Result:
-            given = {parameter: supplied(reference) for parameter, reference in step.inputs.items()}
+            given = {name: earlier.supply(reference) for name, reference in step.inputs.items()}
+            if command.gives is Gives.FILE:
+                given |= file_inputs(step, earlier, progress)
+            elif earlier.state.pseudonyms and takes_a_model and "data" in given:
+                # A model from before the pseudonyms would take every speaker for a new one.
+                given = Renewal(earlier, progress).inputs(step.inputs, earlier)
             if "progress" in inspect.signature(function).parameters:
                 given["progress"] = progress
             result: Result = function(**step.arguments, **given)
@@ -185,10 +212,9 @@ class Session:
         return self.entries[-1]
 
     def _require_inputs(self, step: Step) -> None:
-        latest = {"last": self.last(), "figure": self.last_figure()}
         for reference in step.inputs.values():
-            if reference[0] in latest:
-                require(latest[reference[0]], "There is no result yet.")
+            if reference[0] in ("last", "figure"):
+                require(self.source(reference), "There is no result yet.")
             else:
                 self.state.supply(reference)
 
@@ -218,26 +244,40 @@ class Session:
         project = Project.read(path)
         return cls.reopened(project.book, project, progress)
 
-    def save_project(self, path: FilePath, overwrite: bool = False) -> None:
+    def save_project(
+        self, path: FilePath, overwrite: bool = False, progress: Progress = silent
+    ) -> None:
+        """After pseudonyms, it holds the work as if the tables had had them from the start."""
+        from varbrul_tree.session.sharing import shareable  # which needs this class
+
         require(self.entries, "There is nothing to save yet.")
+        work = shareable(self, path, progress, holds_all=True)
         keeping = (Gives.TABLE, Gives.OTHER_TABLE, Gives.MODEL)
         kept = {
-            place: e.result() for place, e in enumerate(self.entries) if e.command.gives in keeping
+            place: e.result() for place, e in enumerate(work.entries) if e.command.gives in keeping
         }
-        write_project(path, self.book().steps, kept, overwrite)
+        write_project(path, work.book().steps, kept, overwrite)
 
-    def save_book(self, path: FilePath, overwrite: bool = False) -> None:
-        text = Book(self.book().steps).text(Path(path).expanduser().absolute().parent)
+    def save_book(
+        self, path: FilePath, overwrite: bool = False, progress: Progress = silent
+    ) -> list[str]:
+        """After pseudonyms, it reads copies of the tables. They are saved too, and returned."""
+        from varbrul_tree.session.sharing import shareable, write_copies
+
+        work = shareable(self, path, progress, holds_all=False)
+        copies = write_copies(work, self, path, overwrite)
+        text = Book(work.book().steps).text(Path(path).expanduser().absolute().parent)
         write_file(path, text.encode(), overwrite=overwrite)
+        return copies
 
 
 def _after(state: State, step: Step, gives: Gives, result: Any) -> State:
     name = str(step.output)
     match gives:
         case Gives.TABLE:
-            return replace(state.with_table(name, Dataset(result.data)), table=name, model=None)
+            return replace(concealing.with_table(state, name, result), table=name, model=None)
         case Gives.OTHER_TABLE:
-            return state.with_table(name, Dataset(result.data))
+            return concealing.with_table(state, name, result)
         case Gives.ADJUSTMENT:
             return state.with_table(
                 name, changes.adjusted(state.dataset(step.inputs["data"][1]), result)

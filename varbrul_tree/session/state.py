@@ -9,6 +9,8 @@ import pandas as pd
 from varbrul_tree.base import UserError, require
 from varbrul_tree.data import Adjusted, Variables
 from varbrul_tree.models import Model, Predicting
+from varbrul_tree.naming import Labels, Pseudonyms
+from varbrul_tree.session.labelling import Labelling, labels_after
 from varbrul_tree.storage import Reference, Settings
 
 
@@ -19,10 +21,14 @@ class Dataset:
     variables: Variables | None = None
     speaker: str | None = None
     """The column that names the speaker: None until asked, and empty if there is none."""
+    labels: tuple[Labelling, ...] = ()
 
     @property
     def data(self) -> pd.DataFrame:
         return self.adjustments[-1].data if self.adjustments else self.loaded
+
+    def current_labels(self) -> Labels:
+        return labels_after(self.labels, self.adjustments)
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +47,7 @@ class State:
     table: str | None = None
     model: str | None = None
     settings: Settings = field(default_factory=Settings)
+    pseudonyms: Pseudonyms = field(default_factory=Pseudonyms)
 
     def dataset(self, name: str | None = None) -> Dataset:
         if (name := name or self.table) not in self.tables:
@@ -80,6 +87,8 @@ class State:
                 raise UserError(f"{name} came from another project; open that to use its data.")
             case "display":
                 return self.settings
+            case "pseudonyms":
+                return self.pseudonyms
         raise UserError(f"{name} has no {kind} yet.")
 
     def is_stale(self, name: str) -> bool:
@@ -96,7 +105,8 @@ class State:
             used = [
                 c for c in (*model.sample.variables.columns, *model.recipe.columns()) if c in then
             ]
-        return not (set(used) <= set(now.columns) and then[used].equals(now[used]))
+        then = self.pseudonyms.data(then[used]) if self.pseudonyms else then[used]
+        return not (set(then) <= set(now) and then.equals(now[then.columns]))
 
     def outline(self, name: str) -> str:
         """For a list to choose from."""

@@ -24,6 +24,7 @@ from varbrul_tree.render import PICTURE_DPI, Block, Heading, Picture, Rounded, w
 from varbrul_tree.report import methods_paragraphs
 from varbrul_tree.results import Figure, Result, figure_names, listing, plot
 from varbrul_tree.session.commands import Gives
+from varbrul_tree.session.presenting import presented, without_names
 from varbrul_tree.session.quoting import Texts, has_phrase, token_texts, unquoted
 from varbrul_tree.session.session import Applied, Session
 
@@ -77,14 +78,14 @@ def write_report(
     )
     withheld: list[Texts] = [{}] * len(entries) if with_tokens else token_texts(entries)
     results = [
-        _result(entry, withheld[i], part(progress, i, 2 * len(entries)))
+        _result(entry, session, withheld[i], part(progress, i, 2 * len(entries)))
         for i, entry in enumerate(entries)
     ]
     methods = methods_paragraphs(
         zip(results, (entry.state.settings for entry in entries), strict=True)
     )
     blocks: list[Block] = [
-        Heading(f"Analysis of {entries[-1].state.table}", 1),
+        Heading(without_names(f"Analysis of {entries[-1].state.table}", session), 1),
         Heading("Methods"),
         Rounded(sentences(*methods)),
         *_token_counts(entries, results),
@@ -99,9 +100,9 @@ def write_report(
     write_document(blocks, path, overwrite)
 
 
-def _result(entry: Applied, withheld: Texts, progress: Progress) -> Result:
+def _result(entry: Applied, session: Session, withheld: Texts, progress: Progress) -> Result:
     try:
-        result = entry.result(progress)
+        result = presented(entry.result(progress), session, entry, progress)
     except UserError:  # it was put off when the work was reopened, and the data have changed
         step = entry.step.action.replace("_", " ")
         return listing(sentences(f"The {step} of {entry.step.time} no longer fits the data."))
@@ -126,6 +127,8 @@ def _token_counts(entries: Sequence[Applied], results: Sequence[Result]) -> Iter
             rows.append(
                 [name, result.what, len(result.data) - len(result.before), len(result.data)]
             )
+    for row in rows:
+        row[0] = entries[-1].state.pseudonyms.text(str(row[0]))
     yield Rounded(Table("Tokens", ["table", "step", "change", "tokens"], rows, labels=2))
 
 

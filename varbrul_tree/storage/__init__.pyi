@@ -22,3 +22,4 @@ from .sources import project_needing_leave as project_needing_leave
 from .sources import with_file_moved as with_file_moved
 from .step import Reference as Reference
 from .step import Step as Step
+from .values import plain as plain

@@ -1,0 +1,5 @@
+"""Names on their way out: display labels, and pseudonyms."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
