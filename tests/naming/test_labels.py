@@ -185,7 +185,7 @@ def test_a_label_does_not_cross_a_merger():
     assert work.rows(after) == ["following", "vowel", "_C"]
     work.label("following", vowel="other")
     assert work.rows(after) == ["following", "other", "_C"]
-    assert work.rows(before) == ["following", "_C", "pause", "_V"]
+    assert work.rows(before) == ["following", "_V", "_C", "pause"]
 
 
 def test_labels_are_in_all_that_is_saved_but_the_data(capsys):

@@ -264,6 +264,12 @@ def test_names_in_text(text, wanted):
     assert Replacing(names)(text) == wanted
 
 
+def test_a_first_name_alone_is_replaced():
+    data = pd.DataFrame({"who": ["InêsB", "RuiA", "RuiC"], "said": ["a Ines", "o Rui", "ruim"]})
+    coded = vt.pseudonymise(data, "who").data
+    assert re.fullmatch(r"a name\d{8} o name\d{8} ruim", " ".join(coded["said"]))
+
+
 @given(st.lists(st.text("abAB1 _.(", min_size=1, max_size=4), min_size=1, max_size=12))
 def test_no_levels_merge_whatever_the_names(names):
     data = pd.DataFrame({"who": ["Zoe", *names], "other": [*names, "ZOE"]})

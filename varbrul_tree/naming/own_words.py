@@ -45,7 +45,7 @@ OWN_PHRASES = (
 EVERYDAY_WORDS = frozenset(word.lower() for word in OWN_HEADINGS) | _words("""
     adult art bill black bob brown can child dawn don drew faith father female frank grace grant
     green guy hill hope informant interviewer jack joy june long male man mark max may min mother
-    new old participant pat ray rich rob rose short speaker subject sue unknown van west white
+    name new old participant pat ray rich rob rose short speaker subject sue unknown van west white
     will woman wood word young
 """)
 """A speaker's name that is one of these is no name in lower case."""

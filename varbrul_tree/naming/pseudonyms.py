@@ -39,10 +39,15 @@ class Key:
 
     def code(self, name: str) -> str:
         """A name that turns up later gets a long number, which depends on no other name."""
-        mark = fingerprint(name, self.seed)
-        if number := self._numbers.get(mark):
+        if number := self._numbers.get(fingerprint(name, self.seed)):
             return f"{self.prefix}{number:0{max(len(str(len(self.issued))), 2)}}"
-        return f"{self.prefix}{int(mark, 16) % 10**8:08}"
+        return self.prefix + self._digits(name)
+
+    def code_of_part(self, part: str) -> str:
+        return f"name{self._digits(part)}"
+
+    def _digits(self, text: str) -> str:
+        return f"{int(fingerprint(text, self.seed), 16) % 10**8:08}"
 
     @cached_property
     def _numbers(self) -> dict[str, int]:
@@ -74,7 +79,9 @@ class Pseudonyms:
 
     @cached_property
     def _spellings(self) -> dict[str, str]:
-        each = (spellings_of(key.codes, self.other_codes, key.code) for key in self.keys[::-1])
+        each = (
+            spellings_of(key.codes, self.other_codes, key.code_of_part) for key in self.keys[::-1]
+        )
         return {name: code for spellings in each for name, code in spellings.items()}
 
     @cached_property

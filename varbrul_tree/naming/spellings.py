@@ -30,17 +30,18 @@ def is_recognisable(name: str, other_codes: Collection[str]) -> bool:
 def spellings_of(
     codes: Mapping[str, str], other_codes: Collection[str], code_of: Callable[[str], str]
 ) -> dict[str, str]:
-    """What replaces each way of writing the names. A surname that several share gets its own."""
+    """What replaces each way of writing the names. A part of one gets a code of its own, since
+    'São S42' would tell that S42 is Paulo."""
     owners = defaultdict(set)
     for name in codes:
         for part in _parts(name):
             owners[part].add(name)
     found = {}
-    for part, (name, *others) in owners.items():
-        if not others:
-            found[part] = codes[name]
-        elif part.lower() not in EVERYDAY_WORDS and any(" " in each for each in (name, *others)):
-            found[part] = code_of(part)  # but not the York of York_Ann and York_Bob
+    for part, names in owners.items():
+        # Several may share a surname; but the York of York_Ann and York_Bob is none.
+        is_personal = any(" " in _spaced(name) for name in names)
+        if len(names) == 1 or (is_personal and part.lower() not in EVERYDAY_WORDS):
+            found[part] = code_of(part)
     for name, code in codes.items():
         if len(words := re.split(r"[ _,.-]+", name)) > 1 and all(map(str.isalpha, words)):
             for order in (words, words[::-1]):
@@ -51,10 +52,15 @@ def spellings_of(
 
 
 def _parts(name: str) -> Iterator[str]:
-    """Ann and Berg, of Ann van Berg."""
-    for part in re.findall(f"{_LETTER}{{3,}}", name):
+    """Ann and Berg, of Ann van Berg or AnnBerg."""
+    for part in re.findall(f"{_LETTER}{{3,}}", _spaced(name)):
         if part != name and (name.islower() or not part.islower()):
             yield part
+
+
+def _spaced(name: str) -> str:
+    pairs = zip(" " + name, name, strict=False)
+    return "".join(f" {now}" if last.islower() and now.isupper() else now for last, now in pairs)
 
 
 def _without_accents(text: str) -> str:
