@@ -103,6 +103,7 @@ def _replay(parser: argparse.ArgumentParser, arguments: list[str]) -> None:
         choices=["grouped", "classic"],
         help="run every test, interval and tree this way, whatever the book says",
     )
+    parser.add_argument("--log", action="store_true", help="add the full log to the report")
     parser.add_argument("--overwrite", action="store_true", help="replace the report if it exists")
     parser.add_argument(
         "--with-tokens", action="store_true", help="let the report quote single tokens"

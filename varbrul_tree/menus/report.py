@@ -23,6 +23,7 @@ from varbrul_tree.session import (
     chosen,
     in_brief,
     quotes_tokens,
+    without_names,
     write_report,
 )
 from varbrul_tree.storage import Reference
@@ -96,7 +97,7 @@ TABLE_OF_ESTIMATES = Entry(
 
 def file_stem(desk: Desk) -> str:
     require(desk.session.entries, "The lab book is still empty.")
-    return desk.state.table or "analysis"
+    return desk.stem()
 
 
 def _plan(desk: Desk, **changes: Any) -> None:
@@ -108,7 +109,10 @@ def tick_contents(desk: Desk) -> None:
     require(every, "There is no result yet.")
     ticked = set(chosen(desk.session))
     room = screen.width() - 14
-    labels = {n: f"[{'x' if n in ticked else ' '}] {in_brief(e)}"[:room] for n, e in every.items()}
+    labels = {
+        n: f"[{'x' if n in ticked else ' '}] {without_names(in_brief(e), desk.session)}"[:room]
+        for n, e in every.items()
+    }
     labels = dict(zip(labels, unique_names([*labels.values()]), strict=True))
     help = "[x] goes into the report. At first that is the latest result of each kind."
     numbers = {label: number for number, label in labels.items()}

@@ -92,9 +92,8 @@ def _lines(block: Block) -> Iterator[str]:
             if table.diagram:
                 yield "<pre>" + "\n".join(map(_text, table.diagram)) + "</pre>"
             if table.rows:
-                yield (
-                    f"<div><table>\n<thead>{_spans(table)}{row('th', table.columns)}</thead>\n<tbody>"
-                )
+                yield f"<div><table>\n<thead>{_spans(table)}{row('th', table.columns)}</thead>"
+                yield "<tbody>"
                 yield from (row("td", cells) for cells in block.cells())
                 yield "</tbody></table></div>"
             yield from (f'<p class="under">{_text(note)}</p>' for note in table.notes)

@@ -1,6 +1,7 @@
 # What other packages may use. Each name loads on first use.
 from .draft import Draft as Draft
-from .draft import for_paper as for_paper
+from .draft import within_a_page as within_a_page
+from .journal import journal_table as journal_table
 from .journal_column import ESTIMATES as ESTIMATES
 from .journal_column import WEIGHTS as WEIGHTS
 from .methods import methods_paragraphs as methods_paragraphs

@@ -6,10 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from varbrul_tree.base import Table, UserError, listed
-from varbrul_tree.regression import RegressionModel
 from varbrul_tree.render import PICTURE_DPI, Block, Contents, Heading, Paragraph, Picture, Rounded
-from varbrul_tree.report.journal import journal_table
-from varbrul_tree.results import Display, Figure, Listing, Result, listing
+from varbrul_tree.results import Display, Figure, Result
 
 MOST_ROWS = 60
 """A longer table, such as one of every speaker, gives way to its result's brief form."""
@@ -91,11 +89,7 @@ class Draft:
         return Contents([block for block in self.blocks if isinstance(block, Heading)])
 
 
-def for_paper(result: Result, display: Display) -> Listing:
-    """The tables that stand for a result in a draft."""
-    if isinstance(result, RegressionModel):
-        return journal_table(result, display=display)
+def within_a_page(result: Result, display: Display) -> Sequence[Table]:
     tables = result.for_paper(display)
-    if any(len(table.rows) > MOST_ROWS for table in tables):
-        return listing(*result.summary(display).brief or tables)
-    return listing(*tables)
+    is_long = any(len(table.rows) > MOST_ROWS for table in tables)
+    return (result.summary(display).brief or tables) if is_long else tables

@@ -1,15 +1,18 @@
 """A session's results as they may be published; and the full log of them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 from varbrul_tree.base import Progress, Table, UserError, part, sentences, silent
 from varbrul_tree.data import Adjusted
+from varbrul_tree.regression import RegressionModel
 from varbrul_tree.render import PICTURE_DPI, Block, Paragraph, Picture, Rounded
+from varbrul_tree.report import journal_table, within_a_page
 from varbrul_tree.results import Figure, Result, listing
 from varbrul_tree.session.commands import Gives
 from varbrul_tree.session.contents import looks_at
+from varbrul_tree.session.presenting import presented, without_names
 from varbrul_tree.session.quoting import Texts, has_phrase, token_texts, unquoted
 from varbrul_tree.session.session import Session
 
@@ -26,30 +29,37 @@ class Work:
         first = len(session.entries) - len(entries) + 1
         self.entries = dict(enumerate(entries, first))
         texts: list[Texts] = [{}] * len(entries) if with_tokens else token_texts(entries)
+        self._results: dict[int, Result] = {}
         self.withheld = dict(enumerate(texts, first))
 
-    def unnamed(self, number: int, progress: Progress = silent) -> Result:
-        """A step's result, without display labels or pseudonyms."""
+    def result(self, number: int, progress: Progress = silent) -> Result:
+        """With its display labels and pseudonyms."""
+        if number not in self._results:
+            self._results[number] = self._presented(number, progress)
+        return self._results[number]
+
+    def _presented(self, number: int, progress: Progress) -> Result:
         entry = self.entries[number]
         try:
-            result = entry.result(progress)
+            result = presented(entry.result(progress), self.session, entry, progress)
         except UserError:  # it was put off when the work was reopened, and the data have changed
             step = entry.step.action.replace("_", " ")
             return listing(sentences(f"The {step} of {entry.step.time} no longer fits the data."))
-        return (
-            unquoted(result, entry, self.withheld[number])
-            if isinstance(result, Adjusted)
-            else result
-        )
-
-    def named(self, result: Result) -> Result:
+        if isinstance(result, Adjusted):
+            return unquoted(result, entry, self.withheld[number])
         return result
 
-    def text(self, text: str) -> str:
-        return text
+    def for_paper(self, number: int) -> Sequence[Table]:
+        """The tables that stand for a result in a draft."""
+        entry = self.entries[number]
+        display = entry.state.settings
+        if isinstance(entry.outcome, RegressionModel):
+            journal = journal_table(entry.outcome, display=display)
+            return presented(journal, self.session, entry).tables(display)
+        return within_a_page(self.result(number), display)
 
-    def result(self, number: int, progress: Progress = silent) -> Result:
-        return self.named(self.unnamed(number, progress))
+    def text(self, text: str) -> str:
+        return without_names(text, self.session)
 
     def may_show(self, number: int, tables: Iterable[Table], is_drawn: bool = False) -> bool:
         """A picture of single tokens does not quote them, though the table of its numbers would."""

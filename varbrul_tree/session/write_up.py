@@ -30,7 +30,7 @@ from varbrul_tree.base import (
 from varbrul_tree.data import EXAMPLES, Adjusted
 from varbrul_tree.regression import RegressionModel
 from varbrul_tree.render import Block, Heading, Paragraph, write_document
-from varbrul_tree.report import Draft, for_paper, methods_paragraphs, with_citations
+from varbrul_tree.report import Draft, methods_paragraphs, with_citations
 from varbrul_tree.results import Figure, figure_names, first_sentence, plot
 from varbrul_tree.session.commands import Gives
 from varbrul_tree.session.contents import ReportPlan, candidates, chosen, looks_at
@@ -201,15 +201,15 @@ def _describe_data(draft: Draft, work: Work, tables: Sequence[str]) -> list[int]
             ):
                 continue
             data = entry.state.dataset(table).data
-            change = work.unnamed(number)
+            change = work.result(number)
             if is_restore:
                 del said[1:], rows[1:]
             elif isinstance(change, Adjusted) and entry.command.gives is Gives.ADJUSTMENT:
                 adjustments.append(number)
                 if gained := len(data) - len(change.before):
-                    rows.append([work.text(change.what), gained, len(data)])
+                    rows.append([change.what, gained, len(data)])
                 else:
-                    said.append(f"{work.text(change.what)}.")
+                    said.append(f"{change.what}.")
             else:
                 said.append(work.text(_origin(entry, data)))
                 rows.append(["At the start", None, len(data)])
@@ -241,9 +241,9 @@ def _add_result(draft: Draft, work: Work, number: int, views: Sequence[int]) -> 
     ]
     has_journal_table = any(work.entries[view].step.action == "journal_table" for view in views)
     if not isinstance(result, Figure) and not (
-        has_journal_table and isinstance(work.unnamed(number), RegressionModel)
+        has_journal_table and isinstance(entry.outcome, RegressionModel)
     ):
-        tables[:0] = work.named(for_paper(work.unnamed(number), display)).tables(display)
+        tables[:0] = work.for_paper(number)
     if not figures and figure_names(result):
         with suppress(UserError):
             figures.append(plot(result, display=display))
