@@ -41,7 +41,7 @@ def test_the_gradient_is_the_finite_difference(kind, slopes):
     x, terms, y = problem(slopes)
     design, ones = RandomDesign(terms), np.ones(ROWS)
     point = 0.3 + 0.5 * design.is_diagonal
-    criterion = Profiled(design, x, Response(Gaussian(), ones, y), kind == "reml")
+    criterion = Profiled(design, np.arange(ROWS), x, Response(Gaussian(), ones, y), kind == "reml")
     if kind == "logistic":
         criterion, point = (
             Laplace(design, x, Response(Binomial(), ones, (y > 0) * 1.0)),

@@ -62,6 +62,8 @@ def column(data: pd.DataFrame, name: str) -> pd.Series:
 
 
 def is_numeric(values: pd.Series) -> bool:
+    if isinstance(values.dtype, pd.CategoricalDtype):
+        return False
     if values.dtype == object:
         return infer_dtype(values) in ("integer", "floating", "mixed-integer-float", "decimal")
     return is_numeric_dtype(values.dtype) and not is_bool_dtype(values.dtype)
@@ -158,7 +160,7 @@ def crossed(first: pd.Categorical, second: pd.Categorical, between: str) -> pd.C
 def levels_in(values: pd.Categorical) -> list[str]:
     """The levels that occur."""
     occurs = np.zeros(len(values.categories) + 1, bool)
-    occurs[values.codes] = True
+    occurs[codes_of(values)] = True
     return list(compress(values.categories.tolist(), occurs.tolist()))
 
 
@@ -194,7 +196,7 @@ def has_level(data: pd.DataFrame, name: str, levels: Iterable[str | None]) -> Bo
 def recoded(values: pd.Series, levels: Sequence[str], unknown: int = -1) -> Ints:
     """Each row's position among the given levels; -1 if it is missing."""
     held = as_codes(values)
-    return np.asarray(positions(held.categories.tolist(), levels, unknown)[held.codes])
+    return np.asarray(positions(held.categories.tolist(), levels, unknown).take(codes_of(held)))
 
 
 def as_numbers(values: pd.Series, mark: str | None = None) -> Floats:
@@ -221,12 +223,17 @@ def as_numbers(values: pd.Series, mark: str | None = None) -> Floats:
     )
 
 
+def _has_few_levels(values: pd.Series) -> bool:
+    """As far as that is known without a look at its cells."""
+    dtype = values.dtype
+    return isinstance(dtype, pd.CategoricalDtype) and len(dtype.categories) <= MOST_VALUES_OF_A_CODE
+
+
 def stray_words(values: pd.Series) -> list[str]:
     """The few words that keep a column of measurements from being read as numbers."""
     if is_numeric(values) or is_ordered(values):
         return []
-    levels = applying_levels(values)
-    if len(levels) <= MOST_VALUES_OF_A_CODE:
+    if _has_few_levels(values) or len(levels := applying_levels(values)) <= MOST_VALUES_OF_A_CODE:
         return []
     most = max(3, len(levels) // 10)
     words = list(islice((level for level in levels if loose_number(level) is None), most + 1))
@@ -235,7 +242,9 @@ def stray_words(values: pd.Series) -> list[str]:
 
 def is_numbers_as_codes(values: pd.Series) -> bool:
     """As ages are when some are written 08 and 09."""
-    levels = [] if is_numeric(values) or is_ordered(values) else levels_in(as_codes(values))
+    if is_numeric(values) or is_ordered(values) or _has_few_levels(values):
+        return False
+    levels = levels_in(as_codes(values))
     return len(levels) > MOST_VALUES_OF_A_CODE and all(loose_number(v) is not None for v in levels)
 
 

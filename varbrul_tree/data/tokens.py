@@ -95,7 +95,9 @@ class Tokens:
 
     def varies(self, name: str) -> bool:
         if self.variables.is_continuous(name):
-            return self.frame[name].nunique() > 1
+            values = self.frame[name].to_numpy()
+            known = values[~np.isnan(values)]
+            return bool((known != known[:1]).any())
         return len(levels_in(self.factor(name))) > 1
 
 
@@ -113,7 +115,7 @@ def select_tokens(
     keep = np.ones(len(frame), bool)
     left_out = []
     for name in dict.fromkeys(needed):
-        if lost := int((keep & (missing := frame[name].isna().to_numpy())).sum()):
+        if lost := int((keep & (missing := np.asarray(frame[name].array.isna()))).sum()):
             left_out.append((name, lost))
             keep &= ~missing
     if left_out:
@@ -163,7 +165,7 @@ def model_frame(data: pd.DataFrame, variables: Variables, also: Sequence[str] = 
             typed[name] = codes = as_codes(values)
             if name == variables.response and DOES_NOT_APPLY in codes.categories:
                 typed[name] = _without_level(codes, DOES_NOT_APPLY)
-    return pd.DataFrame(typed, index=data.index)
+    return pd.DataFrame(typed, index=data.index, copy=False)
 
 
 def _without_level(values: pd.Categorical, gone: str) -> pd.Categorical:
@@ -203,10 +205,11 @@ def _inspected(tokens: Tokens, for_trees: bool) -> Tokens:
     variables = tokens.variables
     candidates = [*variables.predictors, *(() if for_trees else variables.random)]
     constant = [n for n in candidates if not tokens.varies(n)]
+    series = dict(tokens.frame.items())
     as_codes_anyway = {}
     for name in [variables.response, *variables.predictors]:
-        words = columns.stray_words(tokens.frame[name])
-        if words or columns.is_numbers_as_codes(tokens.frame[name]):
+        words = columns.stray_words(series[name])
+        if words or columns.is_numbers_as_codes(series[name]):
             as_codes_anyway[name] = tuple(words)
     # party counts a constant predictor when it adjusts p-values, so a tree keeps it.
     kept = variables if for_trees else variables.without(constant)
@@ -220,9 +223,9 @@ def _inspected(tokens: Tokens, for_trees: bool) -> Tokens:
         constant=tuple(constant),
         numbers_as_codes=as_codes_anyway,
         missing_codes={
-            n: tuple(codes) for n in kept.columns if (codes := missing_codes(tokens.frame[n]))
+            n: tuple(codes) for n in kept.columns if (codes := missing_codes(series[n]))
         },
         levels=levels,
-        checksums={n: columns.checksum(tokens.frame[n]) for n in kept.columns},
+        checksums={n: columns.checksum(series[n]) for n in kept.columns},
     )
     return Tokens(tokens.frame, sample)

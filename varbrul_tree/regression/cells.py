@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import cast
 
+import numpy as np
 import pandas as pd
 
 from varbrul_tree.base import Bools, Floats, distinct_rows, sum_by, sums_by
@@ -125,7 +126,11 @@ class Cells:
     def _merged(self, keys: list[Hashable]) -> "Cells":
         held = (self.values[key] for key in keys)
         codes = (pd.factorize(v)[0] if v.dtype.kind == "f" else v for v in held)
-        cell, example = distinct_rows(codes, len(self))
+        if keys:
+            cell, example = distinct_rows(codes, len(self))
+        else:
+            cell = np.zeros(len(self), np.intp)
+            example = cell[:1]
         old = self.response
         count = sum_by(cell, old.count, len(example))
         total = sums_by(cell, old.total, len(example))

@@ -8,6 +8,7 @@ import numpy as np
 from varbrul_tree.base import Floats, Stored, sums_by
 from varbrul_tree.regression.cells import Cells
 from varbrul_tree.regression.fit import Fit
+from varbrul_tree.regression.response import Response
 from varbrul_tree.regression.shares import Population, shares
 from varbrul_tree.regression.spline import Spline
 from varbrul_tree.regression.terms import Linear, Term
@@ -56,13 +57,15 @@ class Statistics(Stored, tag="fit_statistics"):
             for source in fit.sources
             if isinstance(source, Linear | Spline)
         }
-        found = fit.family.discrimination(fit.expected(cells.values, len(cells)), response)
+        found = None
+        if not fit.family.has_sigma:
+            found = fit.family.discrimination(fit.expected(cells.values, len(cells)), response)
         pooled = cells.by([]).response
         return cls(
             tuple(margins),
             means,
             float(fit.family.observed(pooled.total, pooled.count).mean()),
-            _r_squared(fit, cells, etas[np.isfinite(etas).sum(1).argmax()], informative),
+            _r_squared(fit, cells, pooled, etas[np.isfinite(etas).sum(1).argmax()], informative),
             *(found or (None, None)),
         )
 
@@ -77,9 +80,10 @@ def _predicted(fit: Fit, term: Term, cells: Cells) -> Floats | None:
     return shares(fit, held, Population.of_tokens(fit, cells, held)).value
 
 
-def _r_squared(fit: Fit, cells: Cells, fixed: Floats, weights: Floats) -> dict[str, float]:
+def _r_squared(
+    fit: Fit, cells: Cells, pooled: Response, fixed: Floats, weights: Floats
+) -> dict[str, float]:
     found = {}
-    pooled = cells.by([]).response
     if null := fit.family.null_deviance(pooled):
         gained = math.expm1(min(fit.deviance - null, 0) / fit.tokens)
         found["Nagelkerke"] = gained / math.expm1(-null / fit.tokens)

@@ -4,6 +4,7 @@ Speakers by words is mostly empty, but not evenly: a few words are used by every
 rows are multiplied as a dense matrix, and the rest through a list of their pairs of entries.
 """
 
+from copy import copy
 from dataclasses import dataclass
 from typing import Any
 
@@ -43,6 +44,9 @@ class Coupling:
         filled = np.bincount(self.row, minlength=shape[0])
         self.row_starts = np.append(0, np.cumsum(filled))
 
+        empty = scipy.sparse.csr_array((np.zeros(len(places)), self.column, self.row_starts), shape)
+        self._empty = empty, empty.T
+
         is_dense = filled > DENSE_ABOVE * width
         self.dense_rows = int(is_dense.sum())
         self.dense = np.flatnonzero(is_dense[self.row])
@@ -70,8 +74,12 @@ class Coupling:
     def __len__(self) -> int:
         return len(self.row)
 
-    def matrix(self, values: Floats) -> "scipy.sparse.csr_array[np.float64]":
-        return scipy.sparse.csr_array((values, self.column, self.row_starts), self.shape)
+    def matrices(self, values: Floats) -> list[Any]:
+        """B and its transpose. Copying empty ones spares scipy's checks."""
+        both = [*map(copy, self._empty)]
+        for matrix in both:
+            matrix.data = values
+        return both
 
     def _dense_part(self, values: Floats) -> Floats:
         part = np.zeros(self.dense_rows * self.shape[1])

@@ -5,6 +5,8 @@ R = L^-1 B is as sparse as B, and only the Schur complement S = C - R'R is facto
 matrix. docs/internals.md has the formulas.
 """
 
+from itertools import combinations_with_replacement
+
 import numpy as np
 import scipy
 
@@ -20,7 +22,7 @@ class Factorisation:
         term = design.terms[0]
         weighted = a * weight
         d = np.zeros((term.levels, size, size)) + np.eye(size)
-        for i, j in zip(*np.tril_indices(size), strict=True):
+        for j, i in combinations_with_replacement(range(size), 2):
             d[:, i, j] += sum_by(term.level, weighted[i] * a[j], term.levels)
         self.l_inverse = _inverse_cholesky(d)
         self.log_determinant = -2 * float(np.log(np.einsum("lii->li", self.l_inverse)).sum())
@@ -35,15 +37,14 @@ class Factorisation:
         coupling = self.design.coupling
         products = self.leading[:, None] * weighted
         self.r_entries = sum_by(coupling.entry_of.ravel(), products.ravel(), len(coupling))
-        self.r = coupling.matrix(self.r_entries)
-        self.r_transposed = self.r.T
+        self.r, self.r_transposed = coupling.matrices(self.r_entries)
         schur = coupling.negative_gram(self.r_entries)
         of_c = (self.trailing[:, None] * weighted).ravel()
         np.add.at(schur.reshape(-1), self.design.trailing_place.ravel(), of_c)
         schur.flat[:: len(schur) + 1] += 1
-        self.cholesky = scipy.linalg.cholesky(
-            schur.T, lower=True, overwrite_a=True, check_finite=False
-        )
+        self.cholesky, fault = scipy.linalg.lapack.dpotrf(schur.T, lower=1, overwrite_a=1)
+        if fault:
+            raise np.linalg.LinAlgError
         self.log_determinant += 2 * float(np.log(np.diag(self.cholesky)).sum())
 
     def solve(self, right: Floats) -> Floats:
@@ -58,6 +59,8 @@ class Factorisation:
 
     def _blockwise(self, subscripts: str, values: Floats) -> Floats:
         """L^-1, or its transpose, times the values."""
+        if self.design.block_size == 1:
+            return np.asarray(values.T * self.l_inverse[:, 0, 0]).T
         stacked = values.reshape(*self.l_inverse.shape[:2], values.size // len(values))
         return np.asarray(np.einsum(subscripts, self.l_inverse, stacked).reshape(values.shape))
 
@@ -89,13 +92,10 @@ class Factorisation:
         s_inverse = lower + lower.T
         s_inverse.flat[:: design.trailing + 1] /= 2
         r_over_s = coupling.times(self.r_entries, s_inverse)
-        # The rows of R that belong to one level have the same places, one after another.
-        effect = coupling.row % design.block_size
-        length = np.diff(coupling.row_starts).take(coupling.row)
-        blocks = []
-        for j in range(design.block_size):
-            partner = self.r_entries.take(np.arange(len(coupling)) + (j - effect) * length)
-            blocks.append(sum_by(coupling.row, r_over_s * partner, design.leading))
+        blocks = [
+            sum_by(coupling.row, r_over_s * self.r_entries.take(partner), design.leading)
+            for partner in design.same_level
+        ]
         return s_inverse, r_over_s, blocks
 
     def level_covariances(self) -> list[Floats]:

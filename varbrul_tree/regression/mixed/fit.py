@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from varbrul_tree.base import Floats
+from varbrul_tree.base import Floats, Ints
 from varbrul_tree.regression.mixed.factorisation import Factorisation
 from varbrul_tree.regression.mixed.holding import holding
 from varbrul_tree.regression.mixed.laplace import Laplace
@@ -18,7 +18,7 @@ from varbrul_tree.regression.mixed.minimise import (
     minimise,
 )
 from varbrul_tree.regression.mixed.profiled import Profiled
-from varbrul_tree.regression.mixed.random_design import RandomDesign, RandomTerm
+from varbrul_tree.regression.mixed.random_design import RandomDesign, RandomTerm, merged_rows
 from varbrul_tree.regression.mixed.start import (
     ATTENUATION,
     axes_of,
@@ -32,6 +32,8 @@ from varbrul_tree.regression.solution import FitOptions, Solution, Variances
 CONVERGED = 1e-9
 """A fit stops when the next step is predicted to lower the deviance by less."""
 CONVERGED_FOR_A_TEST = 1e-3
+STEP = 1e-6
+"""For differences of an exact gradient."""
 
 
 Holding = Callable[[Criterion], Criterion]
@@ -58,14 +60,18 @@ def fit_mixed(
     if covariances is None:
         covariances = by_moments(standard, response.derivatives(x @ plain.beta), plain.sigma)
     rotations, thetas = zip(*map(axes_of, standard, covariances), strict=True)
-    design = RandomDesign([replace(t, z=r @ t.z) for t, r in zip(standard, rotations, strict=True)])
+    rotated = [replace(t, z=r @ t.z) for t, r in zip(standard, rotations, strict=True)]
+    engine = _by_laplace
+    if response.family.has_sigma:
+        row, rotated = merged_rows(rotated)
+        engine = partial(_by_profiling, row)
+    design = RandomDesign(rotated)
     transforms = [r @ m for r, m in zip(rotations, standardisers, strict=True)]
 
     held: Holding = _as_it_is
     if options.hold:
         place = order.index(options.hold.block)
         held = partial(holding, design, place, transforms[place], options.hold)
-    engine = _by_profiling if response.family.has_sigma else _by_laplace
     solution, modes = engine(design, x, response, plain, np.concatenate(thetas), options, held)
     spreads = modes.factorisation.level_covariances() if options.covariance else None
 
@@ -146,6 +152,7 @@ def _by_laplace(
 
 
 def _by_profiling(
+    row: Ints,
     design: RandomDesign,
     x: Floats,
     response: Response,
@@ -156,7 +163,7 @@ def _by_profiling(
 ) -> tuple[Solution, _Modes]:
     # Fitting the residuals is the same, and keeps more digits.
     residuals = replace(response, total=response.total - response.count * (x @ plain.beta))
-    profiled = Profiled(design, x, residuals, options.reml)
+    profiled = Profiled(design, row, x, residuals, options.reml)
     found = minimise(
         held(profiled), theta, design.is_diagonal, lambda: np.zeros((0, 0)), _tolerance(options)
     )
@@ -179,13 +186,14 @@ def _by_profiling(
 def _sensitivity(profiled: Profiled, theta: Floats, sigma: float) -> Floats:
     point = np.append(theta, sigma)
     units = np.append(np.maximum(1, np.abs(theta)), sigma)
-    columns = []
-    slopes = []
-    for step in np.diag(1e-4 * units):
-        above = profiled.unprofiled(point + step)
-        below = profiled.unprofiled(point - step)
-        columns.append((above[0] - below[0]) * units / 2e-4)
-        slopes.append((above[1] - below[1]) / 2e-4)
+    columns: list[Floats] = []
+    slopes: list[Floats] = []
+    here = profiled.unprofiled(point)
+    # Sigma first, since it needs nothing worked out again.
+    for step in np.diag(STEP * units)[::-1]:
+        there = profiled.unprofiled(point + step)
+        columns.insert(0, (there[0] - here[0]) * units / STEP)
+        slopes.insert(0, (there[1] - here[1]) / STEP)
     values, vectors = np.linalg.eigh((np.array(columns) + np.transpose(columns)) / 2)
     curved = values > 1e-8
     directions = vectors[:, curved] * np.sqrt(2 / values[curved])

@@ -11,7 +11,7 @@ from varbrul_tree.regression.mixed.random_design import RandomDesign
 from varbrul_tree.regression.response import Response
 
 SETTLED = 1e-13
-"""The modes are found when a Newton step would lower the penalised deviance by less."""
+"""The modes are found when the next Newton step should lower the penalised deviance by far less."""
 
 
 class Laplace:
@@ -76,6 +76,7 @@ class Laplace:
                 a = derivatives.centred(self.a)
                 self.factorisation = Factorisation(design, a, derivatives.weight)
                 step = self.factorisation.solve(residual)
+            before = decrement
             decrement = float(step @ residual)
             change = design.times(self.a, step)
             if decrement > 1e-4 and np.abs(change).max() > 0.5:
@@ -84,7 +85,8 @@ class Laplace:
                 change *= length
             self.u = self.u + step
             eta += change
-            if decrement < SETTLED * max(1, len(eta) / 1000):
+            shrinking = min(30 * decrement / before, 1) if before < np.inf else 1
+            if decrement * shrinking < SETTLED * max(1, len(eta) / 1000):
                 break
         return eta
 

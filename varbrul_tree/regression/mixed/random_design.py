@@ -1,12 +1,14 @@
 """The random part of a model as a sparse matrix, A = Z Lambda(theta), for effects of variance 1."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
+import pandas as pd
 import scipy
 
-from varbrul_tree.base import Floats, Ints, sum_by
+from varbrul_tree.base import Floats, Ints, sorted_rows, sum_by
 from varbrul_tree.regression.mixed.coupling import Coupling
 from varbrul_tree.regression.mixed.structure import UNSTRUCTURED, Structure
 
@@ -73,6 +75,15 @@ class RandomDesign:
             in_leading = self.column[: self.block_size, None]
             self.coupling = Coupling(in_leading, in_trailing, (self.leading, self.trailing))
 
+    @cached_property
+    def same_level(self) -> list[Ints]:
+        """For each leading effect: from each entry of the coupling, to that effect's entry for the
+        same level and column. The rows of one level have the same places, one after another."""
+        row = self.coupling.row
+        length = np.diff(self.coupling.row_starts).take(row)
+        first = np.arange(len(row)) - row % self.block_size * length
+        return [first + effect * length for effect in range(self.block_size)]
+
     def factor(self, theta: Floats) -> Floats:
         """The blocks T of all terms, along the diagonal of one matrix."""
         factor = np.zeros((len(self.z), len(self.z)))
@@ -99,3 +110,11 @@ class RandomDesign:
     def by_theta(self, per_slot: Floats) -> Floats:
         """For each j, the sum of dA/dtheta_j times a matrix given at A's own places."""
         return sum_by(self.theta_at, (self.z @ per_slot.T)[self.places], self.thetas)
+
+
+def merged_rows(terms: Sequence[RandomTerm]) -> tuple[Ints, list[RandomTerm]]:
+    """Each row's number among the distinct rows, and the terms with those alone."""
+    keys = [term.level for term in terms]
+    keys += [pd.factorize(z)[0] for term in terms for z in term.z if np.ptp(z)]
+    row, example = sorted_rows(keys, len(keys[0]))
+    return row, [replace(term, level=term.level[example], z=term.z[:, example]) for term in terms]
