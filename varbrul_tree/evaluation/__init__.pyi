@@ -1,2 +1,2 @@
 # What other packages may use. Each name loads on first use.
-from .groups import GroupComparison as GroupComparison
+from .group_comparison import GroupComparison as GroupComparison
