@@ -44,6 +44,7 @@ from .data.files.read import read as read
 from .data.files.write import save_data as save_data
 from .data.variables import Variables as Variables
 from .evaluation.compare import compare as compare
+from .evaluation.distances import grammar_distances as grammar_distances
 from .evaluation.groups import compare_groups as compare_groups
 from .evaluation.mupdar import mupdar as mupdar
 from .evaluation.predict import add_predictions as add_predictions

@@ -97,6 +97,7 @@ def test_two_types_cannot_share_a_tag():
 
 SINCE_FORMAT_1 = {
     "toss_coin",
+    "grammar_distances",
     "rate_table",
     "marginal_means",
     "contrasts",

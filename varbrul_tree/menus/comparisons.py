@@ -61,3 +61,9 @@ def choose_speaker(desk: Desk) -> None:
 def compare_groups(desk: Desk) -> None:
     with_predictors(desk)
     Form(desk, "compare_groups", **fixed_threshold(desk), **simulation(desk)).ask("by").run()
+
+
+def grammar_distances(desk: Desk) -> None:
+    with_predictors(desk)
+    form = Form(desk, "grammar_distances", **fixed_threshold(desk))
+    form.with_settings("seed").ask("by", "shuffles").run()

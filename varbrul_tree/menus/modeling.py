@@ -5,7 +5,13 @@ from functools import partial
 
 from varbrul_tree.base import require
 from varbrul_tree.menus.change import change_over_time
-from varbrul_tree.menus.comparisons import choose_speaker, compare, compare_groups, compare_nested
+from varbrul_tree.menus.comparisons import (
+    choose_speaker,
+    compare,
+    compare_groups,
+    compare_nested,
+    grammar_distances,
+)
 from varbrul_tree.menus.console.choices import numbered
 from varbrul_tree.menus.desk import Desk
 from varbrul_tree.menus.fitting import change_one_thing, fit
@@ -153,6 +159,13 @@ MODELING = Menu(
                 "compare groups of speakers",
                 "One model per community, and tests of the differences.",
                 compare_groups,
+            ),
+            Entry(
+                25,
+                "distances between grammars",
+                "How far apart are the groups' constraints, and is that more than chance (VADIS)?",
+                grammar_distances,
+                name="distances",
             ),
             Entry(
                 18,

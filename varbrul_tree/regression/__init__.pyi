@@ -4,6 +4,7 @@ from .cells import FAMILIES as FAMILIES
 from .cells import Cells as Cells
 from .cells import encode as encode
 from .cumulative import Cumulative as Cumulative
+from .design import Contrasts as Contrasts
 from .display import Layout as Layout
 from .display import weight_heading as weight_heading
 from .effects import PER_UNIT as PER_UNIT
@@ -53,6 +54,7 @@ from .strata import Strata as Strata
 from .strata import Variation as Variation
 from .summary import starred as starred
 from .terms import INTERCEPT as INTERCEPT
+from .terms import Basis as Basis
 from .terms import Factor as Factor
 from .terms import Linear as Linear
 from .terms import Term as Term

@@ -119,6 +119,7 @@ _EVERY = [
     Command("check_model", Gives.RESULT, _VARIABLES, "Before fitting"),
     Command("compare", Gives.RESULT, _VARIABLES, "Models side by side"),
     Command("compare_groups", Gives.RESULT, _VARIABLES, "Compare groups"),
+    Command("grammar_distances", Gives.RESULT, _VARIABLES, "Distances between grammars"),
     Command("mupdar", Gives.RESULT, _VARIABLES, "MuPDAR"),
     Command("change_over_time", Gives.RESULT, _VARIABLES, "Change over time"),
     Command("interaction_tests", Gives.RESULT, _FITTED, "Interaction tests"),
