@@ -64,6 +64,9 @@ RATES = {
     "leader": Rate("The comparison's leader is clearly ahead of the baseline", 0.06),
     "curve": Rate("A straight change is called bent", 0.08, 0.10),
     "constant rate": Rate("Contexts are said to change at different rates", 0.08, 0.11),
+    "grammars": Rate("Some two of a few random groups are said to differ in grammar", 0.08),
+    "grammars at other rates": Rate("Groups that differ only in their rate are", 0.08),
+    "like speakers": Rate("Single speakers are said to differ in an effect", 0.08),
     "change covers": Rate("95% intervals cover a rate of change", 0.90, at_least=True),
     "effects cover": Rate("95% intervals cover an effect", 0.90, at_least=True),
     "rates cover": Rate("95% intervals cover a plotted rate", 0.90, at_least=True),
@@ -74,6 +77,8 @@ RATES = {
     "ordinal finds style": Rate("Ordinal finds 0.5 within 16 speakers", 0.75, None, True),
     "tree finds sex": Rate("A tree finds 1.2 between two groups of 20", 0.75, None, True),
     "tree finds style": Rate("A tree finds 1.0 within 16 speakers", 0.85, None, True),
+    "unlike grammars": Rate("Distances find 1.5 in one of two groups of 10", 0.75, None, True),
+    "unlike speakers": Rate("20 speakers are found to differ by an SD of 0.6", 0.75, None, True),
 }
 
 CONTINUOUS = {"response": "continuous"}
@@ -172,6 +177,17 @@ DESIGNS = {
         *VARIANTS,
         Design(20, 0.8, 0, oddity="blank speakers"),
         Design(20, 0.8, 0, oddity="blank speakers", **CONTINUOUS),
+    ],
+    "grammars": [
+        *beside([Design(12, 0.8, 0.6), Design(18, social="class", **CONTINUOUS)], stress=1),
+        Design(12, 0.8, 0.6, social="style", effects={"stress": 1}),
+        Design(16, effects={"stress": 1, "sex": 1.5}),
+    ],
+    "unlike_grammars": [Design(10, effects={"style": 1.5})],
+    "single_speakers": [
+        Design(12, 0.8, 0, within="following", tokens=(10, 60)),
+        Design(20, 0.8, 0.6),
+        Design(40, 0.8, 0),
     ],
     "change": [Design(12, 0.8, 0.6), Design(20, tokens=(10, 100))],
     "comparison": [Design(8), Design(20), *beside([Design(8), Design(20)], stress=1)],

@@ -4,6 +4,7 @@ happened under grouped inference and under classic; or the share of intervals th
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 import varbrul_tree as vt
 from benchmarks.simulated import SOCIAL
@@ -179,3 +180,32 @@ def change(design, seed):
         "constant rate": tuple(each.rates[design.within].p < LEVEL for each in both),
         "change covers": tuple(low[0] < 0 < high[0] for low, high in ends),
     }
+
+
+def _grammars_differ(data, design, by, seed):
+    """Some pair is named just if the overall verdict is that they differ. With 20 shuffles, chance
+    gives that in 1 study of 21."""
+    variables = design.variables([name for name in ("style", "stress", "rate") if name != by])
+    found = vt.grammar_distances(data, variables, by, shuffles=20, trees=1, seed=seed)
+    return found.p < LEVEL or bool(found.differing), np.nan
+
+
+def grammars(design, seed):
+    """The groups are the levels of the design's social predictor, which may be style."""
+    name = "grammars at other rates" if design.social in design.effects else "grammars"
+    return {name: _grammars_differ(design.study(seed), design, design.social, seed)}
+
+
+def unlike_grammars(design, seed):
+    """The second group lacks the design's effects."""
+    first = design.study(seed).assign(variety="first")
+    second = replace(design, effects={}).study(seed + 50_000).assign(variety="second")
+    data = pd.concat([first, second])
+    data["speaker"] = data["variety"] + data["speaker"].astype(str)
+    return {"unlike grammars": _grammars_differ(data, design, "variety", seed)}
+
+
+def single_speakers(design, seed):
+    variables = design.variables([design.within])
+    ((_, test),) = vt.compare_groups(design.study(seed), variables, "speaker").differences
+    return {"unlike speakers" if design.slope_sd else "like speakers": (test.p < LEVEL, np.nan)}
