@@ -100,6 +100,7 @@ SINCE_FORMAT_1 = {
     "pseudonymise",
     "save_key",
     "set_labels",
+    "grammar_distances",
     "rate_table",
     "plan_report",
     "exclude_where",
