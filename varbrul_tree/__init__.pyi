@@ -29,12 +29,17 @@ from .data.adjust.structure import toss_coin as toss_coin
 from .data.describe.associations import associations as associations
 from .data.describe.coding import coding_check as coding_check
 from .data.describe.figures import plot_rates as plot_rates
+from .data.describe.number_figures import plot_boxes as plot_boxes
+from .data.describe.number_figures import plot_histogram as plot_histogram
+from .data.describe.number_figures import plot_qq as plot_qq
 from .data.describe.overview import describe as describe
 from .data.describe.overview import distribution as distribution
 from .data.describe.overview import list_tokens as list_tokens
 from .data.describe.rates import crosstab as crosstab
 from .data.describe.rates import marginals as marginals
 from .data.describe.rates import speaker_rates as speaker_rates
+from .data.describe.share_figures import plot_mosaic as plot_mosaic
+from .data.describe.share_figures import plot_variants as plot_variants
 from .data.describe.simple_tests import chi_squared as chi_squared
 from .data.describe.simple_tests import t_test as t_test
 from .data.files.read import example as example
@@ -56,6 +61,8 @@ from .regression.check import check_model as check_model
 from .regression.influence import speaker_influence as speaker_influence
 from .regression.interactions import interaction_tests as interaction_tests
 from .regression.nested import compare_nested as compare_nested
+from .regression.normality import plot_qq_random as plot_qq_random
+from .regression.normality import plot_qq_residuals as plot_qq_residuals
 from .regression.predicted import plot_predicted as plot_predicted
 from .regression.recipes import one_level as one_level
 from .regression.recipes import regress as regress
@@ -68,6 +75,7 @@ from .results.result import Display as Display
 from .results.result import details as details
 from .results.saving import save_figure as save_figure
 from .results.saving import save_tables as save_tables
+from .results.styling import style_figure as style_figure
 from .session.replaying import replay as replay
 from .session.session import Session as Session
 from .session.write_up import write_report as write_report
@@ -79,6 +87,7 @@ from .tree_search.one_outcome.prindt import prindt as prindt
 from .trees.ctree import ctree as ctree
 from .trees.forest import forest as forest
 from .trees.leaves import leaf_profile as leaf_profile
+from .trees.partial_dependence import plot_partial_dependence as plot_partial_dependence
 
 __version__: str
 from .data.describe.rate_table import rate_table as rate_table

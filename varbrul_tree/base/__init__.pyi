@@ -20,8 +20,11 @@ from .atomic import require_usable_name as require_usable_name
 from .atomic import write_file as write_file
 from .atomic import write_private as write_private
 from .chart import BLACK as BLACK
+from .chart import PAGE_HEIGHT as PAGE_HEIGHT
+from .chart import PAGE_WIDTH as PAGE_WIDTH
 from .chart import Axis as Axis
 from .chart import Chart as Chart
+from .chart import Look as Look
 from .chart import Series as Series
 from .errors import UserError as UserError
 from .errors import require as require

@@ -17,10 +17,13 @@ from .describe.associations import dependence as dependence
 from .describe.figures import COLOUR as COLOUR
 from .describe.figures import MOST_COLOURS as MOST_COLOURS
 from .describe.figures import MOST_ON_AN_AXIS as MOST_ON_AN_AXIS
+from .describe.figures import MOST_PANELS as MOST_PANELS
 from .describe.figures import bars_note as bars_note
+from .describe.figures import dots_note as dots_note
 from .describe.figures import groups_of as groups_of
 from .describe.figures import response_axis as response_axis
 from .describe.figures import with_interval as with_interval
+from .describe.number_figures import qq_plot as qq_plot
 from .describe.overview import MISSING as MISSING
 from .describe.overview import with_missing as with_missing
 from .describe.rate_table import rate_table as rate_table

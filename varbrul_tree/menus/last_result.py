@@ -13,7 +13,9 @@ from varbrul_tree.menus.crosstabs import REARRANGING, last_crosstab
 from varbrul_tree.menus.desk import Desk
 from varbrul_tree.menus.form import Form, asks
 from varbrul_tree.menus.menu import Entry
+from varbrul_tree.menus.restyling import last_figure
 from varbrul_tree.render import FIGURE_FORMATS, TABLE_FORMATS
+from varbrul_tree.results import figure_files
 from varbrul_tree.session import Applied, Gives
 
 TABLE_HELP = "The ending sets the format: .xlsx, .docx (Word), .tex, .html, .md, .csv or .tsv."
@@ -61,18 +63,22 @@ def _figures(desk: Desk) -> None:
         desk.run("plot", name=ask_figure(desk, names))
     if desk.ask.yes(
         "Save this figure?",
-        "As PNG, SVG or PDF. The plotting menu can also save it later, and its numbers.",
+        "As PNG, SVG or PDF. The plotting menu can also save it later, and its numbers. To change "
+        "its title, axes, size or colours first, answer no and type restyle.",
     ):
         save_figure(desk)
 
 
 def save_figure(desk: Desk) -> None:
-    require(desk.session.last_figure(), "There is no figure yet; draw one first.")
+    figure = last_figure(desk)
     path, overwrite = desk.ask.file_to_write(
         "Save the figure as?", "End the name in .png, .svg or .pdf.", "figure.png", FIGURE_FORMATS
     )
+    files = [*figure_files(figure, path)]
+    if files != [path]:  # its parts have names of their own, for which no leave was given
+        overwrite = any([*map(desk.ask.may_replace, files)])
     desk.run("save_figure", path=path, overwrite=overwrite)
-    open_in_viewer(desk, path)
+    open_in_viewer(desk, files[0])
 
 
 def open_in_viewer(desk: Desk, path: str) -> None:

@@ -10,10 +10,13 @@ from varbrul_tree.menus.fitting import ask_predictors
 from varbrul_tree.menus.form import Form, asks
 from varbrul_tree.menus.last_result import LAST_RESULT, TABLE_HELP, ask_figure, save_figure
 from varbrul_tree.menus.menu import Entry, Menu, under
+from varbrul_tree.menus.restyling import last_figure, restyle
 from varbrul_tree.menus.variables import speaker_column, with_response
 from varbrul_tree.models import Model, model_columns
+from varbrul_tree.regression import RegressionModel, as_regression
 from varbrul_tree.render import TABLE_FORMATS
 from varbrul_tree.results import figure_names
+from varbrul_tree.trees import ForestModel
 
 VARIABLE_ROLES = "y", "x", "colour", "across", "down"
 ROLES = "y", "x", "colour", "pooled", "across", "down", "points", "size", "lines", "reference"
@@ -84,8 +87,41 @@ def _of_model(desk: Desk) -> None:
     desk.run("plot", {"result": ("model", desk.state.model)}, name=name)
 
 
+def _model_if(desk: Desk, kind: type[Model]) -> Model | None:
+    model = desk.state.model and desk.state.fitted().model
+    return model if isinstance(model, kind) else None
+
+
+def _is_linear(desk: Desk) -> bool:
+    model = _model_if(desk, RegressionModel)
+    return bool(model and not model.sample.classes)
+
+
+def _is_mixed(desk: Desk) -> bool:
+    model = _model_if(desk, RegressionModel)
+    return bool(model and model.sample.variables.random)
+
+
+def _qq_random(desk: Desk) -> None:
+    groups = [effect.group for effect in as_regression(desk.state.fitted().model).fit.random]
+    form = Form(desk, "plot_qq_random")
+    if groups[1:]:
+        form.pick("group", desk.only(groups))
+    form.run()
+
+
+def _partial_dependence(desk: Desk) -> None:
+    if not (forest := _model_if(desk, ForestModel)):
+        raise UserError("Partial dependence needs a forest; type forest to grow one.")
+    names = {each.name for each in cast(ForestModel, forest).predictors}
+    form = Form(desk, "plot_partial_dependence").with_settings("seed")
+    if others := desk.only(names - {form.pick("predictor", desk.only(names))}):
+        form.pick("by", others)
+    form.run()
+
+
 def _save_numbers(desk: Desk) -> None:
-    require(desk.session.last_figure(), "There is no figure yet; draw one first.")
+    last_figure(desk)
     path, overwrite = desk.ask.file_to_write(
         "Save the plotted numbers as?", TABLE_HELP, "figure.xlsx", TABLE_FORMATS
     )
@@ -118,6 +154,36 @@ PLOTTING = Menu(
                 "A dot for each speaker, by age or year of birth.",
                 _apparent_time,
             ),
+            Entry(
+                12,
+                "histogram",
+                "How many tokens have each range of a measurement.",
+                asks("plot_histogram", "column", "by", "bar_width"),
+            ),
+            Entry(
+                13,
+                "box plots",
+                "A measurement's median and spread at each level of a factor.",
+                asks("plot_boxes", "column", "by", "colour"),
+            ),
+            Entry(
+                14,
+                "stacked bars",
+                "The shares of several variants at each level of a factor.",
+                asks("plot_variants", "column", "by"),
+            ),
+            Entry(
+                15,
+                "mosaic",
+                "Stacked bars that are as thick as their tokens are many.",
+                asks("plot_mosaic", "column", "by"),
+            ),
+            Entry(
+                16,
+                "Q-Q plot",
+                "Whether a measurement is normally distributed.",
+                asks("plot_qq", "column", "by"),
+            ),
         ),
         *under(
             "The model",
@@ -145,11 +211,39 @@ PLOTTING = Menu(
                 "Observed minus predicted; a pattern means that something is missing.",
                 asks("plot_residuals"),
             ),
+            Entry(
+                17,
+                "Q-Q plot of residuals",
+                "Whether a linear model's residuals are normally distributed.",
+                asks("plot_qq_residuals"),
+                shown=_is_linear,
+            ),
+            Entry(
+                18,
+                "Q-Q plot of random effects",
+                "Whether the speakers' or words' own effects are normally distributed.",
+                _qq_random,
+                shown=_is_mixed,
+            ),
+            Entry(
+                19,
+                "partial dependence",
+                "What a forest predicts across one predictor, or two.",
+                _partial_dependence,
+                shown=lambda desk: _model_if(desk, ForestModel),
+            ),
         ),
         *under(
             "The last figure",
             Entry(8, "save the figure", "As PNG, SVG or PDF.", save_figure),
             Entry(10, "save its numbers", "What is plotted, as a table.", _save_numbers),
+            Entry(
+                20,
+                "change its title, axes, size or colours",
+                "The last figure's title, axis labels, limits, size, greyscale or notes.",
+                restyle,
+                name="restyle",
+            ),
         ),
         *LAST_RESULT,
     ],

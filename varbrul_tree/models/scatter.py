@@ -17,23 +17,38 @@ from varbrul_tree.base import (
     Switch,
     counted,
     distinct_rows,
+    mean_by,
     public,
     require,
     sum_by,
 )
-from varbrul_tree.data import COLOUR, MOST_COLOURS, MOST_ON_AN_AXIS, Variables, columns, groups_of
+from varbrul_tree.data import (
+    COLOUR,
+    MOST_COLOURS,
+    MOST_ON_AN_AXIS,
+    MOST_PANELS,
+    Variables,
+    columns,
+    groups_of,
+)
 from varbrul_tree.models.model import Model
 from varbrul_tree.results import Plot
 
 PREFIX = "model: "
 DRAWN_AS = Choice(
-    "Raw shows every token. Means show the average y at each x.", options=["none", "raw", "means"]
+    "Raw shows every token. Means show the average y at each x; if x is a number with many "
+    "values, a line of means pools those that are near each other.",
+    options=["none", "raw", "means"],
 )
 AXIS = (
     "A column of the data or of the model. A binary y is plotted as the proportion of the "
     "application value."
 )
-MOST_PANELS = 36
+MOST_JOINED = 20
+"""A line through more means than this, or through means of a token or two, shows only noise."""
+FEWEST_TOKENS_OF_A_MEAN = 3
+BINS_OF_A_LINE = 10
+TOKENS_OF_A_BIN = 20
 
 
 def model_columns(model: Model) -> list[str]:
@@ -90,6 +105,19 @@ def collapsed(x: Floats, y: Floats, raw: bool) -> tuple[Floats, Floats, Floats]:
     tokens = sum_by(point, None, len(example))
     order = np.argsort(x[example], kind="stable")
     return x[example][order], (sum_by(point, y, len(example)) / tokens)[order], tokens[order]
+
+
+def _is_scattered(x: Floats) -> bool:
+    distinct = len(np.unique(x.round(12)))
+    return distinct > MOST_JOINED or distinct > max(2, len(x) / FEWEST_TOKENS_OF_A_MEAN)
+
+
+def _binned_means(x: Floats, y: Floats) -> tuple[Floats, Floats]:
+    """In bins of x that have about equal numbers of tokens."""
+    bins = int(np.clip(len(x) // TOKENS_OF_A_BIN, 2, BINS_OF_A_LINE))
+    edges = np.quantile(x, np.arange(1, bins) / bins)
+    group = np.unique(np.searchsorted(edges, x), return_inverse=True)[1]
+    return mean_by(group, x), mean_by(group, y)
 
 
 @public(
@@ -173,6 +201,8 @@ def scatterplot(
         for a in side_by_side
     ]
     series = []
+    is_binned = lines == "means" and not x_axis.levels and _is_scattered(xs)
+    notes = [f"Lines join the means of tokens with similar {x_axis.label}."] if is_binned else []
     for panel in range(len(titles)):
         here = row * len(side_by_side) + column == panel
         groups = [(label, style, here & (shade == style)) for style, label in enumerate(shades)]
@@ -180,11 +210,17 @@ def scatterplot(
             groups.append(("all", BLACK, here))
         for label, style, own in groups:
             for kind, how in (("line", lines), ("points", points)):
-                if how != "none" and own.any():
+                if how == "none" or not own.any():
+                    continue
+                if kind == "line" and is_binned:
+                    at, height = _binned_means(xs[own], ys[own])
+                    series.append(Series(kind, at, height, label, style, panel=panel))
+                else:
                     at, height, tokens = collapsed(xs[own], ys[own], how == "raw")
                     sizes = tokens if kind == "points" else None
                     series.append(Series(kind, at, height, label, style, sizes, panel=panel))
-    lost = every - len(data)
+    if lost := every - len(data):
+        notes.append(f"Left out for want of a value: {counted(lost, 'token')}.")
     return Plot(
         f"{y_axis.label} by {x_axis.label}".replace("proportion of", "Proportion of", 1),
         x_axis,
@@ -195,6 +231,6 @@ def scatterplot(
         len(side_by_side),
         diagonal=reference == "y = x",
         size=size,
-        notes=[f"Left out for want of a value: {counted(lost, 'token')}."] if lost else [],
+        notes=notes,
         private="raw" in (points, lines),
     )

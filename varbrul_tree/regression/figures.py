@@ -5,6 +5,7 @@ from itertools import compress
 import numpy as np
 
 from varbrul_tree.base import Axis, Series, listed, logistic, require
+from varbrul_tree.data import Ordinal
 from varbrul_tree.regression.display import Layout, weight_heading
 from varbrul_tree.regression.effects import applying, effect_labels
 from varbrul_tree.regression.marginal import held_alike, marginal
@@ -12,7 +13,7 @@ from varbrul_tree.regression.terms import Basis
 from varbrul_tree.results import Plot
 
 MOST_NAMED = 120
-MOST_LEVELS_NAMED = 50
+MOST_LEVELS_NAMED = 45
 """More do not fit a page."""
 MOST_BARS = 300
 POINTS_OF_A_CURVE = 60
@@ -61,6 +62,7 @@ def plot_modes(layout: Layout, group: str) -> Plot:
     order = first.ranking()
     places = np.arange(len(order)) * 1.0
     tokens = first.tokens[order]
+    names = [first.labels[i] for i in order]
     is_named = len(order) <= MOST_LEVELS_NAMED
     series = []
     for panel, found in enumerate(parts.values()):
@@ -68,12 +70,15 @@ def plot_modes(layout: Layout, group: str) -> Plot:
         low, high = (end[order] for end in found.estimates.interval())
         interval = (low, high) if np.isfinite(low).any() and len(order) <= MOST_BARS else None
         x, y = (modes, places) if is_named else (places + 1, modes)
-        series.append(Series("points", x, y, tokens=tokens, interval=interval, panel=panel))
+        texts = () if is_named else names
+        series.append(
+            Series("points", x, y, tokens=tokens, interval=interval, panel=panel, texts=texts)
+        )
     title = f"Random intercepts of {group}, for {layout.counting()}"
     value = Axis(layout.fit.family.scale, reference=0)
     axes = Axis(f"{group}, by rank"), value
     if is_named:
-        axes = value, Axis(group, [first.labels[i] for i in order])
+        axes = value, Axis(group, names)
     notes = ["Bars are 95% intervals, given the rest of the model."] if series[0].interval else []
     return Plot(title, *axes, series, panels=[*parts], across=min(len(parts), 4), notes=notes)
 
@@ -120,5 +125,6 @@ def plot_shares(layout: Layout) -> Plot:
         series,
         layout.counting(),
         stacked=True,
+        ordered=isinstance(layout.sample.outcome, Ordinal),
         notes=["Each bar is what all the tokens would have if they had that level."],
     )

@@ -6,9 +6,9 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from varbrul_tree.base import Axis, Column, Floats, Series, public, require, unique_names
+from varbrul_tree.base import Axis, Column, Floats, public, require, unique_names
 from varbrul_tree.data import MOST_COLOURS, MOST_ON_AN_AXIS
-from varbrul_tree.models import Model
+from varbrul_tree.models import QUANTILES_OF_LINES, SECOND_PREDICTOR, Model, prediction_plot
 from varbrul_tree.regression.cells import Cells
 from varbrul_tree.regression.design import Contrasts
 from varbrul_tree.regression.fit import Fit
@@ -19,7 +19,6 @@ from varbrul_tree.regression.terms import Basis, Factor, Values
 from varbrul_tree.results import Plot
 
 POINTS_OF_A_LINE = 30
-QUANTILES_OF_LINES = (0.1, 0.5, 0.9)
 
 
 @public(
@@ -27,11 +26,7 @@ QUANTILES_OF_LINES = (0.1, 0.5, 0.9)
         "The model's prediction is drawn across it, with the other predictors at their average.",
         "Which predictor?",
     ),
-    by=Column(
-        "A second predictor, to show an interaction.",
-        "With a line for each level of which other?",
-        other_than=["predictor"],
-    ),
+    by=SECOND_PREDICTOR,
 )
 def plot_predicted(model: Model, data: pd.DataFrame, predictor: str, by: str | None = None) -> Plot:
     """What a regression predicts across one predictor, or two, with 95% intervals.
@@ -53,39 +48,11 @@ def plot_predicted(model: Model, data: pd.DataFrame, predictor: str, by: str | N
     held = {by: np.array([*lines.values()])} if by else {}
     held[predictor] = xs
     found = Marginal(fit, _predictions(fit, held, cells)).on_response_scale()
-
-    series = []
-    for place, (variant, figures) in enumerate(found.items()):
-        for line, name in enumerate(lines):
-            y, low, high = np.reshape(figures, (3, len(lines), -1))[:, line]
-            # Variants take the colours, so the second predictor then takes panels.
-            label, style, panel = (variant, place, line) if variant else (name, line, 0)
-            if by or not levels:
-                band = None if levels else (low, high)
-                series.append(Series("line", xs, y, label, style, interval=band, panel=panel))
-            if levels:
-                series.append(
-                    Series("points", xs, y, label, style, interval=(low, high), panel=panel)
-                )
-    counting = model.sample.variables.counting()
-    y_axis = Axis(counting)
-    if model.sample.classes:
-        y_axis = Axis(f"probability of {counting}", limits=(0, 1))
     random = ", and random effects at 0" if fit.random else ""
     notes = [f"With 95% intervals; other predictors at their average{random}."]
     title = f"Predicted effect of {predictor}{f' by {by}' if by else ''}"
-    panels = [f"{by} = {name}" for name in lines] if by and fit.family.variants else [""]
-    return Plot(
-        title,
-        Axis(predictor, levels),
-        y_axis,
-        series,
-        counting if fit.family.variants else by or "",
-        panels,
-        min(len(panels), 3),
-        dodge=bool(levels),
-        notes=notes,
-    )
+    x = Axis(predictor, levels)
+    return prediction_plot(title, model.sample, x, xs, by, [*lines], found, notes)
 
 
 def _predictions(fit: Fit, by: Mapping[str, Floats], cells: Cells) -> Contrasts | Shares:

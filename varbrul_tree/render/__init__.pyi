@@ -10,7 +10,10 @@ from .formats import TABLE_FORMATS as TABLE_FORMATS
 from .guard import unguard as unguard
 from .html import html_fragment as html_fragment
 from .paper_chart import draw_chart as draw_chart
+from .paper_fonts import lacking_glyphs as lacking_glyphs
+from .paper_layout import chart_parts as chart_parts
 from .paper_tree import draw_tree as draw_tree
+from .paper_tree_parts import tree_parts as tree_parts
 from .picture import picture_bytes as picture_bytes
 from .spreadsheets import SEPARATORS as SEPARATORS
 from .spreadsheets import Row as Row

@@ -1,7 +1,6 @@
 """A chart drawn with matplotlib."""
 
-import math
-import textwrap
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,147 +10,206 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.patheffects import withStroke
 
-from varbrul_tree.base import BLACK, Chart, Series, printable
-from varbrul_tree.render.picture import COLOURS, DASHES, MARKERS, name_keys
+from varbrul_tree.base import BLACK, Chart, Floats, Series
+from varbrul_tree.render.paper_ink import DASHES, EDGE, Ink
+from varbrul_tree.render.paper_layout import TICK, Layout, shown
+from varbrul_tree.render.paper_page import GAP, MARGIN, write
+from varbrul_tree.render.paper_text import LABEL, SMALL, width_of, wrapped
 
-POINT_AREA = 28
+POINT_AREA = 24
 MANY_POINTS = 300
-HATCHES = ("", "///", "...", "\\\\\\", "xx", "--", "oo")
-"""They tell bands apart in greyscale."""
-
-
-def _look(style: int) -> tuple[str, str, Any]:
-    if style == BLACK:
-        return "black", "x", "-"
-    return COLOURS[style % len(COLOURS)], MARKERS[style % len(MARKERS)], DASHES[style % len(DASHES)]
-
-
-def _fill(text: str, width: float) -> str:
-    return textwrap.fill(printable(text), int(width), break_on_hyphens=False)
+GUIDE: dict[str, Any] = {"color": "#555555", "linestyle": ":", "linewidth": 0.9}
+BOLD = 1.15
+"""How much wider bold text is."""
 
 
 def draw_chart(chart: Chart, canvas: Canvas) -> None:
-    down = math.ceil(len(chart.panels) / chart.across)
-    width = max(5.2 if chart.across == 1 else 2.9, 0.2 * len(chart.x.levels)) * chart.across
-    row = 0.22 * (1 + 0.5 * chart.dodge)
-    height = (
-        max(1.2, row * len(chart.y.levels) + 0.5) if chart.horizontal else 3.4 if down == 1 else 2.3
-    )
-    names = [printable(level) for level in chart.x.levels]
-    upright = max(map(len, names), default=0) * 0.08 * len(names) > width / chart.across
-    extra_width = 0.075 * (
-        max(map(len, chart.y.levels), default=0) + max(map(len, chart.keys()), default=-6) + 12
-    )
-    canvas.set_size_inches(
-        width + extra_width, height * down + 0.9 + upright * 0.07 * max(map(len, names), default=0)
-    )
-    canvas.set_layout_engine("constrained")
-    grid = canvas.subplots(down, chart.across, sharex=True, sharey=True, squeeze=False)
-    for unused in grid.flat[len(chart.panels) :]:
-        unused.set_visible(False)
-    for number, (axes, title) in enumerate(zip(grid.flat, chart.panels, strict=False)):
-        axes.set_title(_fill(title, 11 * width / chart.across), fontsize=9)
-        _frame(chart, axes, names, upright)
-        for series in chart.series:
-            if series.panel == number:
-                _draw_series(chart, series, axes)
-    for axes in grid[-1]:
-        axes.set_xlabel(_fill(chart.x.label, 13 * width / chart.across))
-    for axes in grid[:, 0] if not chart.horizontal else ():
-        axes.set_ylabel(_fill(chart.y.label, 13 * height))
-    canvas.suptitle(_fill(chart.title, 11 * width), fontsize=10.5)
-    if chart.notes:
-        canvas.supxlabel(_fill(" ".join(chart.notes), 16 * width), fontsize=7.5, color="#444444")
-    if keys := chart.keys():
-        handles = [_key(chart, label, style) for label, style in keys.items()]
-        legend = canvas.legend(
-            handles,
-            ["-"] * len(keys),
-            title=printable(chart.legend),
-            loc="outside right center",
-            frameon=False,
-            ncols=1 + len(keys) // 17,
+    _Drawing(chart).on(canvas)
+
+
+class _Drawing:
+    def __init__(self, chart: Chart) -> None:
+        self.chart = chart
+        self.layout = Layout(chart)
+        self.styles = sorted({series.style for series in chart.series})
+        self.step = 0.0
+        """From one series to the next, along the categorical axis."""
+        if chart.dodge and self.styles[1:]:
+            self.step = 0.75 / max(len(self.styles), 2 if chart.horizontal else 4)
+
+    def on(self, canvas: Canvas) -> None:
+        layout = self.layout
+        samples = [*map(self._sample, self.chart.keys())]
+        layout.page.draw(canvas, layout.height, samples)
+        for place, panel in enumerate(layout.panels):
+            axes = self._frame(canvas, place)
+            left, top = layout.corner(place)
+            middle = left + layout.panel_width / 2
+            write(canvas, middle, top - GAP / 3, layout.headings[panel], SMALL, va="bottom")
+            for series in self.chart.series:
+                if series.panel == panel:
+                    self._series(axes, series)
+        foot = layout.page.head + layout.grid_height
+        middle = layout.left + layout.grid_width / 2
+        write(canvas, middle, foot + layout.under + GAP / 2, layout.x_label, LABEL)
+        middle = (layout.corner(0)[1] + foot) / 2
+        write(canvas, MARGIN, middle, layout.y_label, LABEL, rotation=90, rotation_mode="anchor")
+
+    def _frame(self, canvas: Canvas, place: int) -> Axes:
+        chart = self.chart
+        layout = self.layout
+        left, top = layout.corner(place)
+        box = np.array([left, -top - layout.panel_height, layout.panel_width, layout.panel_height])
+        box = box / np.tile([layout.width, layout.height], 2) + [0, 1, 0, 0]
+        axes = canvas.add_axes(tuple(box))
+        is_lowest = place + layout.across >= len(layout.panels)
+        for axis, is_named in ((axes.xaxis, is_lowest), (axes.yaxis, place % layout.across == 0)):
+            ticks = layout.ticks(along_x=axis is axes.xaxis)
+            axis.set_ticks([*ticks], [*ticks.values()] if is_named else [""] * len(ticks))
+        axes.tick_params(labelsize=SMALL, length=72 * TICK * 0.4, pad=72 * TICK * 0.4)
+        axes.tick_params("x", labelrotation=90 * layout.upright)
+        axes.set_xlim(layout.limits(along_x=True))
+        axes.set_ylim(layout.limits(along_x=False))
+        axes.xaxis.set_inverted(chart.x.reversed)
+        axes.yaxis.set_inverted(chart.horizontal or chart.y.reversed)
+        axes.grid(axis="x" if chart.horizontal else "y", color="#e3e3e3", linewidth=0.6)
+        if self.step:  # stripes show which marks belong to which level
+            stripe = axes.axhspan if chart.horizontal else axes.axvspan
+            for level in shown(chart.y if chart.horizontal else chart.x)[1::2]:
+                stripe(level - 0.5, level + 0.5, color="#f3f3f3", linewidth=0, zorder=0)
+        elif len(chart.y.levels) > 8 and all(each.kind == "points" for each in chart.series):
+            axes.grid(axis="y", color="#efefef", linewidth=0.5)  # to lead the eye from a name
+        axes.set_axisbelow(True)
+        if chart.diagonal:
+            axes.plot(layout.x_span, layout.x_span, **GUIDE)
+        for at, draw in ((chart.x.reference, axes.axvline), (chart.y.reference, axes.axhline)):
+            if at is not None:
+                draw(at, **GUIDE)
+        return axes
+
+    def _ink(self, series: Series) -> Ink:
+        return Ink(series.style, self.chart.look.greyscale)
+
+    def _fill(self, series: Series) -> dict[str, Any]:
+        return self._ink(series).fill(len(self.styles) if self.chart.ordered else 0)
+
+    @cached_property
+    def marks_lines(self) -> bool:
+        """Whether there are too many lines to tell apart by their dashes."""
+        kinds = {series.kind for series in self.chart.series}
+        return kinds == {"line"} and len(self.chart.keys()) > len(DASHES)
+
+    def _sample(self, label: str) -> Line2D | Patch:
+        own = {series.kind: series for series in self.chart.series if series.label == label}
+        series = next(iter(own.values()))
+        if own.keys() & {"bars", "boxes"}:
+            return Patch(**self._fill(series))
+        ink = self._ink(series)
+        line = ink.line(is_named=True) if "line" in own else {"linestyle": ""}
+        marker = ink.marker if own.keys() - {"line"} or self.marks_lines else {}
+        return Line2D([], [], markersize=POINT_AREA**0.5, **line, **marker)
+
+    def _series(self, axes: Axes, series: Series) -> None:
+        x = series.x
+        y = self.layout.y_places(series.y)
+        shift = (self.styles.index(series.style) - (len(self.styles) - 1) / 2) * self.step
+        if self.chart.horizontal:
+            y = y + shift
+        else:
+            x = x + shift
+        draw = {"bars": self._bars, "boxes": self._boxes, "line": self._line, "text": self._text}
+        draw.get(series.kind, self._points)(axes, series, x, y)
+
+    def _bars(self, axes: Axes, series: Series, x: Floats, y: Floats) -> None:
+        base = self.chart.base(series)
+        if self.chart.horizontal:
+            thickness = self.step or self.chart.thicknesses()[series.y.round().astype(int)]
+            axes.barh(y, x, thickness, base, **self._fill(series))
+        else:
+            fill = self._fill(series)
+            if not series.label:
+                fill["edgecolor"] = "white"
+            axes.bar(x, y, self.step or self.chart.bar_width(series), base, **fill)
+
+    def _boxes(self, axes: Axes, series: Series, x: Floats, y: Floats) -> None:
+        assert series.interval and series.quartiles
+        first, third = series.quartiles
+        thickness = 0.85 * self.step or 0.6
+        axes.hlines(y, *series.interval, color=EDGE, linewidth=0.8, zorder=1)
+        axes.barh(y, third - first, thickness, first, zorder=2, **self._fill(series))
+        for colour, width in (("white", 3), ("black", 1.4)):
+            axes.vlines(x, y - thickness / 2, y + thickness / 2, colour, linewidth=width, zorder=3)
+
+    def _line(self, axes: Axes, series: Series, x: Floats, y: Floats) -> None:
+        ink = self._ink(series)
+        marker: dict[str, Any] = (
+            ink.marker | {"markevery": max(1, len(x) // 5)} if self.marks_lines else {}
         )
-        name_keys(legend, keys)
+        line = ink.line(bool(series.label))
+        if self.crowded and series.style != BLACK:  # or it is lost among points of its colour
+            line["path_effects"] = [withStroke(linewidth=3, foreground="white")]
+        axes.plot(x, y, zorder=3.5, markersize=4, **line, **marker)
+        if series.interval:
+            band, along = (
+                (axes.fill_betweenx, y) if self.chart.horizontal else (axes.fill_between, x)
+            )
+            band(along, *series.interval, color=ink.colour, alpha=0.15, linewidth=0)
 
-
-def _key(chart: Chart, label: str, style: int) -> Line2D | Patch:
-    colour, marker, dashes = _look(style)
-    if chart.stacked:
-        return Patch(facecolor=colour, hatch=HATCHES[style % len(HATCHES)], edgecolor="white")
-    kinds = {series.kind for series in chart.series if series.label == label}
-    marker = marker if kinds - {"line"} else ""
-    return Line2D([], [], color=colour, marker=marker, linestyle=dashes if "line" in kinds else "")
-
-
-def _frame(chart: Chart, axes: Axes, names: list[str], upright: bool) -> None:
-    axes.set_xlim(chart.span(along_x=True))
-    axes.set_ylim(chart.span(along_x=False))
-    axes.xaxis.set_inverted(chart.x.reversed)
-    axes.yaxis.set_inverted(chart.horizontal or chart.y.reversed)
-    if names:
-        axes.set_xticks(range(len(names)), names, rotation=90 * upright)
-    if chart.y.levels:
-        axes.set_yticks(range(len(chart.y.levels)), [printable(level) for level in chart.y.levels])
-    axes.grid(axis="x" if chart.horizontal else "y", color="#e8e8e8", linewidth=0.6)
-    axes.set_axisbelow(True)
-    if chart.diagonal:
-        start = float(np.mean(axes.get_xlim()))
-        axes.axline((start, start), slope=1, color="#666666", linestyle=":", linewidth=1)
-    for reference, draw in ((chart.x.reference, axes.axvline), (chart.y.reference, axes.axhline)):
-        if reference is not None:
-            draw(reference, color="#666666", linestyle=":", linewidth=1)
-
-
-def _draw_series(chart: Chart, series: Series, axes: Axes) -> None:
-    colour, marker, dashes = _look(series.style)
-    x = series.x
-    y = series.y
-    if chart.dodge and len(styles := sorted({each.style for each in chart.series})) > 1:
-        shift = (styles.index(series.style) - (len(styles) - 1) / 2) * min(0.22, 0.7 / len(styles))
-        x, y = (x, y + shift) if chart.horizontal else (x + shift, y)
-    if series.kind == "bars" and chart.horizontal:
-        hatch = HATCHES[series.style % len(HATCHES)] if chart.stacked else ""
-        axes.barh(y, x, 0.7, chart.base(series), color=colour, hatch=hatch, edgecolor="white")
-    elif series.kind == "bars":
-        width = np.diff(x).min() if len(x) > 1 else 0.01
-        axes.bar(x, y, width, color=colour, edgecolor="white", linewidth=0.4)
-    elif series.kind == "text":
+    def _text(self, axes: Axes, series: Series, x: Floats, y: Floats) -> None:
         halo = [withStroke(linewidth=2.5, foreground="white")]
+        room = self.layout.panel_width
+        low, high = axes.get_xlim()
         for *place, text in zip(x, y, series.texts, strict=True):
+            text = wrapped(text, room / 2)
+            half = BOLD * width_of(text) / 2
+            at = room * (place[0] - low) / (high - low)
+            inwards = np.clip(at, half, room - half) - at
             axes.annotate(
-                printable(text),
+                text,
                 tuple(place),
+                (72 * inwards, 0),
+                textcoords="offset points",
                 ha="center",
                 va="center",
+                fontsize=SMALL,
                 weight="bold",
                 path_effects=halo,
                 zorder=4,
             )
-    elif series.kind == "line":
-        axes.plot(x, y, color=colour, linestyle=dashes, linewidth=1.4)
-        if series.interval:
-            axes.fill_between(x, *series.interval, color=colour, alpha=0.15, linewidth=0)
-    else:
+
+    @cached_property
+    def crowded(self) -> bool:
+        points = sum(len(each.x) for each in self.chart.series if each.kind == "points")
+        return points > MANY_POINTS and not any(each.interval for each in self.chart.series)
+
+    @cached_property
+    def typical_tokens(self) -> float:
+        every = [series.tokens for series in self.chart.series if series.tokens is not None]
+        return float(np.concatenate(every).mean())
+
+    def _points(self, axes: Axes, series: Series, x: Floats, y: Floats) -> None:
+        chart = self.chart
+        ink = self._ink(series)
         if series.interval:
             draw, at = (axes.hlines, y) if chart.horizontal else (axes.vlines, x)
-            draw(at, *series.interval, color=colour, linewidth=1.2)
-        many = sum(len(each.x) for each in chart.series if each.kind == "points") > MANY_POINTS
-        area = np.full(len(x), POINT_AREA / (3 if many else 1))
+            draw(at, *series.interval, color=ink.colour, linewidth=1.1)
+        is_faint = self.crowded or any(each.kind == "boxes" for each in chart.series)
+        usual = POINT_AREA / (2.5 if is_faint else 1) * min(1, self.layout.panel_width / 2.2)
+        area = np.full(len(x), usual)
         if chart.size and series.tokens is not None:
-            typical = np.mean(
-                np.concatenate([s.tokens for s in chart.series if s.tokens is not None])
-            )
-            area = (area * 2 * chart.size * series.tokens / typical).clip(6, 2500)
-        alpha = 0.4 if many else 0.75 if chart.size else 1
+            area = (area * 1.5 * chart.size * series.tokens / self.typical_tokens).clip(6, 900)
+        marker = ink.marker
+        colours = {"facecolors": marker["markerfacecolor"]}
+        if marker["marker"] != "x":
+            colours["edgecolors"] = ink.colour
         axes.scatter(
             x,
             y,
-            area,
-            colour,
-            marker=marker,
-            alpha=alpha,
-            linewidths=series.style == BLACK,
+            area if np.ptp(area if len(area) else 0) else area[:1],  # one size is drawn faster
+            marker=marker["marker"],
+            alpha=0.45 if is_faint else 0.75 if chart.size else 1,
+            linewidths=marker["markeredgewidth"],
             zorder=3,
             rasterized=len(x) > 5000,
+            **colours,
         )

@@ -1,54 +1,75 @@
-"""What all drawings for print share: their look, and how they become files."""
+"""How drawings for print become files."""
 
 import io
+import logging
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
-
-from varbrul_tree.base import printable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Canvas
-    from matplotlib.legend import Legend
-
 
 MOST_PIXELS_ACROSS = 16_000
-
-# Okabe and Ito's colours. Each goes with its own marker and dashes, for greyscale.
-COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#999999")
-MARKERS = "os^Dv<>PXph*"
-DASHES = ("-", "--", "-.", ":")
+MOST_PIXELS = 80_000_000
+FONT = "DejaVu Sans"
+"""It comes with matplotlib, and has IPA."""
 
 STYLE: dict[Any, Any] = {
-    "font.family": "DejaVu Sans",  # it comes with matplotlib, and has IPA
+    "font.family": FONT,
     "font.size": 9,
     "text.parse_math": False,
     "text.usetex": False,
-    "axes.formatter.useoffset": False,
+    "text.hinting": "no_hinting",  # so that text is as wide as it was measured to be
     "axes.spines.top": False,
     "axes.spines.right": False,
+    "hatch.linewidth": 0.5,
     "svg.fonttype": "none",
     "pdf.fonttype": 42,
 }
 
 
-def picture_bytes(draw: Callable[["Canvas"], None], suffix: str, dpi: int) -> bytes:
-    from matplotlib import rc_context
-    from matplotlib.figure import Figure as Canvas
+@contextmanager
+def quiet_fonts() -> Iterator[None]:
+    """Saving tells of missing glyphs, and a missing weight does not matter."""
+    logger = logging.getLogger("matplotlib.font_manager")
+    level = logger.level
+    logger.setLevel(logging.ERROR)
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not")
+            yield
+    finally:
+        logger.setLevel(level)
+
+
+def picture_bytes(pages: Sequence[Callable[["Canvas"], None]], suffix: str, dpi: int) -> bytes:
+    """Each of the `pages` draws one. Only a PDF can have several."""
+    from matplotlib import style
 
     out = io.BytesIO()
-    with rc_context(STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        canvas = Canvas()
-        draw(canvas)
-        sharpness = min(dpi, MOST_PIXELS_ACROSS / max(canvas.get_size_inches()))
-        canvas.savefig(
-            out, format=suffix[1:], dpi=sharpness, bbox_inches="tight", facecolor="white"
-        )
+    # The user's own matplotlibrc is set aside, since the layout is worked out for this style.
+    with style.context(["default", STYLE]), quiet_fonts():
+        if suffix == ".pdf":
+            from matplotlib.backends.backend_pdf import PdfPages
+
+            with PdfPages(out) as document:
+                for draw in pages:
+                    _save(draw, document, suffix, dpi)
+        else:
+            (draw,) = pages
+            _save(draw, out, suffix, dpi)
     return out.getvalue()
 
 
-def name_keys(legend: "Legend", labels: Iterable[str]) -> None:
-    """Given to a legend directly, a label that starts with _ would be hidden."""
-    for text, label in zip(legend.get_texts(), labels, strict=True):
-        text.set_text(printable(label))
+def _save(draw: Callable[["Canvas"], None], out: Any, suffix: str, dpi: int) -> None:
+    from matplotlib.figure import Figure as Canvas
+
+    from varbrul_tree.render.paper_fonts import lend_fonts
+
+    canvas = Canvas()
+    draw(canvas)
+    lend_fonts(canvas)
+    inches = canvas.get_size_inches()
+    sharpness = min(dpi, MOST_PIXELS_ACROSS / inches.max(), (MOST_PIXELS / inches.prod()) ** 0.5)
+    canvas.savefig(out, format=suffix[1:], dpi=sharpness, facecolor="white")

@@ -14,5 +14,6 @@ from .result import Listing as Listing
 from .result import Result as Result
 from .result import figures_of_parts as figures_of_parts
 from .result import listing as listing
+from .saving import figure_files as figure_files
 from .summary import NOT_ENOUGH as NOT_ENOUGH
 from .summary import Summary as Summary

@@ -10,6 +10,7 @@ from .encoding import Patterns as Patterns
 from .encoding import predictors_of as predictors_of
 from .figure import tree_figures as tree_figures
 from .forest import Forest as Forest
+from .forest_model import ForestModel as ForestModel
 from .gate import Gate as Gate
 from .grower import Grower as Grower
 from .outline import NO_SPLIT as NO_SPLIT

@@ -61,7 +61,7 @@ class TreeModel(Model, tag="tree_model"):
         return [self.shown.rules(display.decimals), *self.shown.as_drawn(display.decimals)]
 
     def figures(self, display: Display = STANDARD) -> Figures:
-        return {"tree": partial(TreeFigure, self.shown)}
+        return {"tree": partial(TreeFigure.of, self.shown)}
 
     def methods(self, display: Display = STANDARD) -> list[str]:
         order = cast(TreeRecipe, self.recipe).order_methods(self.sample)

@@ -30,6 +30,7 @@ from varbrul_tree.results import Plot
 
 MOST_COLOURS = 24
 MOST_ON_AN_AXIS = 200
+MOST_PANELS = 36
 COLOUR = Column("Each level gets its own colour and marker.", "Colour by which factor?")
 
 
@@ -72,6 +73,14 @@ def bars_note(groups: Iterable[str]) -> str:
     if named := listed(groups):
         return f"Bars are 95% intervals that allow for {named}."
     return "Bars are 95% intervals that take tokens as independent."
+
+
+def dots_note(unit: str, units: Ints, within: Sequence[str]) -> str:
+    """`units` has each dot's. A dot is called one unit only if no unit has two."""
+    if len(np.unique(units)) == len(units) or not within:
+        return f"Each dot is one {unit}, sized by tokens."
+    pooled = f"the tokens of one {unit} that have the same {listed(within)}"
+    return f"Each dot pools {pooled}, and is sized by their number."
 
 
 def response_axis(measures: Measures, name: str) -> Axis:
@@ -137,4 +146,4 @@ def plot_rates(
         names if names[1:] else [""],
         dodge=True,
         notes=notes,
-    )
+    ).turned_if_crowded()
