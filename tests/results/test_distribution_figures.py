@@ -136,3 +136,24 @@ def test_what_cannot_be_drawn_is_refused(draw, message):
     data = example("department_store")
     with pytest.raises(vt.UserError, match=message):
         draw(data, vt.regress(data, replace(STORE, predictors=["store"])))
+
+
+def test_the_menus_draw_each_and_ask_once_before_replacing_parts(typing):
+    run = typing(
+        "1, 2, interviews",
+        "3, duration, Enter, following style, Enter, Enter, speaker, Enter",
+        "one-level",
+        "6, 17",
+        "18",
+        "forest, 10, Enter, Enter, Enter",
+        "partial dependence, following, style",
+        "stacked bars, variant, speaker, Enter",
+        "restyle, height, 5",
+        "8, a.svg",
+        "8, a.svg",
+        "yes",
+    )
+    assert "Q-Q plot of the residuals of duration" in run
+    assert "Q-Q plot of the random effects of speaker" in run
+    assert "Partial dependence on following by style" in run
+    assert run.text.count("Replace ") == run.text.count("Replace a-1.svg") == 1

@@ -6,8 +6,9 @@ import subprocess
 import sys
 from contextlib import suppress
 
-from varbrul_tree.base import UserError, require
+from varbrul_tree.base import UserError, listed, require
 from varbrul_tree.menus.console import screen
+from varbrul_tree.menus.console.asking import Cancelled
 from varbrul_tree.menus.console.choices import as_named
 from varbrul_tree.menus.crosstabs import REARRANGING, last_crosstab
 from varbrul_tree.menus.desk import Desk
@@ -76,9 +77,17 @@ def save_figure(desk: Desk) -> None:
     )
     files = [*figure_files(figure, path)]
     if files != [path]:  # its parts have names of their own, for which no leave was given
-        overwrite = any([*map(desk.ask.may_replace, files)])
+        overwrite = _may_replace_parts(desk, files)
     desk.run("save_figure", path=path, overwrite=overwrite)
     open_in_viewer(desk, files[0])
+
+
+def _may_replace_parts(desk: Desk, files: list[str]) -> bool:
+    taken = [os.path.basename(file) for file in files if os.path.lexists(file)]
+    question = f"The figure is saved in {len(files)} parts. Replace {listed(taken, 4)}?"
+    if taken and not desk.ask.yes(question, "Their present content would be lost."):
+        raise Cancelled
+    return bool(taken)
 
 
 def open_in_viewer(desk: Desk, path: str) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 
-from matplotlib import font_manager
+from matplotlib import font_manager, rcParams
 from matplotlib.figure import Figure as Canvas
 from matplotlib.font_manager import FontProperties, fontManager
 from matplotlib.text import Text
@@ -31,8 +31,11 @@ def lacking_glyphs(texts: Iterable[str]) -> list[str]:
 
 
 def lend_fonts(canvas: Canvas) -> None:
+    """Within the style of one file, and before any of its pages is written."""
     for text in canvas.findobj(Text):
-        text.set_fontfamily(families(text.get_text()))
+        text.set_fontfamily(needed := families(text.get_text()))
+        if needed[1:]:  # it may be no TrueType font, so a PDF must hold its outlines
+            rcParams["pdf.fonttype"] = 3
 
 
 def _visible(text: str) -> set[str]:

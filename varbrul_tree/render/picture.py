@@ -46,30 +46,28 @@ def quiet_fonts() -> Iterator[None]:
 def picture_bytes(pages: Sequence[Callable[["Canvas"], None]], suffix: str, dpi: int) -> bytes:
     """Each of the `pages` draws one. Only a PDF can have several."""
     from matplotlib import style
-
-    out = io.BytesIO()
-    # The user's own matplotlibrc is set aside, since the layout is worked out for this style.
-    with style.context(["default", STYLE]), quiet_fonts():
-        if suffix == ".pdf":
-            from matplotlib.backends.backend_pdf import PdfPages
-
-            with PdfPages(out) as document:
-                for draw in pages:
-                    _save(draw, document, suffix, dpi)
-        else:
-            (draw,) = pages
-            _save(draw, out, suffix, dpi)
-    return out.getvalue()
-
-
-def _save(draw: Callable[["Canvas"], None], out: Any, suffix: str, dpi: int) -> None:
+    from matplotlib.backends.backend_pdf import PdfPages
     from matplotlib.figure import Figure as Canvas
 
     from varbrul_tree.render.paper_fonts import lend_fonts
 
-    canvas = Canvas()
-    draw(canvas)
-    lend_fonts(canvas)
+    out = io.BytesIO()
+    # The user's own matplotlibrc is set aside, since the layout is worked out for this style.
+    with style.context(["default", STYLE]), quiet_fonts():
+        canvases = [Canvas() for _ in pages]
+        for draw, canvas in zip(pages, canvases, strict=True):
+            draw(canvas)
+            lend_fonts(canvas)
+        if suffix == ".pdf":
+            with PdfPages(out) as document:
+                for canvas in canvases:
+                    document.savefig(canvas, dpi=_sharpness(canvas, dpi))
+        else:
+            (canvas,) = canvases
+            canvas.savefig(out, format=suffix[1:], dpi=_sharpness(canvas, dpi))
+    return out.getvalue()
+
+
+def _sharpness(canvas: "Canvas", dpi: int) -> float:
     inches = canvas.get_size_inches()
-    sharpness = min(dpi, MOST_PIXELS_ACROSS / inches.max(), (MOST_PIXELS / inches.prod()) ** 0.5)
-    canvas.savefig(out, format=suffix[1:], dpi=sharpness, facecolor="white")
+    return float(min(dpi, MOST_PIXELS_ACROSS / inches.max(), (MOST_PIXELS / inches.prod()) ** 0.5))

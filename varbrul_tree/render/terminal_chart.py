@@ -61,8 +61,6 @@ class _Panel:
         self.rows = np.full(len(chart.y.levels), len(self.styles))
         if chart.mosaic:
             self.rows = chart.thicknesses().round().clip(1).astype(int)
-        elif chart.horizontal and any((each.y % 1 > 0).any() for each in self.series):
-            self.rows *= 2  # as in a dendrogram, which has lines between its levels
         self.first_rows = np.cumsum(self.rows) - self.rows
         self.x_span = chart.span(along_x=True)
         self.y_span = chart.span(along_x=False)
