@@ -22,6 +22,7 @@ from varbrul_tree.data import (
     Measures,
     Variables,
     columns,
+    dots_note,
     groups_of,
     response_axis,
     with_interval,
@@ -59,15 +60,21 @@ def plot_apparent_time(
     values = values[known]
     shade, shades = groups_of(data[known], colour, MOST_COLOURS)
     series = []
+    dotted = [np.zeros(0, np.intp)]
     for style, label in enumerate(shades):
         own = shade == style
         dot, example = distinct_rows([who[own], pd.factorize(years[own])[0]], int(own.sum()))
+        dotted.append(who[own][example])
         tokens, mean, _ = with_interval(dot, values[own], measures.continuous)
         series.append(Series("points", years[own][example], mean, label, style, tokens))
         if trend := _trend(years[own], values[own], measures.continuous):
             series.append(Series("line", *trend, label, style))
     lost = left_out(int((~known).sum()), f"{time} or {speaker}")
-    notes = [f"Each dot is one {speaker}, sized by tokens.", *measures.notes, *lost]
+    notes = [
+        dots_note(speaker, np.concatenate(dotted), [*filter(None, [time, colour])]),
+        *measures.notes,
+        *lost,
+    ]
     return Plot(
         f"{variables.counting()} in apparent time",
         Axis(time),

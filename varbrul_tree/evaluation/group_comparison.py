@@ -88,6 +88,9 @@ class GroupComparison(Result):
             self._differences(),
         ]
 
+    def for_paper(self, display: Display = STANDARD) -> Sequence[Table]:
+        return self.tables(display)[1:]
+
     def _differing(self) -> list[str]:
         return [name for name, test in self.tested.tests.items() if test.p < self.threshold]
 

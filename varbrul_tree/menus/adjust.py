@@ -23,7 +23,7 @@ def _toss(desk: Desk) -> None:
 
 
 def _condition(form: Form) -> None:
-    is_number = columns.looks_continuous(form.desk.data[form.answers["column"]])
+    is_number = columns.looks_continuous(columns.column(form.desk.data, form.answers["column"]))
     ways = {"range": ["low", "high"], "value": ["levels"]}
     help = "A range takes all values between two ends."
     form.ask(

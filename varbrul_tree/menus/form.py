@@ -73,7 +73,11 @@ class Form:
         earlier = self.desk.earlier(self.action)
         if earlier is None or name not in earlier.arguments:
             return asking()
-        return self.desk.ask.keeping([earlier.arguments[name]], lambda: [asking()])[0]
+        then = earlier.arguments[name]
+        named = then if isinstance(then, list) else [then]
+        if isinstance(self[name], Column) and then and not {*named} <= {*self.desk.data}:
+            return asking()
+        return self.desk.ask.keeping([then], lambda: [asking()])[0]
 
     def _keep(self, name: str, answer: Any) -> None:
         if answer in (None, "", []):

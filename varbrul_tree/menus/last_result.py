@@ -6,14 +6,17 @@ import subprocess
 import sys
 from contextlib import suppress
 
-from varbrul_tree.base import UserError, require
+from varbrul_tree.base import UserError, listed, require
 from varbrul_tree.menus.console import screen
+from varbrul_tree.menus.console.asking import Cancelled
 from varbrul_tree.menus.console.choices import as_named
 from varbrul_tree.menus.crosstabs import REARRANGING, last_crosstab
 from varbrul_tree.menus.desk import Desk
 from varbrul_tree.menus.form import Form, asks
 from varbrul_tree.menus.menu import Entry
+from varbrul_tree.menus.restyling import last_figure
 from varbrul_tree.render import FIGURE_FORMATS, TABLE_FORMATS
+from varbrul_tree.results import figure_files
 from varbrul_tree.session import Applied, Gives
 
 TABLE_HELP = "The ending sets the format: .xlsx, .docx (Word), .tex, .html, .md, .csv or .tsv."
@@ -61,18 +64,30 @@ def _figures(desk: Desk) -> None:
         desk.run("plot", name=ask_figure(desk, names))
     if desk.ask.yes(
         "Save this figure?",
-        "As PNG, SVG or PDF. The plotting menu can also save it later, and its numbers.",
+        "As PNG, SVG or PDF. The plotting menu can also save it later, and its numbers. To change "
+        "its title, axes, size or colours first, answer no and type restyle.",
     ):
         save_figure(desk)
 
 
 def save_figure(desk: Desk) -> None:
-    require(desk.session.last_figure(), "There is no figure yet; draw one first.")
+    figure = last_figure(desk)
     path, overwrite = desk.ask.file_to_write(
         "Save the figure as?", "End the name in .png, .svg or .pdf.", "figure.png", FIGURE_FORMATS
     )
+    files = [*figure_files(figure, path)]
+    if files != [path]:  # its parts have names of their own, for which no leave was given
+        overwrite = _may_replace_parts(desk, files)
     desk.run("save_figure", path=path, overwrite=overwrite)
-    open_in_viewer(desk, path)
+    open_in_viewer(desk, files[0])
+
+
+def _may_replace_parts(desk: Desk, files: list[str]) -> bool:
+    taken = [os.path.basename(file) for file in files if os.path.lexists(file)]
+    question = f"The figure is saved in {len(files)} parts. Replace {listed(taken, 4)}?"
+    if taken and not desk.ask.yes(question, "Their present content would be lost."):
+        raise Cancelled
+    return bool(taken)
 
 
 def open_in_viewer(desk: Desk, path: str) -> None:

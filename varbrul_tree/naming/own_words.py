@@ -26,6 +26,7 @@ OWN_WORDS = _words("""
     Bark Brier Holm Kenward Nagelkerke Pearson Rao Roger Scott Tukey Wald Welch Wilson Yates
     Agresti Barr Bates Breiman Buschfeld Deshors Efron Gries Harrell Hay Hothorn Johnson Kroch
     Lobanov McCullagh Nearey Pillai Poplack Searle Sneller Stanley Strobl Szmrecsanyi Weihs
+    Friedman Gelman Grafmiller Liang Rosseel Westfall
 """)
 """One of these is taken for a name only where its place shows it, as in 'weight = heavy'."""
 

@@ -159,6 +159,31 @@ SOURCES = (
         "similarity modeling: a case study in World Englishes. Frontiers in Artificial "
         "Intelligence 2, 23.",
     ),
+    Source(
+        "",
+        "Gelman",
+        "Gelman, A. (2008). Scaling regression inputs by dividing by two standard deviations. "
+        "Statistics in Medicine 27, 2865–2873.",
+    ),
+    Source(
+        "",
+        "Self and Liang",
+        "Self, S. G. and Liang, K.-Y. (1987). Asymptotic properties of maximum likelihood "
+        "estimators and likelihood ratio tests under nonstandard conditions. Journal of the "
+        "American Statistical Association 82, 605–610.",
+    ),
+    Source(
+        "",
+        "Westfall and Young",
+        "Westfall, P. H. and Young, S. S. (1993). Resampling-Based Multiple Testing. New York: "
+        "Wiley.",
+    ),
+    Source(
+        "",
+        "Friedman",
+        "Friedman, J. H. (2001). Greedy function approximation: a gradient boosting machine. "
+        "Annals of Statistics 29, 1189–1232.",
+    ),
 )
 
 

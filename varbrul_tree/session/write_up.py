@@ -46,6 +46,9 @@ VIEWS = (
     "plot_predicted",
     "plot_observed",
     "plot_residuals",
+    "plot_qq_residuals",
+    "plot_qq_random",
+    "plot_partial_dependence",
 )
 
 WITH_TOKENS = Switch(
