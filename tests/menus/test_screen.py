@@ -53,6 +53,7 @@ REGRESSION = [
     *(f"main, 5, {keys}" for keys in ("21, 1, following", "21, 2, following, style")),
     *(f"main, 5, 22, {key}" for key in "123"),
     "main, 6, 2, style",
+    "main, 6, 12, duration",
     *(f"main, 6, {keys}" for keys in ("4", "5, style", "6", "7")),
     f"{VARIANTS}, 5, 2",
     "~birth_year",

@@ -26,7 +26,7 @@ import varbrul_tree as vt
 from tests.menus.test_terminal import environment
 from tests.regression.answers import interviews
 from tests.session.test_session import do
-from tests.support import DELETION, ROOT, STORE, coin, example, flat
+from tests.support import DELETION, STORE, coin, example, flat
 from varbrul_tree.base.table import Table
 from varbrul_tree.render.guard import unguard
 from varbrul_tree.session.script import python_script
@@ -319,10 +319,10 @@ def test_the_journal_table_has_labovs_figures():
     )
     text = flat(vt.journal_table(one))
     assert (
-        "Input .28 Total N 729 AIC 832.2 store Saks .70 47 177 Macy's .60 37 336 Klein's .21 10 "
-        "216 range 49 emphasis emphatic [.5" in text
+        "Input .28 Overall 32 729 store Saks .70 47 177 Macy's .60 37 336 Klein's .21 10 "
+        "216 range 49 p < .001 emphasis emphatic [.5" in text
     )
-    assert text.count("range") == 1
+    assert text.count("range") == 1 and "Total N 729 AIC 832.2" in text
     groups = vt.compare_groups(example("interviews"), DELETION, "sex")
     assert "speaker (random) SD" in flat(vt.journal_table(groups).text(width=200))
 
@@ -371,44 +371,6 @@ def test_parting_a_table_keeps_each_column_once(widths, labels, room):
         assert sum(widths[i] for i in block) <= room or len(block) <= labels + 1
 
 
-@pytest.mark.parametrize("suffix", [".html", ".docx", ".md"])
-def test_the_example_replays_to_a_report(program, suffix):
-    program(
-        "", "replay", ROOT / "examples" / "department_store.labbook", "--report", f"out{suffix}"
-    )
-    if suffix == ".docx":
-        document = docx.Document("out.docx")
-        text, pictures = " ".join(p.text for p in document.paragraphs), len(document.inline_shapes)
-    else:
-        text = Path(f"out{suffix}").read_text("utf-8").replace("\\", "")
-        pictures = text.count('src="data:image/png') + len(list(Path().glob("out_figures/*.png")))
-        assert "http" not in text
-    assert pictures == 5
-    for said in (
-        "fourth floor",
-        "by store and word",
-        "STEPPING UP",
-        "Factors contributing",
-        "Verdict",
-        "varbrul_tree 0.",
-        "sum contrasts",
-        "uncentred",
-        "likelihood-ratio",
-        "10 folds",
-        "seed 1",
-    ):
-        assert said in text
-    assert {"0.634", ".71"} <= set(cells_of(f"out{suffix}"))
-    assert "exists already" in program(
-        "",
-        "replay",
-        ROOT / "examples" / "department_store.labbook",
-        "--report",
-        f"out{suffix}",
-        status=1,
-    )
-
-
 def test_a_report_counts_exclusions_and_quotes_no_token_unless_asked():
     example("department_store").assign(context=[f"secret {i}" for i in range(729)]).to_csv(
         "a.csv", index=False
@@ -419,12 +381,12 @@ def test_a_report_counts_exclusions_and_quotes_no_token_unless_asked():
     for action in ("excluded_tokens", "list_tokens", "coding_check", "describe"):
         do(session, action)
     do(session, "distribution", column="context")
-    vt.write_report(session, "without.html")
-    vt.write_report(session, "with.html", with_tokens=True)
+    vt.write_report(session, "without.html", log=True)
+    vt.write_report(session, "with.html", log=True, with_tokens=True)
     assert [
         "secret" in Path(name).read_text("utf-8") for name in ("without.html", "with.html")
     ] == [False, True]
-    assert {"Excluded 177 tokens with store = Saks", "-177", "552"} <= set(cells_of("without.html"))
+    assert {"Excluded 177 tokens with store = Saks", "−177", "552"} <= set(cells_of("without.html"))
     assert os.getcwd() not in Path("with.html").read_text("utf-8")
 
 

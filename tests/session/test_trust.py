@@ -147,7 +147,7 @@ def test_a_malformed_step_is_named_with_its_fault(session, old, new, said):
 
 def reports(session):
     for with_tokens in (False, True):
-        vt.write_report(session, "report.md", with_tokens=with_tokens, overwrite=True)
+        vt.write_report(session, "report.md", log=True, with_tokens=with_tokens, overwrite=True)
         yield Path("report.md").read_text("utf-8")
 
 

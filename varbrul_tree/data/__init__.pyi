@@ -16,6 +16,7 @@ from .columns import codes_of as codes_of
 from .columns import column as column
 from .columns import constant_within as constant_within
 from .columns import has_level as has_level
+from .columns import levels_in as levels_in
 from .columns import looks_continuous as looks_continuous
 from .describe.associations import dependence as dependence
 from .describe.figures import COLOUR as COLOUR

@@ -188,7 +188,8 @@ class Comparison(Result):
             f"{self.sample.outcome.score_name} on held-out data ({self.method()}), each being "
             "refitted in "
             "every fold; intervals are from a paired bootstrap over the held-out units"
-            f"{widened}."
+            f"{widened}.",
+            *(f"The model {row.name} is {row.recipe.describe()}." for row in self.rows),
         ]
 
     def _plot(self) -> Plot:

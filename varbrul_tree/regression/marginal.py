@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from varbrul_tree.base import Floats
+from varbrul_tree.base import Floats, listed
 from varbrul_tree.regression.design import Contrasts
 from varbrul_tree.regression.fit import Estimates, Fit
 from varbrul_tree.regression.shares import Population, Shares, share_interval, shares
@@ -68,5 +68,5 @@ def marginal(
 
 
 def held_alike(fit: Fit) -> str:
-    random = ", and random effects are at 0" if fit.random else ""
-    return f"The levels of other factors count equally, other numbers are at their means{random}."
+    said = ["The levels of other factors count equally", "other numbers are at their means"]
+    return f"{listed([*said, 'random effects are at 0'] if fit.random else said)}."

@@ -20,6 +20,7 @@ from varbrul_tree.render.word_table import SIDEWAYS, SIZES, UPRIGHT, fitting, gr
 
 PICTURE_HEIGHT = 8.0
 """In inches."""
+LINE_OF_TEXT = 90
 DIAGRAM_WIDTH = 96
 """In characters."""
 LEGIBLE_SHRINKING = 0.5
@@ -39,7 +40,9 @@ def word_document(blocks: Sequence[Block]) -> bytes:
             case Heading(text, level):
                 document.add_heading(printable(text), level - 1)
             case Paragraph(text, kind):
-                document.add_paragraph(printable(text), kind.capitalize())
+                paragraph = document.add_paragraph(printable(text), kind.capitalize())
+                is_brief = len(text) < LINE_OF_TEXT and isinstance(blocks[place - 1], Heading)
+                paragraph.paragraph_format.keep_with_next = is_brief
             case Contents(headings):
                 for heading in headings:
                     line = document.add_paragraph(printable(heading.text), "Cell 10")

@@ -20,6 +20,7 @@ from varbrul_tree.base import (
     Text,
     UserError,
     counted,
+    listed,
     part,
     public,
     require,
@@ -27,7 +28,7 @@ from varbrul_tree.base import (
     sentences,
     silent,
 )
-from varbrul_tree.data import EXAMPLES, Adjusted
+from varbrul_tree.data import EXAMPLES, Adjusted, levels_in
 from varbrul_tree.regression import RegressionModel
 from varbrul_tree.render import Block, Heading, Paragraph, write_document
 from varbrul_tree.report import Draft, methods_paragraphs, with_citations
@@ -38,6 +39,8 @@ from varbrul_tree.session.session import Applied, Session
 from varbrul_tree.session.work import LEFT_OUT, Work, full_log
 
 REPORT_FORMATS = (".html", ".docx", ".md")
+MOST_PAGES_UNASKED = 3
+"""A longer figure goes in only if the user has drawn it. A tree then stands as an outline."""
 VIEWS = (
     "plot",
     "style_figure",
@@ -216,6 +219,13 @@ def _describe_data(draft: Draft, work: Work, tables: Sequence[str]) -> list[int]
             else:
                 said.append(work.text(_origin(entry, data)))
                 rows.append(["At the start", None, len(data)])
+        dataset = work.session.state.dataset(table)
+        if (variables := dataset.variables) and variables.random:
+            levels = {
+                g: len(levels_in(variables.factor(dataset.data, g))) for g in variables.random
+            }
+            sizes = listed(f"{count:,} levels of {group}" for group, count in levels.items())
+            said.append(work.text(f"The {len(dataset.data):,} tokens analysed have {sizes}."))
         counts = Table(
             f"Tokens of {work.text(table)} at each step", ["step", "change", "tokens"], rows
         )
@@ -227,7 +237,7 @@ def _origin(entry: Applied, data: pd.DataFrame) -> str:
     arguments = entry.step.arguments
     size = f"{counted(len(data), 'row')} and {counted(data.shape[1], 'column')}"
     if entry.step.action == "load_example":
-        return f"The data are an example: {EXAMPLES[arguments['name']]}. They have {size}."
+        return f"The example {arguments['name']} ({EXAMPLES[arguments['name']]}) has {size}."
     if "path" in arguments:
         return f"The file {Path(arguments['path']).name} has {size}."
     return f"The table {entry.step.output}, of {size}, was made from a result below."
@@ -249,7 +259,9 @@ def _add_result(draft: Draft, work: Work, number: int, views: Sequence[int]) -> 
         tables[:0] = work.for_paper(number)
     if not figures and figure_names(result):
         with suppress(UserError):
-            figures.append(plot(result, display=display))
+            figure = plot(result, display=display)
+            if len(figure.pages()) <= MOST_PAGES_UNASKED:
+                figures.append(figure)
     summary = result.summary(display)
     shown = [table for table in tables if work.may_show(number, [table])]
     drawn = [figure for figure in figures if work.may_show(number, figure.tables(), is_drawn=True)]
