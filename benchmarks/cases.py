@@ -24,14 +24,14 @@ NUMERIC_CORPUS = replace(CORPUS, predictors=[*FACTORS, "birth_year", "log_freque
 @dataclass(frozen=True)
 class Case:
     name: str
-    target: int | None
-    """How many times faster than R it should be."""
     data: Callable[[], pd.DataFrame]
     variables: vt.Variables
     ours: Callable[[pd.DataFrame, vt.Variables], object]
     peer: dict[str, Any]
     scale: float = 1
     """R runs part of a long loop, and its time is multiplied by this."""
+    rival: str = ""
+    """The fastest peer, if that is not R's usual one: "glmm" from PyPI, or a job of peer.R."""
 
 
 @cache
@@ -47,32 +47,24 @@ def corpus_file(
 
 
 def _search(
-    name: str,
-    target: int | None,
-    data: Any,
-    variables: vt.Variables,
-    shares: list[float],
-    alpha: float,
-    times: int,
+    name: str, data: Any, variables: vt.Variables, shares: list[float], alpha: float, times: int
 ) -> Case:
     def ours(data: pd.DataFrame, variables: vt.Variables) -> object:
         return vt.prindt(data, variables, large=shares[0], small=shares[1], alpha=alpha)
 
     peer = {"kind": "party", "shares": shares, "alpha": alpha, "times": times}
-    return Case(f"999 trees, {name}", target, data, variables, ours, peer, 999 / times)
+    return Case(f"999 trees, {name}", data, variables, ours, peer, 999 / times)
 
 
 REGRESS = partial(vt.regress, inference="classic")
 """The same job as lme4's."""
 
 
-def _mixed(
-    name: str, target: int | None, data: Any, variables: vt.Variables, ours: Any = REGRESS
-) -> Case:
+def _mixed(name: str, data: Any, variables: vt.Variables, ours: Any = REGRESS) -> Case:
     bars = (f"({' + '.join(['1', *variables.slopes.get(g, ())])} | {g})" for g in variables.random)
     formula = f"{variables.response} ~ {' + '.join([*variables.predictors, *bars])}"
     peer = {"kind": "glmer" if variables.application else "lmer", "formula": formula, "times": 5}
-    return Case(name, target, data, variables, ours, peer, 1 if variables.application else 1 / 5)
+    return Case(name, data, variables, ours, peer, 1 if variables.application else 1 / 5)
 
 
 def bundled_cases() -> Iterator[Case]:
@@ -82,14 +74,11 @@ def bundled_cases() -> Iterator[Case]:
         ["following", "morphology", "style", "sex"],
         random=["speaker", "word"],
     )
-    yield _mixed(
-        "mixed logistic, bundled interviews", None, lambda: vt.example("interviews"), deletion
-    )
+    yield _mixed("mixed logistic, bundled interviews", lambda: vt.example("interviews"), deletion)
     # Two curves at each SD; three fits against the line; two each in four kinds of resampling.
     refits = 2000 * (2 * len(SDS) + 3 + 2 * 4)
     yield Case(
         "change over time, bundled letters",
-        100,
         lambda: vt.example("letters"),
         vt.Variables("form", ["new"], ["clause", "year"], random=["author"]),
         lambda data, variables: vt.change_over_time(data, variables, "year"),
@@ -123,14 +112,13 @@ def public_cases(folder: Path) -> Iterator[Case]:
         ["PP"],
         all_but(dative(), "RealizationOfRecipient", "Speaker", "Verb"),
     )
-    yield (search := _search("zero.csv", 250, zero, pronouns, [0.08, 0.95], 0.01, 999))
-    yield _search("dative.csv", 80, dative, recipient, [0.35, 0.95], 0.05, 333)
+    yield (search := _search("zero.csv", zero, pronouns, [0.08, 0.95], 0.01, 999))
+    yield _search("dative.csv", dative, recipient, [0.35, 0.95], 0.05, 333)
     yield _search(
-        "100,000 tokens", 60, corpus(100_000, 400, 8_000), NUMERIC_CORPUS, [0.17, 0.95], 0.01, 30
+        "100,000 tokens", corpus(100_000, 400, 8_000), NUMERIC_CORPUS, [0.17, 0.95], 0.01, 30
     )
     yield Case(
         "4 x 999 regression trees, vowel.csv",
-        100,
         vowel,
         vt.Variables("target", predictors=all_but(vowel(), "target", "Nickname")),
         vt.prindt,
@@ -141,7 +129,6 @@ def public_cases(folder: Path) -> Iterator[Case]:
     structure = {"category": "ETH", "groups": groups, "alpha": 0.01}
     yield Case(
         "7,220 trees by speaker, zero.csv",
-        120,
         zero,
         pronouns,
         lambda data, variables: vt.optimise(
@@ -159,39 +146,41 @@ def public_cases(folder: Path) -> Iterator[Case]:
     yield replace(
         search,
         name="whole comparison (R: one search), zero.csv",
-        target=5,
         variables=replace(pronouns, random=["participant"]),
         ours=vt.compare,
     )
 
     spoken = replace(recipient.without(["Modality"]), random=["Speaker", "Verb"])
-    yield _mixed("mixed logistic, dative.csv", 100, dative, spoken)
-    yield _mixed("mixed logistic, 20,000 tokens", 300, corpus(), CORPUS)
-    yield _mixed(
-        "the same with a slope", 100, corpus(), replace(CORPUS, slopes={"speaker": ["style"]})
+    yield replace(_mixed("mixed logistic, dative.csv", dative, spoken), rival="glmm")
+    yield replace(_mixed("mixed logistic, 20,000 tokens", corpus(), CORPUS), rival="glmm")
+    sloped = replace(CORPUS, slopes={"speaker": ["style"]})
+    yield replace(
+        _mixed("mixed logistic with a slope, 20,000 tokens", corpus(), sloped), rival="glmmTMB"
     )
-    yield _mixed(
-        "mixed linear, 20,000 tokens",
-        5,
-        corpus(),
-        replace(CORPUS, response="duration", application=[]),
+    linear = replace(CORPUS, response="duration", application=[])
+    yield replace(_mixed("mixed linear, 20,000 tokens", corpus(), linear), rival="glmm")
+    forest = partial(vt.forest, inference="classic")
+    yield Case(
+        "forest with importance, dative.csv",
+        dative,
+        recipient,
+        forest,
+        {"kind": "ranger"},
+        rival="ranger",
     )
     variants = replace(
         CORPUS, response="variant", application=[], predictors=["following", "style", "sex"]
     )
-    ordinal = _mixed("mixed ordinal, 20,000 tokens (R: clmm)", 50, ranked, variants)
+    ordinal = _mixed("mixed ordinal, 20,000 tokens (R: clmm)", ranked, variants)
     yield replace(ordinal, peer=ordinal.peer | {"kind": "clmm", "order": ORDER}, scale=1)
     reference = str(folder.parent / "reference")
     several = {"kind": "tmb", "folder": reference, "groups": variants.random}
-    yield Case(
-        "mixed multinomial, 20,000 tokens (R: TMB)", 10, corpus(), variants, REGRESS, several
-    )
+    yield Case("mixed multinomial, 20,000 tokens (R: TMB)", corpus(), variants, REGRESS, several)
     deleted = vt.Variables(
         "DepVar", ["del"], ["Gram2", "PreSeg", "FolSeg", "Rate"], random=["Speaker", "Word"]
     )
     yield _mixed(
         "step-up/step-down (R: one fit), buckeye.rda",
-        1,
         file("field/buckeye.rda"),
         deleted,
         partial(vt.stepwise, inference="classic"),

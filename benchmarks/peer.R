@@ -39,6 +39,8 @@ glm_loop <- function() {
   }
 }
 
+package <- c(glmmTMB = "glmmTMB", ranger = "ranger", clmm = "ordinal")[job$kind]
+if (!is.na(package)) invisible(suppressWarnings(loadNamespace(package)))  # loading is not counted
 if (job$kind == "clmm") d[[job$response]] <- ordered(y, job$order)
 if (job$kind == "tmb") {  # compiling is not counted
   invisible(file.copy(file.path(job$folder, c("multinomial.R", "multinomial.cpp")), tempdir()))
@@ -52,6 +54,9 @@ seconds <- system.time(suppressMessages(switch(job$kind,
   glm = glm_loop(),
   clmm = ordinal::clmm(as.formula(job$formula), data = d),
   tmb = multinomial(reformulate(job$predictors, job$response), d, job$groups),
+  glmmTMB = glmmTMB::glmmTMB(as.formula(job$formula), d, binomial),
+  ranger = ranger::ranger(reformulate(job$predictors, job$response), d, num.trees = 500,
+    importance = "permutation", num.threads = 1),
   glmer = glmer(as.formula(job$formula), d, binomial),
   lmer = for (i in seq_len(job$times)) lmer(as.formula(job$formula), d, REML = FALSE)
 )))

@@ -1,9 +1,10 @@
-"""Time varbrul_tree beside R, and print the ratios.
+"""Time varbrul_tree beside its peers, and print the ratios.
 
     python benchmarks/run.py [--data FOLDER] [WORD ...]
 
 Words pick the rows whose names hold them, such as "zero" or "scale". Without the folder of public
-data sets, only the bundled examples are run. R needs party, lme4 and jsonlite.
+data sets, only the bundled examples are run. R needs party, lme4, glmmTMB, ordinal, TMB, ranger and
+jsonlite, and Python the package glmm.
 """
 
 import argparse
@@ -13,13 +14,16 @@ import statistics
 import subprocess
 import sys
 import time
+import warnings
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-ONE_CORE = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "LOKY_MAX_CPU_COUNT"], "1")
+ONE_CORE = dict.fromkeys(
+    ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS", "LOKY_MAX_CPU_COUNT"], "1"
+)
 ALL_CORES = dict(os.environ)
 os.environ.update(ONE_CORE)
 
@@ -46,32 +50,56 @@ def heading(*names: str) -> None:
     row(*["---"] * len(names))
 
 
-def against_r(case: cases.Case, answers: dict[str, float]) -> None:
+def in_r(case: cases.Case, kind: str) -> float:
     data, variables = case.data(), case.variables
+    tokens = select_tokens(data, variables, also=[*filter(None, [case.peer.get("speaker")])])
+    file = Path(cases.SCRATCH.name) / "peer.csv"
+    tokens.frame.to_csv(file, index=False)
+    job = {
+        **case.peer,
+        "kind": kind,
+        "response": variables.response,
+        "predictors": variables.predictors,
+    }
+    job |= {"file": str(file), "factors": list(tokens.frame.select_dtypes("category"))}
+    peer = subprocess.run(
+        ["Rscript", HERE / "peer.R", json.dumps(job)], check=True, stdout=subprocess.PIPE
+    )
+    return float(peer.stdout.split()[-1]) * case.scale
 
-    def our_times() -> list[float]:
-        times: list[float] = []
-        while sum(times) < 8:
-            started = time.process_time()
-            case.ours(data, variables)
-            times.append(time.process_time() - started)
-        return times
 
-    # Before R and after it, since a shared machine's speed drifts.
-    before = our_times()
-    also = [name for name in (case.peer.get("speaker"),) if name]
-    tokens = select_tokens(data, variables, also=also)
-    job = {**case.peer, "response": variables.response, "predictors": variables.predictors}
-    if (key := json.dumps(job)) not in answers:
-        file = Path(cases.SCRATCH.name) / "peer.csv"
-        tokens.frame.to_csv(file, index=False)
-        job |= {"file": str(file), "factors": list(tokens.frame.select_dtypes("category"))}
-        peer = subprocess.run(
-            ["Rscript", HERE / "peer.R", json.dumps(job)], check=True, stdout=subprocess.PIPE
+def cpu_times(work: Callable[[], object], seconds: float) -> list[float]:
+    times: list[float] = []
+    while sum(times) < seconds:
+        started = time.process_time()
+        work()
+        times.append(time.process_time() - started)
+    return times
+
+
+def in_glmm(case: cases.Case) -> float:
+    import glmm
+
+    tokens = select_tokens(case.data(), case.variables)
+    frame = tokens.frame.assign(**{case.variables.response: tokens.values})
+    options = {"family": "binomial"} if case.variables.application else {"reml": False}
+    with warnings.catch_warnings(action="ignore"):
+        return statistics.median(
+            cpu_times(partial(glmm.fit, frame, case.peer["formula"], **options), 3)
         )
-        answers[key] = float(peer.stdout.split()[-1]) * case.scale
-    ours, theirs = statistics.median(before + our_times()), answers[key]
-    row(case.name, ours, f"{theirs:,.1f}", f"{theirs / ours:,.0f}", case.target or "")
+
+
+def against_peers(case: cases.Case, fastest_only: bool) -> None:
+    ours = partial(case.ours, case.data(), case.variables)
+    # Before the peers and after them, since a shared machine's speed drifts.
+    before = cpu_times(ours, 2)
+    kinds = [case.rival] if fastest_only and case.rival else [case.rival, case.peer["kind"]]
+    theirs = {
+        kind: in_glmm(case) if kind == "glmm" else in_r(case, kind) for kind in filter(None, kinds)
+    }
+    seconds = statistics.median(before + cpu_times(ours, 2))
+    for kind, peer in theirs.items():
+        row(case.name, seconds, kind, peer, peer / seconds)
 
 
 def measured(job: str, file: Path, environment: Mapping[str, str] = os.environ) -> Run:
@@ -97,15 +125,15 @@ def mean(runs: list[Run], figure: str) -> float:
 
 
 def scale(folder: Path) -> None:
-    heading("Job", "100,000 tokens, s", "1,000,000 tokens, s", "Ratio", "Limit", "Peak GB")
+    heading("Job", "100,000 tokens, s", "1,000,000 tokens, s", "Ratio", "Peak GB")
     files = (
         cases.corpus_file(folder, 100_000, 400, 8_000),
         cases.corpus_file(folder, 1_000_000, 2_000, 20_000),
     )
-    for job, limit in {"load": 12, "crosstab": 12, "tree": 12, "search": 12, "mixed": 30}.items():
+    for job in ("load", "crosstab", "tree", "search", "mixed"):
         runs = in_turn(*(partial(measured, job, file) for file in files), rounds=3)
         small, large = (mean(each, "cpu") for each in runs)
-        row(job, small, large, large / small, limit, max(run["gigabytes"] for run in runs[1]))
+        row(job, small, large, large / small, max(run["gigabytes"] for run in runs[1]))
 
 
 def cores(folder: Path) -> None:
@@ -133,8 +161,8 @@ def start_up() -> None:
 
     pairs = [(seconds("-m", "varbrul_tree"), seconds("-c", "import pandas")) for _ in range(11)]
     ours, theirs = map(statistics.median, zip(*pairs, strict=True))
-    heading("Job", "Ours, s", "import pandas, s", "Ratio", "Limit")
-    row("first menu", ours, theirs, ours / theirs, 2)
+    heading("Job", "Ours, s", "import pandas, s", "Ratio")
+    row("first menu", ours, theirs, ours / theirs)
 
 
 def main() -> None:
@@ -142,6 +170,9 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("--data", type=Path, default=HERE.parents[1] / "shared" / "data")
+    parser.add_argument(
+        "--fastest", action="store_true", help="skip lme4 where it is not the fastest"
+    )
     parser.add_argument("words", nargs="*")
     given = parser.parse_args()
 
@@ -151,10 +182,9 @@ def main() -> None:
     public = given.data.is_dir()
     every = [*(cases.public_cases(given.data) if public else ()), *cases.bundled_cases()]
     if chosen := [case for case in every if wanted(case.name)]:
-        heading("Job", "Ours, CPU s", "R, CPU s", "Times faster", "Target")
-    answers: dict[str, float] = {}
+        heading("Job", "Ours, CPU s", "Peer", "Its CPU s", "Times faster")
     for case in chosen:
-        against_r(case, answers)
+        against_peers(case, given.fastest)
     if public and wanted("scale"):
         scale(given.data)
     if public and wanted("cores"):

@@ -73,7 +73,7 @@ def test_the_sentence_names_the_ends():
     table = vt.rate_table(example("department_store"), ["word", "store"], R)
     assert (
         table.summary().meaning[0]
-        == "It runs from 8% for fouRth with Klein's to 63% for flooR with Saks."
+        == "The rate runs from 8% for fouRth with Klein's to 63% for flooR with Saks."
     )
 
 

@@ -60,7 +60,9 @@ from .parameters import parameter as parameter
 from .parameters import parameters_of as parameters_of
 from .parameters import shared as shared
 from .progress import Progress as Progress
+from .progress import creeping as creeping
 from .progress import part as part
+from .progress import pulse as pulse
 from .progress import silent as silent
 from .stored import TAGGED as TAGGED
 from .stored import Stored as Stored

@@ -1,5 +1,6 @@
 """The whole argument, from the two fits to a sentence."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -13,8 +14,10 @@ from varbrul_tree.base import (
     SEED,
     Column,
     Count,
+    Floats,
     Number,
     Progress,
+    Switch,
     public,
     require,
     run_jobs,
@@ -26,6 +29,9 @@ from varbrul_tree.change.findings import SDS, Change
 from varbrul_tree.change.study import Study, estimates
 from varbrul_tree.data import GROUPED, INFERENCE, Variables, column, looks_continuous, sampled_by
 from varbrul_tree.regression import Regression, Tester, likelihood_ratio
+
+POOLING = 8
+"""A cubic through 31 means is about as precise as one mean of so many times the samples."""
 
 
 @public(
@@ -59,6 +65,11 @@ from varbrul_tree.regression import Regression, Tester, likelihood_ratio
     simulations=Count(
         "More give steadier p-values.", "How many simulations?", low=19, high=100_000
     ),
+    smooth=Switch(
+        "To find the SD that matches the deviance, pool the samples of all SDs in one smooth "
+        "curve. That is as precise as simulating each SD in full, and needs an eighth of the "
+        "samples."
+    ),
 )
 def change_over_time(
     data: pd.DataFrame,
@@ -69,6 +80,7 @@ def change_over_time(
     unit: str | bool | None = True,
     sd: float | None = None,
     simulations: int = 2000,
+    smooth: bool = True,
     seed: int = SEED.default,
     inference: str = INFERENCE.default,
     progress: Progress = silent,
@@ -119,10 +131,14 @@ def change_over_time(
         *(partial(resample.bootstrapped, study, both, by_unit) for by_unit in (False, True)),
         *(partial(resample.held_out_scores, study, both, by_unit) for by_unit in (False, True)),
     ]
-    seeded = zip(jobs, np.random.SeedSequence(seed).spawn(len(jobs)), strict=True)
+    per_sd = math.ceil(simulations / POOLING) if smooth else simulations
+    times = [per_sd] * (2 * len(SDS)) + [simulations] * (len(jobs) - 2 * len(SDS))
+    seeded = zip(jobs, times, np.random.SeedSequence(seed).spawn(len(jobs)), strict=True)
+    shares = np.cumsum([0, *times]) / sum(times)
     *trials, null, by_token, by_unit, tokens_out, units_out = run_jobs(
-        partial(_run, simulations), seeded, len(jobs), progress
+        _run, seeded, len(jobs), lambda done: progress(shares[round(done * len(jobs))])
     )
+    means = np.reshape([trial.by_curve.mean() for trial in trials], (2, -1))
     departures = {
         name: Departure(likelihood_ratio(line.fit, curve.fit), null.drop(i), tests.get(name))
         for i, (name, curve) in enumerate(rivals.items(), 1)
@@ -136,19 +152,26 @@ def change_over_time(
         rates=departures,
         held_out=(tokens_out, units_out),
         bootstrap=(by_token.drop(), by_unit.drop()),
-        mean_deviances=np.reshape([trial.by_curve.mean() for trial in trials], (2, -1)),
+        mean_deviances=_smoothed(means) if smooth else means,
         mixed_sds=mixed_sds,
         sd=noise,
         sd_was_set=sd is not None,
         simulations=simulations,
         degenerate=sum(each.degenerate for each in (*trials, null, by_token, by_unit)),
-        samples=simulations * (len(trials) + 3),
+        samples=per_sd * len(trials) + 3 * simulations,
         seed=seed,
     )
 
 
-def _run(times: int, job: tuple[Callable[..., Any], np.random.SeedSequence]) -> Any:
-    return job[0](times, np.random.default_rng(job[1]))
+def _run(job: tuple[Callable[..., Any], int, np.random.SeedSequence]) -> Any:
+    work, times, seed = job
+    return work(times, np.random.default_rng(seed))
+
+
+def _smoothed(means: Floats) -> Floats:
+    """For each curve, a cubic in the variance. A mean's noise grows with the SD."""
+    fits = (np.polynomial.Polynomial.fit(SDS**2, each, 3, w=1 / (0.3 + SDS)) for each in means)
+    return np.array([fit(SDS**2) for fit in fits])
 
 
 def _with_contexts(data: pd.DataFrame, variables: Variables, contexts: Sequence[str]) -> Variables:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
+from varbrul_tree.base import Progress, creeping
 from varbrul_tree.data import Sample
 from varbrul_tree.regression.assumption import Assumption
 from varbrul_tree.regression.bends import find_bends
@@ -17,7 +18,7 @@ from varbrul_tree.regression.significance import Significance
 from varbrul_tree.regression.statistics import Statistics
 from varbrul_tree.regression.summary import Digest
 from varbrul_tree.regression.terms import Term
-from varbrul_tree.regression.tester import Tester
+from varbrul_tree.regression.tester import PULSES_PER_FIT, Tester
 from varbrul_tree.regression.variant_display import VariantDigest, VariantLayout
 from varbrul_tree.results import Display
 
@@ -52,7 +53,9 @@ def digest_of(
     return _kind(layout.fit.family).digest(layout, tests, threshold, assumptions)
 
 
-def tested_assumptions(tester: Tester, terms: Sequence[Term]) -> tuple[Assumption, ...]:
-    return tuple(
-        each for check in _kind(tester.cells.family).checks for each in check(tester, terms)
-    )
+def tested_assumptions(
+    tester: Tester, terms: Sequence[Term], progress: Progress
+) -> tuple[Assumption, ...]:
+    checks = _kind(tester.cells.family).checks
+    with creeping(progress, PULSES_PER_FIT * (1 + len(terms))):
+        return tuple(each for check in checks for each in check(tester, terms))

@@ -147,6 +147,8 @@ class MarginalMeans(_Levels):
                 "a log-odds", "in log-odds"
             )
         ]
+        if self.families[1:]:
+            notes.append("The letters start afresh in each block of rows.")
         columns = ["level", "estimate", "low", "high", "letters"]
         return [self._table(f"Marginal means of {self._of}", columns, rows, notes, 1)]
 

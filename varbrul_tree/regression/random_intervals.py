@@ -8,7 +8,18 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from varbrul_tree.base import Cell, Progress, Table, listed, precise, public, require, silent
+from varbrul_tree.base import (
+    Cell,
+    Progress,
+    Table,
+    creeping,
+    listed,
+    part,
+    precise,
+    public,
+    require,
+    silent,
+)
 from varbrul_tree.models import Model
 from varbrul_tree.regression.cells import Cells
 from varbrul_tree.regression.effects import Effects
@@ -17,6 +28,7 @@ from varbrul_tree.regression.figures import plot_modes
 from varbrul_tree.regression.fit import Fit
 from varbrul_tree.regression.model import RegressionModel, as_regression
 from varbrul_tree.regression.solution import FitOptions, Hold
+from varbrul_tree.regression.tester import PULSES_PER_FIT
 from varbrul_tree.results import (
     NOT_ENOUGH,
     STANDARD,
@@ -47,11 +59,11 @@ class RandomIntervals(Result):
         return Table(title, ["group", "effect", "SD", "low", "high"], rows, notes, labels=2)
 
     def _levels(self, display: Display) -> Iterator[tuple[str, Effects]]:
-        for variant, part in self.model.layout(display).parts().items():
-            for effect in part.random():
+        for variant, layout in self.model.layout(display).parts().items():
+            for effect in layout.random():
                 yield (
                     f"{effect.group} ({variant})" if variant else effect.group,
-                    part.group_effects(effect),
+                    layout.group_effects(effect),
                 )
 
     def tables(self, display: Display = STANDARD) -> list[Table]:
@@ -142,10 +154,10 @@ def random_intervals(
                 label = effect.labels()[i] + (f" ({variant})" if variant else "")
                 holds.append((effect.group, label, Hold(block, weights, sd, float(give))))
     sds = []
-    for done, (group, label, hold) in enumerate(holds, 1):
-        low, high = (_end(cells, best, hold, side) for side in (-1, 1))
+    for done, (group, label, hold) in enumerate(holds):
+        with creeping(part(progress, done, len(holds)), 5 * PULSES_PER_FIT):
+            low, high = (_end(cells, best, hold, side) for side in (-1, 1))
         sds.append((group, label, hold.sd * (best.sigma or 1), low, high))
-        progress(done / len(holds))
     # A model of an earlier version has no errors for its levels.
     if model.fit.random[0].conditional is None:
         model = replace(model, fit=replace(model.fit, random=best.random))

@@ -10,6 +10,7 @@ from varbrul_tree.base import (
     SEED,
     Parameter,
     Progress,
+    creeping,
     listed,
     parameter,
     part,
@@ -30,7 +31,7 @@ from varbrul_tree.regression.significance import droppable
 from varbrul_tree.regression.solution import FitOptions
 from varbrul_tree.regression.statistics import Statistics
 from varbrul_tree.regression.terms import Term
-from varbrul_tree.regression.tester import Tester
+from varbrul_tree.regression.tester import PULSES_PER_FIT, Tester
 
 Terms = Sequence[str | Sequence[str]]
 
@@ -44,14 +45,16 @@ class RegressionRecipe(Recipe):
     def tester(self, tokens: Tokens) -> Tester:
         return Tester(Cells.of(tokens), self.inference, self.replicates, self.seed)
 
-    def final(self, tester: Tester, terms: Sequence[Term]) -> tuple[Fit, Statistics]:
+    def final(
+        self, tester: Tester, terms: Sequence[Term], progress: Progress = silent
+    ) -> tuple[Fit, Statistics]:
         """The fit that is reported, with its standard errors."""
         known = tester.fits.get(frozenset(terms))
-        fit = estimate(
-            tester.cells, terms, FitOptions(self.reml, start=known.theta if known else None)
-        )
-        tester.remember(fit)
-        return with_grouped_errors(fit, tester), Statistics.of(fit, tester.cells)
+        options = FitOptions(self.reml, start=known.theta if known else None)
+        with creeping(progress, PULSES_PER_FIT * (2 + len(terms))):
+            fit = estimate(tester.cells, terms, options)
+            tester.remember(fit)
+            return with_grouped_errors(fit, tester), Statistics.of(fit, tester.cells)
 
     def bare(self, tokens: Tokens, cells: Cells, terms: Sequence[Term]) -> BareRegression:
         fit = estimate(cells, terms, FitOptions(self.reml, covariance=False))
@@ -93,13 +96,16 @@ class Regression(RegressionRecipe, tag="regression"):
     def fit(self, tokens: Tokens, progress: Progress = silent) -> RegressionModel:
         tester = self.tester(tokens)
         terms = tester.cells.terms(self._chosen(tokens))
-        fit, statistics = self.final(tester, terms)
+        stages = 3 if self.drop_one else 1
+        fit, statistics = self.final(tester, terms, part(progress, 0, stages))
         tested = droppable(fit.terms) if self.drop_one else []
         tests = tuple(
-            (term, tester.dropping(terms, term, part(progress, i, len(tested))))
+            (term, tester.dropping(terms, term, part(part(progress, 1, stages), i, len(tested))))
             for i, term in enumerate(tested)
         )
-        assumptions = tested_assumptions(tester, terms) if self.drop_one else ()
+        assumptions = (
+            tested_assumptions(tester, terms, part(progress, 2, stages)) if self.drop_one else ()
+        )
         return RegressionModel(self, tokens.sample, fit, statistics, tests, assumptions=assumptions)
 
     def predictor(self, tokens: Tokens) -> BareRegression:

@@ -6,7 +6,18 @@ from dataclasses import dataclass, replace
 import pandas as pd
 import scipy
 
-from varbrul_tree.base import Cell, Progress, Table, UserError, listed, public, require, silent
+from varbrul_tree.base import (
+    Cell,
+    Progress,
+    Table,
+    UserError,
+    creeping,
+    listed,
+    part,
+    public,
+    require,
+    silent,
+)
 from varbrul_tree.models import LEVEL, Model
 from varbrul_tree.regression.cells import Cells
 from varbrul_tree.regression.estimation import estimate
@@ -14,6 +25,7 @@ from varbrul_tree.regression.model import RegressionModel, as_regression
 from varbrul_tree.regression.significance import Significance, likelihood_ratio
 from varbrul_tree.regression.solution import FitOptions
 from varbrul_tree.regression.summary import starred
+from varbrul_tree.regression.tester import PULSES_PER_FIT
 from varbrul_tree.results import NOT_ENOUGH, STANDARD, Display, Result, Summary, with_top_rows
 
 
@@ -95,13 +107,13 @@ def slope_tests(model: Model, data: pd.DataFrame, *, progress: Progress = silent
     require(possible, "No predictor that varies within a grouping factor is left to test.")
     tests = {}
     untested = {}
-    for done, (group, name) in enumerate(possible, 1):
+    for done, (group, name) in enumerate(possible):
         slopes = {**variables.slopes, group: [*variables.slope_terms(group), name]}
         try:
             cells = Cells.of(tokens.using(replace(variables, slopes=slopes)))
-            larger = estimate(cells, model.fit.terms, FitOptions(covariance=False))
+            with creeping(part(progress, done, len(possible)), 2 * PULSES_PER_FIT):
+                larger = estimate(cells, model.fit.terms, FitOptions(covariance=False))
             tests[group, name] = _on_the_boundary(likelihood_ratio(model.fit, larger))
         except UserError as error:
             untested[group, name] = str(error)
-        progress(done / len(possible))
     return SlopeTests(model, tests, untested)

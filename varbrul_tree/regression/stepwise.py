@@ -238,15 +238,18 @@ class Stepwise(RegressionRecipe, tag="stepwise"):
     def fit(self, tokens: Tokens, progress: Progress = silent) -> StepwiseModel:
         tester = self.tester(tokens)
         terms = tester.cells.terms(tokens.variables.terms)
-        # First, so that a model that is too large is refused at once.
-        full = RegressionModel(self, tokens.sample, *self.final(tester, terms))
         ways = [True, False] if self.direction == "both" else [self.direction == "up"]
+        opening, *running, closing, checking = (
+            part(progress, i, len(ways) + 3) for i in range(len(ways) + 3)
+        )
+        # First, so that a model that is too large is refused at once.
+        full = RegressionModel(self, tokens.sample, *self.final(tester, terms, opening))
         runs = tuple(
-            self._run(tester, terms, adding, part(progress, i, len(ways))).described(tester.cells)
-            for i, adding in enumerate(ways)
+            self._run(tester, terms, adding, own).described(tester.cells)
+            for adding, own in zip(ways, running, strict=True)
         )
         best = [term for term in terms if term in runs[-1].best.fit.terms]
-        fitted = (full.fit, full.statistics) if best == terms else self.final(tester, best)
+        fitted = (full.fit, full.statistics) if best == terms else self.final(tester, best, closing)
         return StepwiseModel(
             self,
             tokens.sample,
@@ -254,7 +257,7 @@ class Stepwise(RegressionRecipe, tag="stepwise"):
             runs[-1].tests,
             runs,
             full,
-            assumptions=tested_assumptions(tester, best),
+            assumptions=tested_assumptions(tester, best, checking),
         )
 
     def predictor(self, tokens: Tokens) -> Model:

@@ -8,7 +8,7 @@ from functools import partial, reduce
 
 import numpy as np
 
-from varbrul_tree.base import Progress, UserError, silent
+from varbrul_tree.base import Progress, UserError, creeping, silent
 from varbrul_tree.data import GROUPED
 from varbrul_tree.regression.cells import Cells
 from varbrul_tree.regression.estimation import estimate
@@ -20,6 +20,8 @@ from varbrul_tree.regression.simulate import simulate, simulated_p
 from varbrul_tree.regression.solution import FitOptions, Near
 from varbrul_tree.regression.strata import START_VARIANCE, Strata, Stratum, Variation, VaryingEffect
 from varbrul_tree.regression.terms import Term
+
+PULSES_PER_FIT = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,7 +126,8 @@ class Tester:
         self, terms: Sequence[Term], term: Term, progress: Progress = silent
     ) -> Significance:
         if (key := (frozenset(terms), term)) not in self._tests:
-            found = self.by_formula(terms, term)
+            with creeping(silent if self.replicates else progress, 3 * PULSES_PER_FIT):
+                found = self.by_formula(terms, term)
             if self.replicates and found.exists and self.fit([*terms, term]).random:
                 smaller, larger = (self.for_test_of(term, each) for each in (terms, [*terms, term]))
                 found = self._simulated(found, smaller.fit, larger, progress)

@@ -20,7 +20,6 @@ from .picture import picture_bytes as picture_bytes
 from .spreadsheets import SEPARATORS as SEPARATORS
 from .spreadsheets import Row as Row
 from .spreadsheets import delimited_bytes as delimited_bytes
-from .spreadsheets import workbook_bytes as workbook_bytes
 from .terminal_chart import chart_lines as chart_lines
 from .text import ERROR as ERROR
 from .text import HEADING as HEADING
@@ -29,3 +28,4 @@ from .text import Line as Line
 from .text import Window as Window
 from .text import styled as styled
 from .text import table_lines as table_lines
+from .workbook import workbook_bytes as workbook_bytes

@@ -18,7 +18,8 @@ from varbrul_tree.render.blocks import Block, Picture, Rounded
 from varbrul_tree.render.html import html_document
 from varbrul_tree.render.latex import latex_document
 from varbrul_tree.render.markdown import markdown_document, picture_name
-from varbrul_tree.render.spreadsheets import SEPARATORS, Row, delimited_bytes, workbook_bytes
+from varbrul_tree.render.spreadsheets import SEPARATORS, Row, delimited_bytes
+from varbrul_tree.render.workbook import workbook_bytes
 
 MOST_WORD_CELLS = 60_000
 

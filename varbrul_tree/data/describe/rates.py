@@ -120,8 +120,11 @@ class Measures:
             return []
         ends = (pick(common, key=common.__getitem__) for pick in (min, max))
         low, high = (f"{self.figure(common[name])} for {name}" for name in ends)
-        scope = f"In cells of {FEW_TOKENS} tokens or more, it" if len(common) < len(cells) else "It"
-        return [f"{scope} runs from {low} to {high}.", "That is a description, not a test."]
+        what = "mean" if self.continuous else "rate"
+        scope = (
+            f"In cells of {FEW_TOKENS} tokens or more, the" if len(common) < len(cells) else "The"
+        )
+        return [f"{scope} {what} runs from {low} to {high}.", "That is a description, not a test."]
 
     def headings(self) -> list[str]:
         pairs = ([f"mean {name}"] if self.continuous else [name, "share"] for name in self.values)

@@ -10,13 +10,14 @@ from itertools import combinations_with_replacement
 import numpy as np
 import scipy
 
-from varbrul_tree.base import Floats, sum_by
+from varbrul_tree.base import Floats, pulse, sum_by
 from varbrul_tree.regression.mixed.random_design import RandomDesign
 
 
 class Factorisation:
     def __init__(self, design: RandomDesign, a: Floats, weight: Floats) -> None:
         """`a` holds A's entries, slots by rows."""
+        pulse()
         self.design = design
         size = design.block_size
         term = design.terms[0]
