@@ -29,6 +29,7 @@ factors = ["following", "preceding", "morphology", "style", "sex", "social_class
 numbers = ["birth_year", "log_frequency"]
 binary = vt.Variables("deletion", ["deleted"], factors + numbers, random=["speaker", "word"])
 number = replace(binary, response="duration", application=[])
+contexts = replace(binary, predictors=["following", "style"])
 tenfold = pd.concat([data] * 10, ignore_index=True)
 words = vt.crosstab(data, "following", "word", "style")
 vt.optimise(data[:500], binary, "PrInDT", repetitions=3)  # so that all is imported
@@ -41,7 +42,7 @@ JOBS = {
     'outcomes=["log_frequency"], element="speaker")',
     "the comparison": "vt.compare(data, binary)",
     "PrInDTCstruc": 'vt.optimise(data, binary, "PrInDTCstruc", element="speaker")',
-    "change over time": 'vt.change_over_time(data, binary, "birth_year", contexts=["following"])',
+    "change over time": 'vt.change_over_time(data, contexts, "birth_year")',
     "200,000 tokens as xlsx": 'vt.save_data(tenfold, "out.xlsx", overwrite=True)',
     "a long Word table": 'vt.save_tables(words, "out.docx", overwrite=True)',
 }

@@ -146,6 +146,8 @@ class Walker(Keyboard):
                         "10",
                         "11",
                         "12",
+                        "14",
+                        "16",
                         "97",
                         "98",
                     ]
@@ -153,12 +155,16 @@ class Walker(Keyboard):
             keys = [entry.key for entry in entries] + [12] * 5 * (menu.title == "MODELING")
             return "9" if luck < 0.2 else str(pick(keys))
         question, choices, enter = self.question
-        if re.search("How many (trees|studies|simulations|replicates|draws|rounds)", question):
+        if re.search(
+            "How many (trees|studies|shuffles|simulations|replicates|draws|rounds)", question
+        ):
             return "2" if re.search("draws|rounds", question) else "24"
         if enter and luck < (0.35 if choices else 0.8):
             return ""
         if choices:
             return "1" if "is the response" in question and luck < 0.6 else str(pick(list(choices)))
+        if "condition" in question.lower():
+            return pick(["a = p and not x > 0", "two = u or gaps is missing", "a = ", "(a = p"])
         return pick(["1", "2", "3", "0.5", "10", "new", "p"])
 
 

@@ -206,6 +206,8 @@ def test_what_is_too_large_or_too_rare_gets_advice():
     data = interviews()
     with pytest.raises(vt.UserError, match=r"word has 42 variants.*Merge the rare ones"):
         vt.regress(data, vt.Variables("word", [], ["style"]))
+    with pytest.raises(vt.UserError, match="vowel never varies within a level of word"):
+        vt.regress(vt.example("vowels"), vt.Variables("vowel", [], ["F1"], random=BOTH))
     rare = data.assign(variant=data["variant"].astype(str).mask(np.arange(3000) < 3, "tap"))
     said = flat(vt.regress(rare, SEVERAL))
     assert "tap (3 tokens). Merge such a variant with a similar one" in said

@@ -39,6 +39,15 @@ def require_manageable(equations: Equations, blocks: Sequence[RandomBlock], cell
                 f"This model is too large: {block.group} has {block.effects} random effects per "
                 f"level, and the most is {MOST_EFFECTS_PER_GROUP}. {_advice(block)}{or_variants}"
             )
+        if (
+            cells.family.variants
+            and type(block) is RandomBlock
+            and _fixes_the_variant(block, cells)
+        ):
+            raise UserError(
+                f"{cells.name} never varies within a level of {block.group}, so {block.group} "
+                "cannot be a grouping factor."
+            )
         if cells.family.has_sigma and size >= cells.response.count.sum():
             raise UserError(
                 f"{block.group} has as many random effects as there are tokens, so they cannot be "
@@ -58,6 +67,12 @@ def require_manageable(equations: Equations, blocks: Sequence[RandomBlock], cell
         "This model is too large: its variants have too many random effects for so many tokens. "
         "Merge variants, or remove a grouping factor or a slope.",
     )
+
+
+def _fixes_the_variant(block: RandomBlock, cells: Cells) -> bool:
+    """As a word does its vowel. Its effects would then grow without end."""
+    count, total = cells.totals([block.grouping], cells.response.count, cells.response.total)
+    return bool(count.max() > 1 and (total.max(0) == count).all())
 
 
 def _advice(block: RandomBlock) -> str:

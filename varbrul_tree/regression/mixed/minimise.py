@@ -14,6 +14,8 @@ SINGULAR = 1e-4
 RENEW_EVERY = 8
 """The Hessian is worked out afresh after this many slow steps."""
 MOST_STEPS = 150
+RUNAWAY = 300
+"""In log-odds. An SD so large foretells every token, and would only grow."""
 
 
 @dataclass(frozen=True)
@@ -101,6 +103,8 @@ def _bfgs(
         point = point + step
         value = new_value
         gradient = new_gradient
+        if len(point) > thetas and np.abs(point[:thetas]).max() > RUNAWAY:
+            break
     return Minimum(point, value, False)
 
 
