@@ -144,3 +144,7 @@ def test_the_seeds_that_give_a_star(typing):
     for grouping, fits in ("none", rows[::2]), ("speaker and word", rows[1::2]):
         stars = [str(seed) for seed, row in zip(seeds, fits, strict=True) if "*" in row]
         assert f"| {grouping} | {len(stars)} | {', '.join(stars)} |" in ANSWERS["3"]
+
+
+def test_the_annotated_results_are_what_the_screen_shows(sit):
+    sit((ROOT / "docs" / "reading-results.md").read_text("utf-8").replace("```text", "```screen"))
