@@ -223,3 +223,10 @@ def test_no_internal_name_shows(typing):
 
 def test_the_manual_opens(typing):
     assert "A first lab" in typing("manual", "")
+
+
+def test_a_simple_test_is_by_speaker_even_if_only_the_word_is_a_grouping_factor(typing):
+    variables = "3, deletion, Enter, deleted, following sex, Enter, Enter, word, Enter"
+    said = typing(INTERVIEWS, variables, "chi-squared, deletion, sex")
+    assert "grouping word" in said
+    assert "levels of speaker" in said and "levels of word" not in said

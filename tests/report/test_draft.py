@@ -81,6 +81,29 @@ def test_a_reset_and_a_later_adjustment_are_owned_up_to(typing):
     assert "adjusted further after this model was fitted" in text
 
 
+@pytest.mark.parametrize("is_used", [False, True])
+def test_the_methods_name_a_restored_exclusion_only_if_a_result_rests_on_it(is_used):
+    session = vt.Session()
+
+    def do(action, **arguments):
+        session.apply(session.step(action, **arguments))
+
+    do("load_example", name="interviews")
+    do("exclude_rare", by=["word"], fewest=10)
+    do("group_summary", column="duration", by=["sex"])
+    do("restore", table="interviews")
+    if not is_used:
+        do("group_summary", column="duration", by=["style"])
+    vt.write_report(session, "a.md")
+    assert ("with under 10 tokens were excluded" in text_of("a.md")) == is_used
+
+
+def test_a_p_at_the_threshold_is_bracketed_as_it_is_not_significant():
+    model = vt.one_level(example("department_store"), STORE)
+    p = model.table("Dropping").loc["emphasis", "p"]
+    assert "Square brackets" in flat(vt.journal_table(model, threshold=p))
+
+
 def test_the_table_of_estimates_has_glms_figures():
     import statsmodels.formula.api as smf
 

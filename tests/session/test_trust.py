@@ -184,6 +184,27 @@ def test_a_report_quotes_a_context_only_when_asked(interviews, action, arguments
     assert quotes_tokens(interviews)
 
 
+def test_a_restyled_figure_is_withheld_like_its_original(interviews):
+    do(interviews, "plot_variants", column="r", by=["context"])
+    do(interviews, "style_figure", greyscale=True)
+    plain, full = reports(interviews)
+    assert "![" not in plain and "left out here" in plain
+    assert "![" in full
+
+
+def test_the_methods_quote_a_context_only_when_asked():
+    data = example("interviews")[:120]
+    contexts = [f"my neighbour Zelda said {i % 12}" for i in range(len(data))]
+    data.assign(context=contexts).to_csv("tokens.csv", index=False)
+    session = Session()
+    do(session, "load", path="tokens.csv")
+    levels = [CELL, contexts[0]]
+    do(session, "t_test", column="duration", group="context", levels=levels, speaker=None)
+    plain, full = reports(session)
+    assert "Zelda" not in plain
+    assert f"was compared between context = {CELL}" in full
+
+
 def test_an_exclusion_by_a_code_is_reported_in_full(interviews):
     do(interviews, "exclude", column="store", levels=["Saks"])
     do(interviews, "rename_column", column="context", name="sentence")

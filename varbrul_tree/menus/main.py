@@ -24,9 +24,7 @@ def _undo(desk: Desk) -> None:
     if step.action == "settings":
         remember(desk, list(step.arguments))
     kept = [entry.step for entry in desk.session.entries]
-    undone, *later = (
-        e.step.action.replace("_", " ") for e in before if not any(e.step is k for k in kept)
-    )
+    undone, *later = (e.step.name for e in before if not any(e.step is k for k in kept))
     screen.say("", f"Undone: {undone}, of {step.time}.")
     if later:
         screen.say(

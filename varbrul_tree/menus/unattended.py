@@ -80,7 +80,7 @@ def show_replay(
 
     def show(number: int, entry: Applied) -> None:
         so_far.entries.append(entry)
-        screen.say("", f"== {number}. {entry.step.action.replace('_', ' ')} ==")
+        screen.say("", f"== {number}. {entry.step.name} ==")
         screen.show(presented(entry.result(), so_far), entry.state.settings)
 
     def name(files: list[str]) -> None:

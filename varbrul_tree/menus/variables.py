@@ -211,10 +211,14 @@ def chosen_variables(desk: Desk) -> Variables:
 
 
 def known_speaker(desk: Desk) -> str | None:
-    """The column that the user has named as the speaker, or among the grouping factors."""
+    """The column that the user has named as the speaker, or among the grouping factors. If the
+    word is the only one of those, a column that looks like the speaker comes before it."""
     variables = desk.dataset.variables
     groups = groups_in(desk.data, dict.fromkeys(variables.random if variables else ()))
-    return desk.dataset.speaker or next(iter(groups), None)
+    grouping = next(iter(groups), None)
+    if grouping and grouping == likely_word(desk.data):
+        grouping = likely_speaker(desk.data) or grouping
+    return desk.dataset.speaker or grouping
 
 
 def ask_speaker(

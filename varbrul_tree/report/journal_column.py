@@ -61,7 +61,7 @@ class JournalColumn:
     @cached_property
     def bracketed(self) -> set[Term]:
         model = self.model
-        weak = {term for term, test in model.tests if not test.p <= self.threshold}
+        weak = {term for term, test in model.tests if not test.p < self.threshold}
         if isinstance(model, StepwiseModel) and model.full:
             weak = set(self.effects) - set(model.fit.terms)
         revealed = {each.reveals() for each in model.assumptions}

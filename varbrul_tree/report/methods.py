@@ -1,17 +1,16 @@
 """The methods section, from what was really run."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from varbrul_tree import __version__
-from varbrul_tree.results import Display, Result
 
 
-def methods_paragraphs(results: Iterable[tuple[Result, Display]]) -> list[str]:
-    """One for each analysis, less what an earlier one has said."""
+def methods_paragraphs(analyses: Iterable[Sequence[str]]) -> list[str]:
+    """One for each analysis, from its sentences, less what an earlier one has said."""
     said: set[str] = set()
     paragraphs = [f"The data were analysed with varbrul_tree {__version__}."]
-    for result, display in results:
-        if new := [s for s in dict.fromkeys(result.methods(display)) if s not in said]:
+    for sentences in analyses:
+        if new := [each for each in dict.fromkeys(sentences) if each not in said]:
             paragraphs.append(" ".join(new))
             said.update(new)
     return paragraphs

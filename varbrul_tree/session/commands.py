@@ -11,7 +11,8 @@ from enum import Enum, auto
 from typing import Any, cast
 
 import varbrul_tree
-from varbrul_tree.base import REQUIRED, Parameters, Supplied, interface_of, require
+from varbrul_tree.base import REQUIRED, Parameters, Progress, Supplied, interface_of, require
+from varbrul_tree.results import Result
 from varbrul_tree.session import changes
 
 
@@ -45,6 +46,11 @@ class Command:
     def function(self) -> Callable[..., Any]:
         home = changes if hasattr(changes, self.name) else varbrul_tree
         return cast(Callable[..., Any], getattr(home, self.name))
+
+    def run(self, arguments: Mapping[str, Any], progress: Progress) -> Result:
+        if "progress" in interface_of(self.function).own:
+            arguments = {**arguments, "progress": progress}
+        return cast(Result, self.function(**arguments))
 
     def parameters(self, arguments: Mapping[str, Any]) -> Parameters:
         return interface_of(self.function).parameters(arguments)

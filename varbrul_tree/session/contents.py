@@ -44,11 +44,10 @@ class ReportPlan:
 
 def candidates(session: Session) -> dict[int, Applied]:
     """All that could go in, by its number in the lab book."""
-    first = len(session.entries) - len(session.since_reset()) + 1
     shown = (Gives.MODEL, Gives.RESULT, Gives.FIGURE, Gives.VIEW)
     return {
         number: entry
-        for number, entry in enumerate(session.since_reset(), first)
+        for number, entry in session.numbered().items()
         if entry.command.gives in shown and entry.step.action != "show_model"
     }
 
@@ -104,7 +103,7 @@ def in_brief(entry: Applied) -> str:
     """In a few words, without working its result out."""
     step = entry.step
     name = entry.command.heading if entry.command.gives is not Gives.FIGURE else ""
-    name = name or step.action.replace("_", " ").capitalize()
+    name = name or step.name.capitalize()
     if entry.command.gives is Gives.MODEL:
         return entry.state.outline(str(step.output))
     if isinstance(entry.outcome, Result):

@@ -45,7 +45,7 @@ def presented(
             result = Renewal(session, progress).result(entry)
         except UserError:
             if not pseudonyms.prose_finds_all:
-                step = f"{entry.step.action.replace('_', ' ')} of {entry.step.time}"
+                step = f"{entry.step.name} of {entry.step.time}"
                 return listing(sentences(f"The {step} cannot be shown without the real names."))
     labels = labels.with_texts(pseudonyms.text)
     return with_labels(with_texts(result, pseudonyms.prose), labels)
@@ -111,13 +111,12 @@ def _excludes(entry: "Applied") -> bool:
 def _datasets(entry: "Applied", session: "Session") -> Iterator[tuple[str | None, Dataset]]:
     """Each table that went into an entry, as it was."""
     earlier = session.before(entry)
-    for kind, names in entry.step.inputs.values():
-        for name in names if isinstance(names, list) else [names]:
-            if source := earlier.source((kind, name)):
-                yield from _datasets(source, session)
-            elif kind in ("table", "variables", "adjustments"):
-                dataset = earlier.state.dataset(name)
-                yield name, dataset
-                for i, change in enumerate(dataset.adjustments if kind == "adjustments" else ()):
-                    if change.removed is not None:
-                        yield name, replace(dataset, adjustments=dataset.adjustments[:i])
+    for kind, name in entry.step.references():
+        if source := earlier.source((kind, name)):
+            yield from _datasets(source, session)
+        elif kind in ("table", "variables", "adjustments"):
+            dataset = earlier.state.dataset(name)
+            yield name, dataset
+            for i, change in enumerate(dataset.adjustments if kind == "adjustments" else ()):
+                if change.removed is not None:
+                    yield name, replace(dataset, adjustments=dataset.adjustments[:i])

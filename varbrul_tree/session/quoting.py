@@ -24,12 +24,15 @@ Texts = Mapping[str, Sequence[str]]
 def token_texts(entries: Sequence[Applied]) -> list[Texts]:
     """For each step, the text in the columns that it works on."""
     found: list[Texts] = []
-    last: Texts = {}
+    latest: dict[str, Texts] = {"last": {}, "figure": {}}
     for entry in entries:
-        takes_last = any(kind == "last" for kind, _ in entry.step.inputs.values())
-        found.append(last if takes_last else _texts(entry, entries[-1].state.pseudonyms))
+        # Another view of a result or a figure quotes what that did.
+        viewed = next(filter(entry.step.takes, latest), None)
+        found.append(latest[viewed] if viewed else _texts(entry, entries[-1].state.pseudonyms))
         if entry.command.has_findings:
-            last = found[-1]
+            latest["last"] = found[-1]
+        elif entry.command.gives is Gives.FIGURE:
+            latest["figure"] = found[-1]
     return found
 
 
@@ -57,8 +60,7 @@ def unquoted(change: Adjusted, entry: Applied, texts: Texts) -> Adjusted:
 
     notes = [note for note in change.notes if not quoted(note)]
     if names := quoted(change.what):
-        action = entry.step.action.replace("_", " ").capitalize()
-        what = f"{action}: by {listed(names)}, whose text is left out here"
+        what = f"{entry.step.name.capitalize()}: by {listed(names)}, whose text is left out here"
         return replace(change, what=what, notes=notes)
     return change if len(notes) == len(change.notes) else replace(change, notes=notes)
 
@@ -82,17 +84,16 @@ def _texts(entry: Applied, pseudonyms: Pseudonyms) -> Texts:
         return {}
     named = set(_strings(entry.step.arguments))
     tables: list[pd.DataFrame] = []
-    for kind, source in entry.step.inputs.values():
-        for name in source if isinstance(source, list) else [source]:
-            if kind in ("table", "variables"):
-                dataset = entry.state.dataset(name)
-            elif kind in ("model", "model_table") and (held := entry.state.fitted(name).source):
-                dataset = held
-            else:
-                continue
-            tables.append(dataset.data)
-            if kind != "table" and dataset.variables:
-                named.update(dataset.variables.columns)
+    for kind, name in entry.step.references():
+        if kind in ("table", "variables"):
+            dataset = entry.state.dataset(name)
+        elif kind in ("model", "model_table") and (held := entry.state.fitted(name).source):
+            dataset = held
+        else:
+            continue
+        tables.append(dataset.data)
+        if kind != "table" and dataset.variables:
+            named.update(dataset.variables.columns)
     if isinstance(change := entry.outcome, Adjusted):
         # The state is as the step left it, and so no longer has the cells that it took out.
         tables = [change.before, *tables[1:]]

@@ -4,7 +4,6 @@ A model cannot be renamed from outside, and in a finished sentence the speaker 1
 from 12 tokens. What is made of tables without names has none.
 """
 
-import inspect
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
@@ -79,11 +78,7 @@ class Renewal:
         renewed = self.inputs(step.inputs, earlier)
         if step == entry.step and all(_is_same(given[name], renewed[name]) for name in given):
             return entry.result(self.progress)
-        function = command_of(step.action).function
-        if "progress" in inspect.signature(function).parameters:
-            renewed["progress"] = self.progress
-        result: Result = function(**step.arguments, **renewed)
-        return result
+        return command_of(step.action).run({**step.arguments, **renewed}, self.progress)
 
     def _loaded(self, loaded: Loaded) -> Loaded:
         text = self.pseudonyms.text

@@ -35,7 +35,7 @@ class Reopening:
             }
         if command is None or command.has_findings:
             for place, step in list(self.waiting):
-                if any(kind == "last" for kind, _ in step.inputs.values()):
+                if step.takes("last"):
                     self.waiting.remove((place, step))
                     self.left_out.append((place, step))
                 elif step.action in COMMANDS and COMMANDS[step.action].has_findings:

@@ -1,6 +1,5 @@
 """A session applies steps and remembers them. Undo, replay and saving all rest on that list."""
 
-import inspect
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
@@ -72,6 +71,11 @@ class Session:
         resets = (i + 1 for i, entry in enumerate(self.entries) if entry.step.action == "reset")
         return self.entries[max(resets, default=0) :]
 
+    def numbered(self) -> dict[int, Applied]:
+        """The same steps, by their numbers in the lab book."""
+        entries = self.since_reset()
+        return dict(enumerate(entries, len(self.entries) - len(entries) + 1))
+
     def last(self) -> Applied | None:
         """The latest step with findings."""
         return next((e for e in self.since_reset()[::-1] if e.command.has_findings), None)
@@ -91,7 +95,9 @@ class Session:
         if kind in ("model", "model_table"):
             fits = (e for e in self.entries[::-1] if e.command.gives is Gives.MODEL)
             return next((e for e in fits if e.step.output == (name or self.state.model)), None)
-        return self.last() if kind == "last" else self.last_figure() if kind == "figure" else None
+        if kind == "figure":
+            return self.last_figure()
+        return self.last() if kind == "last" else None
 
     def supply(self, reference: Reference) -> Any:
         if reference[0] not in ("last", "figure"):
@@ -146,21 +152,16 @@ class Session:
 
     def _making(self, step: Step) -> Callable[[Progress], Result]:
         command = command_of(step.action)
-        function = command.function
         earlier = self.before()
-        takes_a_model = any(kind == "model" for kind, _ in step.inputs.values())
 
         def make(progress: Progress) -> Result:
             given = {name: earlier.supply(reference) for name, reference in step.inputs.items()}
             if command.gives is Gives.FILE:
                 given |= file_inputs(step, earlier, progress)
-            elif earlier.state.pseudonyms and takes_a_model and "data" in given:
+            elif earlier.state.pseudonyms and step.takes("model") and "data" in given:
                 # A model from before the pseudonyms would take every speaker for a new one.
                 given = Renewal(earlier, progress).inputs(step.inputs, earlier)
-            if "progress" in inspect.signature(function).parameters:
-                given["progress"] = progress
-            result: Result = function(**step.arguments, **given)
-            return result
+            return command.run({**step.arguments, **given}, progress)
 
         return make
 

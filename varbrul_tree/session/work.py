@@ -25,12 +25,11 @@ class Work:
     def __init__(self, session: Session, with_tokens: bool) -> None:
         self.session = session
         self.with_tokens = with_tokens
-        entries = session.since_reset()
-        first = len(session.entries) - len(entries) + 1
-        self.entries = dict(enumerate(entries, first))
+        self.entries = session.numbered()
+        entries = [*self.entries.values()]
         texts: list[Texts] = [{}] * len(entries) if with_tokens else token_texts(entries)
+        self.withheld = dict(zip(self.entries, texts, strict=True))
         self._results: dict[int, Result] = {}
-        self.withheld = dict(enumerate(texts, first))
 
     def result(self, number: int, progress: Progress = silent) -> Result:
         """With its display labels and pseudonyms."""
@@ -43,8 +42,8 @@ class Work:
         try:
             result = presented(entry.result(progress), self.session, entry, progress)
         except UserError:  # it was put off when the work was reopened, and the data have changed
-            step = entry.step.action.replace("_", " ")
-            return listing(sentences(f"The {step} of {entry.step.time} no longer fits the data."))
+            step = entry.step
+            return listing(sentences(f"The {step.name} of {step.time} no longer fits the data."))
         if isinstance(result, Adjusted):
             return unquoted(result, entry, self.withheld[number])
         return result
@@ -57,6 +56,14 @@ class Work:
             journal = journal_table(entry.outcome, display=display)
             return presented(journal, self.session, entry).tables(display)
         return within_a_page(self.result(number), display)
+
+    def methods(self, number: int) -> list[str]:
+        said = self.result(number).methods(self.entries[number].state.settings)
+        return self.sayable(number, said)
+
+    def sayable(self, number: int, said: Iterable[str]) -> list[str]:
+        """Those of a step's sentences that may be shown."""
+        return [each for each in said if self.may_show(number, [sentences(each)])]
 
     def text(self, text: str) -> str:
         return without_names(text, self.session)
@@ -74,9 +81,9 @@ class Work:
         names: set[str] = set()
         for number, entry in reversed(self.entries.items()):
             if number in wanted or entry.step.output in names:
-                for kind, source in entry.step.inputs.values():
+                for kind, name in entry.step.references():
                     if kind in ("table", "variables"):
-                        names.update(source if isinstance(source, list) else [str(source)])
+                        names.add(str(name))
                 wanted.add(looks_at(number, self.session) or 0)
         state = self.session.state
         return [name for name in state.tables if name in (names or {str(state.table)})]
@@ -88,9 +95,7 @@ def full_log(work: Work, progress: Progress) -> Iterator[Block]:
             continue
         result = work.result(number, part(progress, done, len(work.entries)))
         display = replace(entry.state.settings, intermediate=False, silent=False)
-        yield Paragraph(
-            f"Step {number}: {entry.step.action.replace('_', ' ')}, {entry.step.time}", "byline"
-        )
+        yield Paragraph(f"Step {number}: {entry.step.name}, {entry.step.time}", "byline")
         tables = result.tables(display)
         if not isinstance(result, Figure):
             shown = [table for table in tables if work.may_show(number, [table])]

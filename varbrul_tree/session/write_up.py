@@ -123,7 +123,7 @@ def write_report(
     )
     opening: list[Block] = [Heading(work.text(heading), 1)]
     opening += [Paragraph(line, "byline") for line in (author or plan.author, _today()) if line]
-    if cut := len(session.entries) - len(session.since_reset()):
+    if cut := len(session.entries) - len(work.entries):
         opening.append(
             Paragraph(
                 f"The work was reset. The {counted(cut - 1, 'step')} before that are not in this "
@@ -155,13 +155,11 @@ def _drafted(work: Work, numbers: Sequence[int], progress: Progress) -> Draft:
 
     draft = Draft()
     draft.section("Data")
-    adjustments = _describe_data(draft, work, work.tables(numbers))
+    adjustments = _describe_data(draft, work, numbers)
     starts = [*parts, math.inf]
     add_notes(0, starts[0])
     draft.section("Methods")
-    used = (
-        (work.result(n), work.entries[n].state.settings) for n in sorted([*adjustments, *numbers])
-    )
+    used = map(work.methods, sorted([*adjustments, *numbers]))
     paragraphs, references = with_citations(methods_paragraphs(used))
     for paragraph in paragraphs:
         draft.say([paragraph])
@@ -193,10 +191,12 @@ def _parts(session: Session, numbers: Sequence[int]) -> dict[int, list[int]]:
     return parts
 
 
-def _describe_data(draft: Draft, work: Work, tables: Sequence[str]) -> list[int]:
-    """It returns the adjustments, which may have methods of their own."""
+def _describe_data(draft: Draft, work: Work, results: Sequence[int]) -> list[int]:
+    """It returns the adjustments, which may have methods of their own. One that a restoring took
+    back counts only if one of the `results` came in between."""
     adjustments = []
-    for table in tables:
+    for table in work.tables(results):
+        standing: list[int] = []
         said: list[str] = []
         rows: list[list[Cell]] = []
         for number, entry in work.entries.items():
@@ -210,8 +210,11 @@ def _describe_data(draft: Draft, work: Work, tables: Sequence[str]) -> list[int]
             change = work.result(number)
             if is_restore:
                 del said[1:], rows[1:]
+                latest = max((each for each in results if each < number), default=0)
+                adjustments += [each for each in standing if each < latest]
+                standing = []
             elif isinstance(change, Adjusted) and entry.command.gives is Gives.ADJUSTMENT:
-                adjustments.append(number)
+                standing.append(number)
                 if gained := len(data) - len(change.before):
                     rows.append([change.what, gained, len(data)])
                 else:
@@ -219,6 +222,7 @@ def _describe_data(draft: Draft, work: Work, tables: Sequence[str]) -> list[int]
             else:
                 said.append(work.text(_origin(entry, data)))
                 rows.append(["At the start", None, len(data)])
+        adjustments += standing
         dataset = work.session.state.dataset(table)
         if (variables := dataset.variables) and variables.random:
             levels = {
@@ -272,11 +276,7 @@ def _add_result(draft: Draft, work: Work, number: int, views: Sequence[int]) -> 
         result.title if isinstance(result, Figure) and drawn else entry.command.heading or "Details"
     )
     draft.show(meaning, shown, drawn, display.decimals)
-    cautions = [
-        first_sentence(each)
-        for each in summary.warnings
-        if work.may_show(number, [sentences(each)])
-    ]
+    cautions = [*map(first_sentence, work.sayable(number, summary.warnings))]
     if entry.command.gives is Gives.MODEL and work.session.state.is_stale(str(entry.step.output)):
         cautions.append("The data were adjusted further after this model was fitted.")
     in_tables = " ".join(note for table in shown for note in table.notes)

@@ -1,6 +1,6 @@
 """A step: a named call with plain arguments."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
@@ -33,6 +33,20 @@ class Step:
     def source(self) -> str | None:
         """The file that it reads."""
         return self.arguments.get("path") if self.action in READING else None
+
+    @property
+    def name(self) -> str:
+        """Its action, for a sentence."""
+        return self.action.replace("_", " ")
+
+    def takes(self, kind: str) -> bool:
+        return any(own == kind for own, _ in self.inputs.values())
+
+    def references(self) -> Iterator[Reference]:
+        """Its inputs, with a list of names taken apart."""
+        for kind, names in self.inputs.values():
+            for name in names if isinstance(names, list) else [names]:
+                yield kind, name
 
     def placeless(self) -> "Step":
         """What stays the same when its file moves or is corrected."""
