@@ -188,7 +188,7 @@ def test_a_report_counts_the_tokens_and_withholds_their_context(action, argument
     vt.write_report(session, "full.md", with_tokens=True)
     plain = Path("plain.md").read_text("utf-8")
     assert "Zelda" not in plain and "Zelda" in Path("full.md").read_text("utf-8")
-    assert done.removed is None or "| -1 | 19 |" in flat(plain)
+    assert done.removed is None or "| −1 | 19 |" in flat(plain)
 
 
 def test_a_condition_takes_the_rest_of_its_line_and_is_asked_again_after_a_slip(typing):

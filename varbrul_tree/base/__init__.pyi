@@ -16,6 +16,7 @@ from .arrays import sum_by as sum_by
 from .arrays import sums_by as sums_by
 from .atomic import FilePath as FilePath
 from .atomic import make_folder as make_folder
+from .atomic import require_free as require_free
 from .atomic import require_usable_name as require_usable_name
 from .atomic import write_file as write_file
 from .atomic import write_private as write_private
@@ -84,5 +85,6 @@ from .words import fresh_names as fresh_names
 from .words import in_words as in_words
 from .words import left_out as left_out
 from .words import listed as listed
+from .words import numbers_named as numbers_named
 from .words import percentages as percentages
 from .words import unique_names as unique_names

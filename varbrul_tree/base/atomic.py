@@ -37,6 +37,12 @@ def write_file(
         ) from error
 
 
+def require_free(path: FilePath, overwrite: bool) -> None:
+    """For a job of several files, so that none is written unless all may be."""
+    is_free = overwrite or not os.path.lexists(os.path.expanduser(path))
+    require(is_free, f"{path} exists already; choose another name.")
+
+
 def require_usable_name(path: FilePath) -> None:
     if not WINDOWS:
         return

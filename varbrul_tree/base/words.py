@@ -1,6 +1,6 @@
 """Small helpers for writing sentences."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import islice
 
 
@@ -17,6 +17,11 @@ def listed(items: Iterable[object], most: int = 8, last: str = "and") -> str:
     return (
         f" {last} ".join([", ".join(names[:-1]), names[-1]]) if len(names) > 1 else "".join(names)
     )
+
+
+def numbers_named(noun: str, numbers: Collection[object], most: int = 8) -> str:
+    """'row 3', or 'rows 3 and 4'."""
+    return f"{noun if len(numbers) == 1 else noun + 's'} {listed(numbers, most)}"
 
 
 def left_out(tokens: int, lacking: str) -> list[str]:

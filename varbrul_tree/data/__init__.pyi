@@ -65,6 +65,7 @@ from .outcome import Outcome as Outcome
 from .proposals import likely_predictors as likely_predictors
 from .proposals import likely_response as likely_response
 from .proposals import unmodelled_groups as unmodelled_groups
+from .roles import CURVE_DF as CURVE_DF
 from .sample import Sample as Sample
 from .sample import Tally as Tally
 from .scores import Agreement as Agreement
@@ -80,6 +81,5 @@ from .tokens import Tokens as Tokens
 from .tokens import select_tokens as select_tokens
 from .tokens import tokens_like as tokens_like
 from .tokens import with_all_variants as with_all_variants
-from .variables import CURVE_DF as CURVE_DF
 from .variables import Names as Names
 from .variables import Variables as Variables

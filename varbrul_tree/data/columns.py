@@ -21,6 +21,7 @@ from varbrul_tree.base import (
     listed,
     loose_number,
     number_in,
+    numbers_named,
     require,
 )
 
@@ -223,6 +224,13 @@ def as_numbers(values: pd.Series, mark: str | None = None) -> Floats:
     )
 
 
+def measurement(data: pd.DataFrame, name: str) -> Floats:
+    """A column's numbers, of which there must be some."""
+    numbers = as_numbers(column(data, name))
+    require(not np.isnan(numbers).all(), f"{name} has no values.")
+    return numbers
+
+
 def _has_few_levels(values: pd.Series) -> bool:
     """As far as that is known without a look at its cells."""
     dtype = values.dtype
@@ -270,4 +278,4 @@ def constant_within(values: pd.Series, groups: pd.Series) -> bool:
 
 
 def rows_named(index: "pd.Index[Any]") -> str:
-    return f"row{'' if len(index) == 1 else 's'} {listed(index, 6)}"
+    return numbers_named("row", index, 6)

@@ -102,7 +102,8 @@ def likely_predictors(data: pd.DataFrame, variables: Variables) -> Proposal:
         else:
             kept.append(name)
             room -= cost[name]
-            social_room -= cost[name] * is_social
+            if is_social:
+                social_room -= cost[name]
     return Proposal(
         [name for name in others if name in kept],
         continuous,

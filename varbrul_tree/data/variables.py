@@ -9,7 +9,6 @@ import pandas as pd
 
 from varbrul_tree.base import (
     REQUIRED,
-    Parameter,
     Stored,
     UserError,
     documented,
@@ -19,6 +18,7 @@ from varbrul_tree.base import (
     parameters_of,
     require,
 )
+from varbrul_tree.data import roles
 from varbrul_tree.data.columns import (
     as_codes,
     clean,
@@ -27,8 +27,6 @@ from varbrul_tree.data.columns import (
     looks_continuous,
     stray_words,
 )
-
-CURVE_DF = 3
 
 Names = tuple[str, ...]
 """A predictor alone, or several that interact."""
@@ -42,88 +40,17 @@ class Variables(Stored, tag="variables"):
         >>> vt.Variables("deletion", ["deleted"], ["following", "style"], random=["speaker"])
     """
 
-    response: str = parameter(
-        REQUIRED,
-        Parameter(
-            "The response, or dependent variable, is what you want to explain: the column that "
-            "says which variant each token has, or a measurement such as a duration.",
-            "Which column is the response?",
-        ),
-    )
-    application: Sequence[str] = parameter(
-        (),
-        Parameter(
-            "The application value is the variant that is counted: rates, log-odds and weights "
-            "all say how likely it is. Several variants can count together. With any, the "
-            "response is binary.",
-            "Which is the application value?",
-        ),
-    )
-    predictors: Sequence[str] = parameter(
-        (),
-        Parameter(
-            "Predictors, or factor groups, are what may influence the response.",
-            "Which columns are predictors?",
-        ),
-    )
-    continuous: Sequence[str] | None = parameter(
-        None,
-        Parameter(
-            "A continuous predictor, such as year of birth, gets one slope. Any other gets an "
-            "effect for each of its levels.",
-            "Which predictors are continuous?",
-            enter="the columns that look it",
-        ),
-    )
-    random: Sequence[str] = parameter(
-        (),
-        Parameter(
-            "A grouping factor, such as speaker or word, has levels that are a sample from many. "
-            "Its tokens are not independent, and a model that ignores this makes social factors "
-            "look more significant than they are. Any grouping factor makes the model a mixed "
-            "model. A predictor named here stops being a predictor.",
-            "Which columns are grouping factors (random effects)?",
-        ),
-    )
-    slopes: Mapping[str, Sequence[str | Sequence[str]]] = parameter(
-        {},
-        Parameter(
-            "For a grouping factor, the predictors whose effect varies with it. A random slope "
-            "suits only a predictor that varies within each speaker or word, such as style. It "
-            "may also be an interaction."
-        ),
-    )
-    interactions: Sequence[Sequence[str]] = parameter(
-        (),
-        Parameter(
-            "Two or three predictors. In an interaction, the effect of one depends on the "
-            "others. One of three brings its three pairs with it."
-        ),
-    )
-    nested: Mapping[str, str] = parameter(
-        {},
-        Parameter(
-            "For a grouping factor, the column within which its labels start afresh: speaker 1 "
-            "in York is not speaker 1 in Leeds. Labels that are all different need no nesting."
-        ),
-    )
+    response: str = parameter(REQUIRED, roles.RESPONSE)
+    application: Sequence[str] = parameter((), roles.APPLICATION)
+    predictors: Sequence[str] = parameter((), roles.PREDICTORS)
+    continuous: Sequence[str] | None = parameter(None, roles.CONTINUOUS)
+    random: Sequence[str] = parameter((), roles.RANDOM)
+    slopes: Mapping[str, Sequence[str | Sequence[str]]] = parameter({}, roles.SLOPES)
+    interactions: Sequence[Sequence[str]] = parameter((), roles.INTERACTIONS)
+    nested: Mapping[str, str] = parameter({}, roles.NESTED)
 
-    curves: Sequence[str] | Mapping[str, int] = parameter(
-        (),
-        Parameter(
-            "Continuous predictors whose effect may bend, as that of age often does. Each is a "
-            f"natural cubic spline of {CURVE_DF} df, or of as many as a mapping gives it.",
-            "Which predictors get a curve?",
-        ),
-    )
-    uncorrelated: Sequence[str] = parameter(
-        (),
-        Parameter(
-            "Grouping factors whose intercepts and slopes are taken to be independent, which "
-            "leaves less to estimate. Their effects on several variants then share one SD.",
-            "Which grouping factors have uncorrelated effects?",
-        ),
-    )
+    curves: Sequence[str] | Mapping[str, int] = parameter((), roles.CURVES)
+    uncorrelated: Sequence[str] = parameter((), roles.UNCORRELATED)
 
     def __post_init__(self) -> None:
         random = _names(self.random)
@@ -179,7 +106,7 @@ class Variables(Stored, tag="variables"):
     def curve_dfs(self) -> dict[str, int]:
         if isinstance(self.curves, Mapping):
             return dict(self.curves)
-        return dict.fromkeys(_names(self.curves), CURVE_DF)
+        return dict.fromkeys(_names(self.curves), roles.CURVE_DF)
 
     def slope_terms(self, group: str) -> list[Names]:
         return [*map(_names, self.slopes.get(group, ()))]
@@ -210,13 +137,14 @@ class Variables(Stored, tag="variables"):
         """The same variables, with the continuous ones spelled out for these data."""
         for name in self.columns:
             column(data, name)
-        guessed = [] if self.application else [self.response]
+        response = [] if self.application else [self.response]
+        guessed = response
         if self.continuous is None:
-            guessed += self.predictors
+            guessed = [*response, *self.predictors]
             _refuse_stray_words(data, guessed)
         names = [
             name
-            for name in ([] if self.application else [self.response]) + list(self.predictors)
+            for name in (*response, *self.predictors)
             if self.is_continuous(name) or (name in guessed and looks_continuous(data[name]))
         ]
         return replace(self, continuous=names)
@@ -273,6 +201,9 @@ class Variables(Stored, tag="variables"):
         nested = {group: outer for group, outer in self.nested.items() if outer in data.columns}
         return replace(self, nested=nested).without(set(self.columns[1:]) - set(data.columns))
 
+    def response_only(self) -> "Variables":
+        return Variables(self.response, self.application, continuous=self.continuous)
+
     def fixed_only(self) -> "Variables":
         return replace(self, random=(), slopes={}, nested={}, uncorrelated=())
 
@@ -314,7 +245,7 @@ class Variables(Stored, tag="variables"):
             slopes = ", ".join(map(":".join, self.slope_terms(name)))
             about = [
                 f"slopes: {slopes}" if slopes else "",
-                "uncorrelated" * (name in self.uncorrelated),
+                "uncorrelated" if name in self.uncorrelated else "",
             ]
             return name + within + (f" ({'; '.join(filter(None, about))})" if any(about) else "")
 

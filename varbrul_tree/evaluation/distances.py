@@ -24,7 +24,7 @@ from varbrul_tree.base import (
 from varbrul_tree.data import INFERENCE, Tokens, Variables
 from varbrul_tree.evaluation.distances_result import GrammarDistances
 from varbrul_tree.evaluation.grammar import Coding, Grammar
-from varbrul_tree.evaluation.group_tokens import BY, Groups
+from varbrul_tree.evaluation.group_tokens import BY, ComparedGroups
 from varbrul_tree.evaluation.shuffles import Dealing, shuffle_test
 from varbrul_tree.evaluation.vadis import distances
 from varbrul_tree.models import LEVEL
@@ -45,7 +45,7 @@ def _importance(forest: Forest, tokens: Tokens) -> dict[str, float]:
     return cast(ForestModel, forest.fit(tokens)).importance
 
 
-def _unchosen_speaker(groups: Groups) -> list[str]:
+def _unchosen_speaker(groups: ComparedGroups) -> list[str]:
     speaker = next(iter(groups.units), None)
     if speaker in (None, groups.by, groups.single, *groups.within.random):
         return []
@@ -88,7 +88,7 @@ def grammar_distances(
         >>> variables = vt.Variables("deletion", ["deleted"], predictors, random=["speaker"])
         >>> vt.grammar_distances(vt.example("interviews"), variables, "sex", shuffles=20, trees=50)
     """
-    groups = Groups.of(data, variables, by)
+    groups = ComparedGroups.of(data, variables, by)
     count = len(groups.names)
     require(count <= MOST_GROUPS, f"{by} has {count:,} levels, and the most is {MOST_GROUPS}.")
     straight = replace(groups.variables, curves=())
@@ -114,7 +114,8 @@ def grammar_distances(
         for grammar, importance in zip(fitted.values(), ranked, strict=True)
     ]
     apart = distances(grammars, threshold)
-    for first, second in compress(combinations(names, 2), np.isnan(apart[0])):
+    if unlike := next(compress(combinations(names, 2), np.isnan(apart[0])), None):
+        first, second = unlike
         raise UserError(
             f"{first} and {second} have no coefficient in common; merge rare levels, or exclude "
             "one of them."

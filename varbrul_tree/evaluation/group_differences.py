@@ -13,7 +13,7 @@ import scipy
 
 from varbrul_tree.base import Progress, Table, UserError, listed, part, run_jobs
 from varbrul_tree.data import CLASSIC, GROUPED
-from varbrul_tree.evaluation.group_tokens import Groups
+from varbrul_tree.evaluation.group_tokens import ComparedGroups
 from varbrul_tree.regression import (
     Cells,
     Regression,
@@ -79,7 +79,9 @@ class Variances(Differences):
         ]
 
 
-def differences_between(groups: Groups, recipe: Regression, progress: Progress) -> Differences:
+def differences_between(
+    groups: ComparedGroups, recipe: Regression, progress: Progress
+) -> Differences:
     are_speakers = groups.single and recipe.inference == GROUPED
     if are_speakers or len(groups.names) > MOST_WITH_OWN_COEFFICIENTS:
         return _variances(groups, recipe.inference, progress)
@@ -95,7 +97,7 @@ def differences_between(groups: Groups, recipe: Regression, progress: Progress) 
     return Differences(groups.by, tests)
 
 
-def _variances(groups: Groups, inference: str, progress: Progress) -> Variances:
+def _variances(groups: ComparedGroups, inference: str, progress: Progress) -> Variances:
     variables = replace(groups.variables, random=[*groups.variables.random, groups.by])
     cells = Cells.of(groups.pooled.using(variables))
     # A grouped tester lets effects vary by speaker. If those are the groups, that is the question.

@@ -28,7 +28,7 @@ BY = Column(
 
 
 @dataclass(frozen=True, eq=False)
-class Groups:
+class ComparedGroups:
     by: str
     names: list[str]
     data: pd.DataFrame
@@ -44,7 +44,7 @@ class Groups:
     """The column of speakers, if the groups are just its levels."""
 
     @classmethod
-    def of(cls, data: pd.DataFrame, variables: Variables, by: str) -> "Groups":
+    def of(cls, data: pd.DataFrame, variables: Variables, by: str) -> "ComparedGroups":
         require(by != variables.response, "The groups cannot be the response's own variants.")
         variables = variables.resolved(data)
         within = variables.without([by])

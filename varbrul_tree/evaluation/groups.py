@@ -10,7 +10,7 @@ from varbrul_tree.base import SEED, Progress, UserError, part, public, require, 
 from varbrul_tree.data import INFERENCE, Tokens, Variables
 from varbrul_tree.evaluation.group_comparison import GroupComparison
 from varbrul_tree.evaluation.group_differences import differences_between
-from varbrul_tree.evaluation.group_tokens import BY, Groups
+from varbrul_tree.evaluation.group_tokens import BY, ComparedGroups
 from varbrul_tree.models import LEVEL
 from varbrul_tree.regression import (
     Cells,
@@ -72,7 +72,7 @@ def compare_groups(
         >>> variables = vt.Variables("deletion", ["deleted"], ["following"], random=["speaker"])
         >>> vt.compare_groups(vt.example("interviews"), variables, "sex")
     """
-    groups = Groups.of(data, variables, by)
+    groups = ComparedGroups.of(data, variables, by)
     recipe = Regression(replicates=replicates, seed=seed, inference=inference, drop_one=True)
     points = {
         name: Spline.of(name, groups.pooled.frame[name].to_numpy(), df).points

@@ -62,8 +62,8 @@ def _parts(form: Form) -> None:
 
 def _bins(form: Form) -> None:
     desk = form.desk
-    model = desk.state.model and desk.state.fitted().model
-    splits = model.tree.splits if isinstance(model, TreeModel) else []
+    model = desk.state.model_if(TreeModel)
+    splits = model.tree.splits if model else []
     column = form.answers["column"]
     found = sorted({s.cutpoint for s in splits if s.variable == column and s.cutpoint is not None})
     width = cast(Number, form["width"])

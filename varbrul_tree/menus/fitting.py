@@ -1,12 +1,13 @@
 """Fitting a regression from the menus, and refitting it with one thing changed."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 from varbrul_tree.base import require
 from varbrul_tree.data import CURVE_DF, Variables
-from varbrul_tree.menus.console.choices import pick_one
+from varbrul_tree.menus.console.choices import numbered, pick_one
 from varbrul_tree.menus.console.typed_ahead import TypedAhead
 from varbrul_tree.menus.desk import Desk
 from varbrul_tree.menus.form import Form
@@ -19,6 +20,8 @@ from varbrul_tree.menus.variables import (
     with_predictors,
 )
 from varbrul_tree.regression import RegressionModel, as_regression, what_changed
+
+Addition = TypeVar("Addition")
 
 
 def fit(desk: Desk, action: str, before: RegressionModel | None = None, **arguments: Any) -> None:
@@ -160,20 +163,40 @@ def _with(desk: Desk, variables: Variables, names: list[str]) -> Variables:
 def ask_predictors(action: str, desk: Desk) -> Any:
     """One of the current model's, and perhaps a second."""
     names = {basis.column for basis in as_regression(desk.state.fitted().model).fit.design.bases}
-    form = Form(desk, action)
-    if others := desk.only(names - {form.pick("predictor", desk.only(names))}):
+    return pick_predictors(Form(desk, action), names).run()
+
+
+def pick_predictors(form: Form, names: set[str]) -> Form:
+    first = form.pick("predictor", form.desk.only(names))
+    if others := form.desk.only(names - {first}):
         form.pick("by", others)
-    return form.run()
+    return form
 
 
-def current_regression(desk: Desk) -> str:
-    """The current model's name, if it is a regression on the tokens as they are."""
-    fitted = desk.state.fitted()
+def fresh_regression(desk: Desk) -> RegressionModel:
+    """The current model, if it is a regression whose tokens have not changed since."""
+    model = as_regression(desk.state.fitted().model)
     name = str(desk.state.model)
-    as_regression(fitted.model)
     require(
         not desk.state.is_stale(name),
         f"The data have changed since {name} was fitted; fit it again first.",
     )
-    require(fitted.table == desk.state.table, f"{name} is of another table; switch to that first.")
-    return name
+    return model
+
+
+def current_regression(desk: Desk) -> RegressionModel:
+    """The same, for a change to it, which needs its table to be the current one."""
+    model = fresh_regression(desk)
+    state = desk.state
+    require(
+        state.fitted().table == state.table,
+        f"{state.model} is of another table; switch to that first.",
+    )
+    return model
+
+
+def ask_additions(desk: Desk, found: Mapping[str, Addition]) -> list[Addition]:
+    """Of the terms or slopes that tests have found, by their names, those to be fitted."""
+    help = "The model is fitted again with them, and they join the chosen variables."
+    picked = desk.ask.several("Add which to the model?", help, numbered(found), "none")
+    return [found[name] for name in picked]

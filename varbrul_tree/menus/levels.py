@@ -12,12 +12,12 @@ from varbrul_tree.menus.desk import Desk
 from varbrul_tree.menus.fitting import ask_predictors, current_regression, fit
 from varbrul_tree.menus.last_result import LAST_RESULT
 from varbrul_tree.menus.menu import Entry, Menu
-from varbrul_tree.regression import Factor, as_regression, compared
+from varbrul_tree.regression import Factor, compared
 
 
 def _merge(desk: Desk) -> None:
-    before = current_regression(desk)
-    model = as_regression(desk.state.fitted(before).model)
+    model = current_regression(desk)
+    before = str(desk.state.model)
     factors = {basis.column: basis for basis in model.fit.design.bases if isinstance(basis, Factor)}
     name = desk.ask.one("Merge levels of which predictor?", MERGING, desk.only(factors))
     families = compared(

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from functools import partial
 
-from varbrul_tree.base import require
 from varbrul_tree.menus.change import change_over_time
 from varbrul_tree.menus.comparisons import (
     choose_speaker,
@@ -12,9 +11,8 @@ from varbrul_tree.menus.comparisons import (
     compare_nested,
     grammar_distances,
 )
-from varbrul_tree.menus.console.choices import numbered
 from varbrul_tree.menus.desk import Desk
-from varbrul_tree.menus.fitting import change_one_thing, fit
+from varbrul_tree.menus.fitting import ask_additions, change_one_thing, fit, fresh_regression
 from varbrul_tree.menus.interactions import INTERACTIONS_AND_SLOPES
 from varbrul_tree.menus.last_result import LAST_RESULT
 from varbrul_tree.menus.levels import LEVELS
@@ -27,7 +25,7 @@ from varbrul_tree.menus.report import JOURNAL_TABLE
 from varbrul_tree.menus.settings import SETTINGS, simulation
 from varbrul_tree.menus.trees.menu import TREES
 from varbrul_tree.menus.variables import CHOOSE_VARIABLES, set_variables, with_predictors
-from varbrul_tree.regression import InteractionTests, as_regression
+from varbrul_tree.regression import InteractionTests
 
 
 def _step(direction: str, desk: Desk) -> None:
@@ -41,23 +39,15 @@ def _check(desk: Desk) -> None:
 
 
 def _test_interactions(desk: Desk) -> None:
+    model = fresh_regression(desk)
     fitted = desk.state.fitted()
-    name = str(desk.state.model)
-    model = as_regression(fitted.model)
-    require(
-        not desk.state.is_stale(name),
-        f"The data have changed since {name} was fitted; fit it again first.",
-    )
     found: InteractionTests = desk.run(
         "interaction_tests", threshold=desk.settings.threshold, **simulation(desk)
     )
     variables = fitted.source and fitted.source.variables
     if not (found.significant and variables and fitted.table == desk.state.table):
         return
-    named = {":".join(term): term for term in found.significant}
-    help = "The model is fitted again with them, and they join the chosen variables."
-    picked = desk.ask.several("Add which to the model?", help, numbered(named), "none")
-    if chosen := [named[name] for name in picked]:
+    if chosen := ask_additions(desk, {":".join(term): term for term in found.significant}):
         set_variables(desk, replace(variables, interactions=[*variables.interactions, *chosen]))
         fit(desk, "one_level", terms=[*(term.predictors for term in model.fit.terms), *chosen])
 

@@ -6,7 +6,7 @@ from typing import cast
 from varbrul_tree.base import Choice, UserError, in_words, require
 from varbrul_tree.menus.console.choices import numbered
 from varbrul_tree.menus.desk import Desk
-from varbrul_tree.menus.fitting import ask_predictors
+from varbrul_tree.menus.fitting import ask_predictors, pick_predictors
 from varbrul_tree.menus.form import Form, asks
 from varbrul_tree.menus.last_result import LAST_RESULT, TABLE_HELP, ask_figure, save_figure
 from varbrul_tree.menus.menu import Entry, Menu, under
@@ -87,18 +87,13 @@ def _of_model(desk: Desk) -> None:
     desk.run("plot", {"result": ("model", desk.state.model)}, name=name)
 
 
-def _model_if(desk: Desk, kind: type[Model]) -> Model | None:
-    model = desk.state.model and desk.state.fitted().model
-    return model if isinstance(model, kind) else None
-
-
 def _is_linear(desk: Desk) -> bool:
-    model = _model_if(desk, RegressionModel)
+    model = desk.state.model_if(RegressionModel)
     return bool(model and not model.sample.classes)
 
 
 def _is_mixed(desk: Desk) -> bool:
-    model = _model_if(desk, RegressionModel)
+    model = desk.state.model_if(RegressionModel)
     return bool(model and model.sample.variables.random)
 
 
@@ -111,13 +106,10 @@ def _qq_random(desk: Desk) -> None:
 
 
 def _partial_dependence(desk: Desk) -> None:
-    if not (forest := _model_if(desk, ForestModel)):
+    if not (forest := desk.state.model_if(ForestModel)):
         raise UserError("Partial dependence needs a forest; type forest to grow one.")
-    names = {each.name for each in cast(ForestModel, forest).predictors}
-    form = Form(desk, "plot_partial_dependence").with_settings("seed")
-    if others := desk.only(names - {form.pick("predictor", desk.only(names))}):
-        form.pick("by", others)
-    form.run()
+    names = {each.name for each in forest.predictors}
+    pick_predictors(Form(desk, "plot_partial_dependence").with_settings("seed"), names).run()
 
 
 def _save_numbers(desk: Desk) -> None:
@@ -230,7 +222,7 @@ PLOTTING = Menu(
                 "partial dependence",
                 "What a forest predicts across one predictor, or two.",
                 _partial_dependence,
-                shown=lambda desk: _model_if(desk, ForestModel),
+                shown=lambda desk: desk.state.model_if(ForestModel),
             ),
         ),
         *under(

@@ -3,26 +3,24 @@
 from dataclasses import replace
 
 from varbrul_tree.data import likely_word
-from varbrul_tree.menus.console.choices import numbered
 from varbrul_tree.menus.desk import Desk
-from varbrul_tree.menus.fitting import current_regression, fit
+from varbrul_tree.menus.fitting import ask_additions, current_regression, fit
 from varbrul_tree.menus.form import Form, asks
 from varbrul_tree.menus.last_result import LAST_RESULT
 from varbrul_tree.menus.menu import Entry, Menu
 from varbrul_tree.menus.variables import ask_speaker, set_variables
-from varbrul_tree.regression import SlopeTests, as_regression
+from varbrul_tree.regression import SlopeTests
 
 
 def _test_slopes(desk: Desk) -> None:
-    model = as_regression(desk.state.fitted(current_regression(desk)).model)
+    model = current_regression(desk)
     found: SlopeTests = desk.run("slope_tests")
     named = {f"{name} by {group}": (group, name) for group, name in found.significant}
     if not named:
         return
-    help = "The model is fitted again with them, and they join the chosen variables."
     variables = model.sample.variables
-    picked = desk.ask.several("Add which to the model?", help, numbered(named), "none")
-    for group, name in map(named.__getitem__, picked):
+    picked = ask_additions(desk, named)
+    for group, name in picked:
         slopes = {**variables.slopes, group: [*variables.slope_terms(group), name]}
         variables = replace(variables, slopes=slopes)
     if picked:
@@ -31,7 +29,7 @@ def _test_slopes(desk: Desk) -> None:
 
 
 def _leave_out_speakers(desk: Desk) -> None:
-    model = as_regression(desk.state.fitted(current_regression(desk)).model)
+    model = current_regression(desk)
     form = Form(desk, "speaker_influence")
     if set(model.sample.variables.random) <= {likely_word(desk.data)}:
         form.answers["speaker"] = ask_speaker(desk, *form.words("speaker"), None)

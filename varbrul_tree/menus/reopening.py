@@ -10,7 +10,6 @@ from varbrul_tree.menus.console import screen
 from varbrul_tree.menus.console.asking import Cancelled
 from varbrul_tree.menus.console.choices import numbered, pick_one
 from varbrul_tree.menus.console.paths import files_here, typed_path
-from varbrul_tree.menus.console.typed_ahead import TypedAhead
 from varbrul_tree.menus.desk import Desk
 from varbrul_tree.menus.navigator import unforeseen
 from varbrul_tree.results import Result
@@ -120,16 +119,13 @@ def _where(desk: Desk, file: str, trouble: str = "is not where it was") -> str |
         require(os.path.isfile(path), f"There is no file {path}.")
         return os.path.abspath(path)
 
-    return desk.ask.ask(
+    return desk.ask.path(
         f"{Path(file).name} {trouble}. Where is it now?",
         "Type its number, its path or its folder (Tab completes it), or drag it into this window. "
         "Without it, your notes and the steps that do not need it can still be opened.",
         parse,
-        choices=here,
-        enter="go on without it",
-        paths=True,
-        take=TypedAhead.part,
-        is_text=True,
+        "go on without it",
+        here,
     )
 
 

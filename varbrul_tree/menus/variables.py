@@ -45,20 +45,16 @@ def looks_continuous_here(desk: Desk, name: str) -> bool:
     return _guesses(desk) and is_age_or_year(values)
 
 
-def _is_ordered(values: pd.Series) -> bool:
-    return isinstance(values.dtype, pd.CategoricalDtype) and bool(values.cat.ordered)
-
-
 def _looks_ordered(values: pd.Series) -> bool:
     """As a rating does: a few whole numbers."""
     is_rating = columns.is_numeric(values) and bool((values.dropna() % 1 == 0).all())
-    return 2 < values.nunique() <= MOST_RATINGS and (is_rating or _is_ordered(values))
+    return 2 < values.nunique() <= MOST_RATINGS and (is_rating or columns.is_ordered(values))
 
 
 def _put_in_order(desk: Desk, name: str, levels: dict[int, str]) -> None:
     """Numbers have an order. Codes are asked for theirs."""
     values = desk.data[name]
-    if not (columns.is_numeric(values) or _is_ordered(values)):
+    if not (columns.is_numeric(values) or columns.is_ordered(values)):
         every = [*levels.values()]
         help = "Name them all. The model asks what moves tokens up this scale."
         order = desk.ask.several(
@@ -67,7 +63,7 @@ def _put_in_order(desk: Desk, name: str, levels: dict[int, str]) -> None:
         require(len(order) == len(every), f"Name all {len(every)} variants of {name}.")
         if order != every:
             desk.run("reorder", column=name, first=order)
-    if not _is_ordered(desk.data[name]):
+    if not columns.is_ordered(desk.data[name]):
         desk.run("set_kind", column=name, kind="ordered")
 
 
@@ -76,7 +72,7 @@ def _kind_of(desk: Desk, variables: Variables) -> str:
         return CONTINUOUS
     if variables.application:
         return BINARY
-    return ORDERED if _is_ordered(desk.data[variables.response]) else ALL_VARIANTS
+    return ORDERED if columns.is_ordered(desk.data[variables.response]) else ALL_VARIANTS
 
 
 def _likely_kind(desk: Desk, name: str) -> int:
@@ -132,7 +128,7 @@ def ask_kind(desk: Desk, name: str, application: str | None = None) -> Variables
     if kind in (ALL_VARIANTS, ORDERED):
         if kind == ORDERED:
             _put_in_order(desk, name, levels)
-        elif columns.looks_continuous(values) or (_guesses(desk) and _is_ordered(values)):
+        elif columns.looks_continuous(values) or (_guesses(desk) and columns.is_ordered(values)):
             desk.run("set_kind", column=name, kind="codes")
         return Variables(name, continuous=[])
     words = variable_words("application")

@@ -22,13 +22,12 @@ from varbrul_tree.base import (
     public,
     require,
 )
-from varbrul_tree.data import columns, groups_of
+from varbrul_tree.data import MOST_PANELS, columns, groups_of
 from varbrul_tree.phonetics.labels import label_places
 from varbrul_tree.phonetics.measured import FORMANTS, VOWEL, grouping, measurements
 from varbrul_tree.results import Plot
 
 MOST_VOWELS = 40
-MOST_PANELS = 36
 MOST_IN_TWO_COLUMNS = 6
 """So many panels fit the width of a page without being shrunk."""
 FEWEST_FOR_AN_ELLIPSE = 4

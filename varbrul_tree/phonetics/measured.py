@@ -22,10 +22,7 @@ def measurements(data: pd.DataFrame, formants: Sequence[str]) -> pd.DataFrame:
     """The formants as numbers. Rows are numbered afresh, since a table's own numbers may recur."""
     require(formants, "Choose at least one formant.")
     require(len(set(formants)) == len(formants), "Name each formant only once.")
-    values = pd.DataFrame({n: columns.as_numbers(columns.column(data, n)) for n in formants})
-    for name in formants:
-        require(values[name].notna().any(), f"{name} has no values.")
-    return values
+    return pd.DataFrame({name: columns.measurement(data, name) for name in formants})
 
 
 def grouping(data: pd.DataFrame, name: str) -> pd.Series:

@@ -11,9 +11,10 @@ from typing import TypeVar
 import numpy as np
 
 from varbrul_tree.base import PAGE_HEIGHT, PAGE_WIDTH, Axis, Chart, Floats, require
-from varbrul_tree.render.paper_page import GAP, MARGIN, TOO_SMALL, Page, numbered
+from varbrul_tree.render.paper_page import GAP, MARGIN, TOO_SMALL, UNNUMBERED, Page, numbered
 from varbrul_tree.render.paper_text import (
     LABEL,
+    LINE,
     height_of,
     round_numbers,
     tallest,
@@ -24,7 +25,6 @@ from varbrul_tree.render.paper_text import (
 
 AnyChart = TypeVar("AnyChart", bound=Chart)
 
-LINE = height_of("x")
 TICK = 0.1
 BETWEEN_PANELS = 0.16
 LEAST_PANEL = 1.05
@@ -179,7 +179,7 @@ def chart_parts(chart: AnyChart) -> list[AnyChart]:
     """Itself, or as few parts as fit its size. All have the same scales."""
     if Layout(chart).fits():
         return [chart]
-    whole = replace(chart, title=numbered(chart.title, 888, 888))
+    whole = replace(chart, title=numbered(chart.title, UNNUMBERED, UNNUMBERED))
     columns = len(shown(chart.x))
     x_parts = _evenly(shown(chart.x), np.ones(columns), Layout(whole).most_across())
     parts = []

@@ -23,6 +23,8 @@ GAP = 0.07
 KEY = 0.62
 """The width of a legend's sample, with the space round it."""
 MOST_ROWS_OF_KEYS = 13
+UNNUMBERED = 888
+"""As wide as any part's number, which is not known until all are cut."""
 TOO_SMALL = "The figure does not fit this size; make it larger, or its title and notes shorter."
 
 

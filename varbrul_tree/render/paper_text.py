@@ -43,6 +43,9 @@ def height_of(text: str, size: float = SMALL) -> float:
     return (text.count("\n") + 1) * size * LEADING / 72 if text else 0
 
 
+LINE = height_of("x")
+
+
 def widest(texts: Iterable[str], size: float = SMALL) -> float:
     return max((width_of(text, size) for text in texts), default=0)
 

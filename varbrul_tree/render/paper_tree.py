@@ -9,8 +9,8 @@ from matplotlib.patches import Patch
 from varbrul_tree.base import Bars, Boxes, Floats, TreeChart
 from varbrul_tree.render.paper_ink import EDGE, Ink
 from varbrul_tree.render.paper_page import GAP, MARGIN
-from varbrul_tree.render.paper_text import LABEL, LEADING, SMALL, height_of
-from varbrul_tree.render.paper_tree_layout import BOX, LINE, TreeLayout
+from varbrul_tree.render.paper_text import LABEL, LEADING, LINE, SMALL, height_of
+from varbrul_tree.render.paper_tree_layout import BOX, TreeLayout
 from varbrul_tree.render.paper_tree_parts import require_few_leaves
 
 PLOT_WIDTH = 0.4

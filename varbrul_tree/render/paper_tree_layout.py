@@ -13,6 +13,7 @@ from varbrul_tree.base import PAGE_HEIGHT, PAGE_WIDTH, Bars, TreeChart, printabl
 from varbrul_tree.render.paper_page import GAP, MARGIN, Page
 from varbrul_tree.render.paper_text import (
     LABEL,
+    LINE,
     height_of,
     round_numbers,
     tallest,
@@ -21,7 +22,6 @@ from varbrul_tree.render.paper_text import (
     wrapped,
 )
 
-LINE = height_of("x")
 LEAF_WIDTH = 0.5
 BETWEEN = 0.09
 BOX = 0.06

@@ -5,14 +5,12 @@ from dataclasses import replace
 from typing import TypeVar
 
 from varbrul_tree.base import Bars, Boxes, TreeChart, require
-from varbrul_tree.render.paper_page import TOO_SMALL, numbered
+from varbrul_tree.render.paper_page import TOO_SMALL, UNNUMBERED, numbered
 from varbrul_tree.render.paper_tree_layout import TreeLayout
 
 AnyTree = TypeVar("AnyTree", bound=TreeChart)
 
 MOST_LEAVES = 300
-UNNUMBERED = 888
-"""As wide as any part's number, which is not known until all are cut."""
 
 
 def require_few_leaves(chart: TreeChart) -> None:

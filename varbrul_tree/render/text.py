@@ -42,10 +42,6 @@ def table_lines(table: Table, decimals: int, window: Window) -> list[Line]:
     return [*styled(table.title, HEADING, window), *map(Line, lines)]
 
 
-def table_text(table: Table, decimals: int = 3, width: int = 80) -> str:
-    return "\n".join(line.text for line in table_lines(table, decimals, Window(width)))
-
-
 def with_boxes(line: str) -> str:
     """A line of a tree, with its stem drawn."""
     words = re.sub(r"^(\|   |    )*([|`]-- )?", "", line)

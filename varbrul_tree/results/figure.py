@@ -15,6 +15,7 @@ from varbrul_tree.base import (
     Chart,
     Look,
     Series,
+    Supplied,
     Table,
     Text,
     listed,
@@ -27,6 +28,9 @@ from varbrul_tree.results.summary import Summary
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Canvas
+
+
+FIGURE = Supplied("What `plot` or another drawing function returned.")
 
 
 class Figure(Result):
@@ -119,6 +123,10 @@ class Plot(Chart, Figure):
 
     def tables(self, display: Display = STANDARD) -> list[Table]:
         return [self.numbers()]
+
+
+def require_figure(figure: object) -> None:
+    require(isinstance(figure, Figure), "This needs a figure; draw one first, as with plot.")
 
 
 def bar_chart(title: str, importance: Mapping[str, float]) -> Plot:

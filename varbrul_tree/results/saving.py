@@ -5,16 +5,16 @@ from pathlib import Path
 
 from varbrul_tree.base import (
     FilePath,
-    Supplied,
     Switch,
     listed,
     public,
     require,
+    require_free,
     sentences,
     write_file,
 )
 from varbrul_tree.render import FIGURE_FORMATS, TABLE_FORMATS, Rounded, write_document
-from varbrul_tree.results.figure import Figure
+from varbrul_tree.results.figure import FIGURE, Figure, require_figure
 from varbrul_tree.results.result import STANDARD, Display, Listing, Result, listing
 
 
@@ -43,7 +43,7 @@ def save_tables(
     return listing(sentences(f"Saved the tables in {path}."))
 
 
-@public(figure=Supplied("What `plot` or another drawing function returned."))
+@public(figure=FIGURE)
 def save_figure(figure: Figure, path: FilePath, *, overwrite: bool = False) -> Listing:
     """As PNG, SVG or PDF, by the file's ending. A figure that is too large for a page is parted:
     a PDF gets several pages, and tree.png becomes tree-1.png, tree-2.png and so on.
@@ -57,11 +57,10 @@ def save_figure(figure: Figure, path: FilePath, *, overwrite: bool = False) -> L
     require(
         suffix in FIGURE_FORMATS, f"A figure's name must end in one of {', '.join(FIGURE_FORMATS)}."
     )
-    require(isinstance(figure, Figure), "This needs a figure; draw one first, as with plot.")
+    require_figure(figure)
     files = figure_files(figure, path)
-    for name in files:  # none is written unless all may be
-        is_free = overwrite or not os.path.lexists(os.path.expanduser(name))
-        require(is_free, f"{name} exists already; choose another name.")
+    for name in files:
+        require_free(name, overwrite)
     for name, part in files.items():
         write_file(name, part.image(suffix), overwrite=overwrite)
     first, *others = files

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from varbrul_tree.base import Axis, Number, Supplied, Switch, Text, public, require
-from varbrul_tree.results.figure import Figure
+from varbrul_tree.base import Axis, Number, Switch, Text, public, require
+from varbrul_tree.results.figure import FIGURE, Figure, require_figure
 
 LEAST_INCHES = 2
 MOST_INCHES = 50
@@ -22,7 +22,7 @@ def _limits(axis: str) -> Number:
 
 
 @public(
-    figure=Supplied("What `plot` or another drawing function returned."),
+    figure=FIGURE,
     title=Text("It stands above the figure. An empty text removes it.", "Which title?"),
     x_label=Text("It stands under the x axis, or a tree's leaves.", "Which label for the x axis?"),
     y_label=Text("It stands beside the y axis.", "Which label for the y axis?"),
@@ -62,7 +62,7 @@ def style_figure(
         >>> rates = vt.plot_rates(vt.example("department_store"), vt.Variables("r", ["1"]), "store")
         >>> vt.style_figure(rates, title="(r) by store", y_limits=(0, 0.6), greyscale=True)
     """
-    require(isinstance(figure, Figure), "This needs a figure; draw one first, as with plot.")
+    require_figure(figure)
     for inches in filter(None, (width, height)):
         require(inches >= LEAST_INCHES, f"A figure needs at least {LEAST_INCHES} inches each way.")
     for name, limits in (("x", x_limits), ("y", y_limits)):

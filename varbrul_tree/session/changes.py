@@ -112,17 +112,15 @@ def set_labels(
     said = f"{column} is shown as {new.columns.get(column, 'it is')}"
     if shown := [f"{code} as {text}" for code, text in new.levels[column].items()]:
         said += f", with {listed(shown)}"
-    return state.with_table(
-        table, replace(dataset, labels=(*dataset.labels, labelling))
-    ), f"{said}."
+    labelled = replace(dataset, labels=(*dataset.labels, labelling))
+    return state.with_table(table, labelled), f"{said}."
 
 
 @public(state=STATE)
 def settings(state: State, **values: Any) -> Changed:
     changed = state.settings.changed(values)
-    return replace(
-        state, settings=changed
-    ), f"Now set: {'; '.join(map(changed.described, values))}."
+    said = f"Now set: {'; '.join(map(changed.described, values))}."
+    return replace(state, settings=changed), said
 
 
 @public(state=STATE, table=TABLE)

@@ -125,7 +125,8 @@ def _alternatives(annotation: Any) -> tuple[Any, ...]:
 
 def _fits(value: Any, annotation: Any, codes: bool) -> bool:
     """As in Python, one name may stand for a list of one, and a code may be a number."""
-    origin, parts = get_origin(annotation), get_args(annotation)
+    origin = get_origin(annotation)
+    parts = get_args(annotation)
     if origin in (Union, UnionType):
         return any(_fits(value, each, codes) for each in parts)
     if origin is Sequence:

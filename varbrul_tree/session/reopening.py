@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Mapping
 
-from varbrul_tree.base import Progress, listed, silent
+from varbrul_tree.base import Progress, numbers_named, silent
 from varbrul_tree.results import Result
 from varbrul_tree.session.commands import COMMANDS, Gives
 from varbrul_tree.session.session import Session
@@ -54,9 +54,7 @@ class Reopening:
         ]
         if not steps:
             return ""
-        return (
-            f"Left out when this work was reopened: step{'s' * (len(steps) > 1)} {listed(steps)}."
-        )
+        return f"Left out when this work was reopened: {numbers_named('step', steps)}."
 
 
 def _is_note(step: Step) -> bool:

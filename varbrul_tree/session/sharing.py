@@ -13,7 +13,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from varbrul_tree.base import FilePath, Progress, UserError, require, require_usable_name
+from varbrul_tree.base import (
+    FilePath,
+    Progress,
+    UserError,
+    require,
+    require_free,
+    require_usable_name,
+)
 from varbrul_tree.data import Loaded, columns, save_data
 from varbrul_tree.models import Model
 from varbrul_tree.results import Result
@@ -57,10 +64,8 @@ def write_copies(twin: Session, session: Session, path: FilePath, overwrite: boo
     files = [str(entry.step.source) for entry in loading]
     require_usable_name(path)
     read = {os.path.realpath(file) for file in files_read(session.book().steps)}
-    for file in (os.path.expanduser(path), *files):
-        require(
-            overwrite or not os.path.exists(file), f"{file} exists already; choose another name."
-        )
+    for file in (path, *files):
+        require_free(file, overwrite)
     for file in files:
         require(os.path.realpath(file) not in read, f"This work reads {file}; choose another name.")
     for entry, file in zip(loading, files, strict=True):

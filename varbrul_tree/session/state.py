@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas as pd
 
@@ -12,6 +12,8 @@ from varbrul_tree.models import Model, Predicting
 from varbrul_tree.naming import Labels, Pseudonyms
 from varbrul_tree.session.labelling import Labelling, labels_after
 from varbrul_tree.storage import Reference, Settings
+
+Kind = TypeVar("Kind", bound=Predicting)
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +62,11 @@ class State:
             require(name, "There is no model yet; fit one in the modeling menu.")
             raise UserError(f"There is no model {name}.")
         return self.models[str(name)]
+
+    def model_if(self, kind: type[Kind]) -> Kind | None:
+        """The current model, if there is one of this kind."""
+        model = self.models[self.model].model if self.model else None
+        return model if isinstance(model, kind) else None
 
     def names_of(self, kind: type[Predicting]) -> list[str]:
         """The models of this kind, from the first to the latest."""

@@ -20,7 +20,7 @@ from varbrul_tree.base import (
 )
 from varbrul_tree.data import columns
 from varbrul_tree.data.adjust.adjusted import NAME, NUMBERS, Adjusted, new_name, with_column
-from varbrul_tree.data.columns import as_numbers, rows_named
+from varbrul_tree.data.columns import rows_named
 
 MOST_BINS = 1_000
 SIDES = "Each side is a column or a number: 2010 minus year of birth gives an age."
@@ -30,12 +30,6 @@ OPERATIONS: dict[str, Callable[[Floats, Floats], Floats]] = {
     "*": np.multiply,
     "/": np.divide,
 }
-
-
-def _numbers(data: pd.DataFrame, column: str) -> Floats:
-    numbers = as_numbers(columns.column(data, column))
-    require(not np.isnan(numbers).all(), f"{column} has no values.")
-    return numbers
 
 
 @public(
@@ -62,7 +56,7 @@ def bin_numbers(
         >>> vt.bin_numbers(vt.example("interviews"), "birth_year", width=10).data
     """
     require((width is None) == bool(len(cuts)), "Give either a width or cut points.")
-    numbers = _numbers(data, column)
+    numbers = columns.measurement(data, column)
     name = new_name(data, name or f"{column}_bin")
     known = ~np.isnan(numbers)
     codes = np.full(len(numbers), -1)
@@ -106,7 +100,7 @@ def transform(data: pd.DataFrame, column: str, how: str, name: str | None = None
         >>> vt.transform(vt.example("interviews"), "duration", "log").data
     """
 
-    numbers = _numbers(data, column)
+    numbers = columns.measurement(data, column)
     name = new_name(data, name or f"{column}_{how}")
     mean = np.nanmean(numbers)
     sd = pd.Series(numbers).std()
@@ -144,7 +138,7 @@ def calculate(
     """
 
     a, b = (
-        _numbers(data, s) if isinstance(s, str) else np.full(len(data), float(s))
+        columns.measurement(data, s) if isinstance(s, str) else np.full(len(data), float(s))
         for s in (left, right)
     )
     with np.errstate(all="ignore"):

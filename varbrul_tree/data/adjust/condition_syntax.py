@@ -53,7 +53,9 @@ class Comparison:
     """Whether the one value is the name of another column."""
 
     def __str__(self) -> str:
-        values = "column " * self.with_column + ", ".join(map(quoted, self.values))
+        values = ", ".join(map(quoted, self.values))
+        if self.with_column:
+            values = f"column {values}"
         return f"{quoted(self.column)} {self.sign} {values}"
 
 

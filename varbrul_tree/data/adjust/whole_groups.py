@@ -69,8 +69,7 @@ def exclude_invariant(data: pd.DataFrame, variables: Variables, by: Sequence[str
     response = variables.response
     require(response not in by, f"{response} is the response; choose the speakers or words.")
     groups = Groups.of(data, with_nesting(by, variables))
-    alone = Variables(response, variables.application, continuous=variables.continuous)
-    held = model_frame(data, alone.resolved(data))[response]
+    held = model_frame(data, variables.response_only().resolved(data))[response]
     codes = pd.factorize(held)[0]
     if variables.application:
         codes = columns.has_level(data, response, variables.application).astype(np.intp)

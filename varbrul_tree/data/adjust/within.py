@@ -124,9 +124,9 @@ def with_nesting(by: Sequence[str], variables: Variables | None) -> list[str]:
     return list(dict.fromkeys([*(nested[name] for name in by if name in nested), *by]))
 
 
-def measurements(data: pd.DataFrame, column: str) -> Floats:
-    numbers = columns.as_numbers(columns.column(data, column))
-    require(not np.isnan(numbers).all(), f"{column} has no values.")
+def computable(data: pd.DataFrame, column: str) -> Floats:
+    """A measurement whose squares will not overflow."""
+    numbers = columns.measurement(data, column)
     require(
         not (np.abs(numbers) > 1e100).any(), f"{column} holds numbers too large to compute with."
     )
@@ -158,7 +158,7 @@ def within_groups(
     if how == "n":  # codes can be counted too
         numbers = np.where(columns.column(data, column).isna(), np.nan, 0.0)
     else:
-        numbers = measurements(data, column)
+        numbers = computable(data, column)
     if how in STATISTICS:
         values = groups.per_token(groups.statistic(numbers, STATISTICS[how]))
     else:

@@ -19,7 +19,7 @@ from varbrul_tree.base import (
     require,
 )
 from varbrul_tree.data.adjust.adjusted import NUMBERS
-from varbrul_tree.data.adjust.within import BY, STATISTICS, Groups, measurements
+from varbrul_tree.data.adjust.within import BY, STATISTICS, Groups, computable
 from varbrul_tree.data.describe.rates import MOST_CELLS
 from varbrul_tree.results import STANDARD, Display, Figures, Plot, Result, Summary
 
@@ -110,7 +110,7 @@ def group_summary(data: pd.DataFrame, column: str, by: Sequence[str]) -> GroupSu
     """
     groups = Groups.of(data, by)
     require(len(groups) <= MOST_CELLS, f"There are {len(groups):,} groups, too many to list.")
-    numbers = measurements(data, column)
+    numbers = computable(data, column)
     grouped = pd.Series(numbers[groups.codes >= 0])
     require(grouped.notna().any(), f"No token has both {column} and {listed(groups.by)}.")
     statistics = {

@@ -85,7 +85,8 @@ class ChiSquared(Result):
 
     def _by_speaker(self, title: str, found: Corrected) -> Table:
         notes = [f"The speakers are the {self.speakers:,} levels of {self.speaker}."]
-        notes += [BLANKS] * self.has_blanks
+        if self.has_blanks:
+            notes.append(BLANKS)
         f, df, error_df, p = (float(each[0]) for each in astuple(found))
         if error_df < FEWEST_DF:
             notes.append(TOO_FEW)

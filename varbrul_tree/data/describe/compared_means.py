@@ -57,7 +57,8 @@ class TTest(Result):
         said = [
             f"The speakers are the {len(self.means):,} levels of {self.speaker}{self._pairing()}."
         ]
-        said += [BLANKS] * self.has_blanks
+        if self.has_blanks:
+            said.append(BLANKS)
         if row[-1] is None:
             said.append(TOO_FEW)
         first = Table(

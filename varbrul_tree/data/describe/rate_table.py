@@ -93,8 +93,10 @@ class RateTable(Result):
         return Shown(100 * value, percent_text(value))
 
     def _ordered(self, cells: Mapping[Place, list[float]]) -> list[Place]:
+        if not self.sort:
+            return list(cells)
         by_figure = 1 if self.names else 0
-        return sorted(cells, key=lambda place: -cells[place][by_figure] * self.sort)
+        return sorted(cells, key=lambda place: -cells[place][by_figure])
 
     def _title(self, what: str, page: str = "") -> str:
         where = "; ".join(filter(None, [self.where, page]))
@@ -107,10 +109,7 @@ class RateTable(Result):
         rows: list[list[Cell]] = []
         for place in [*self._ordered(cells), *total]:
             tokens, *figures = total.get(place) or cells[place]
-            labels = [
-                "total" * (axis == 0) if code == TOTAL else self.factors[axis].categories[code]
-                for axis, code in enumerate(place)
-            ]
+            labels = [self._label(axis, code) for axis, code in enumerate(place)]
             shown = [self._figure(value, decimals) for value in figures]
             rows.append([*labels, *shown, marked_count(int(tokens), bool(self.names))])
         headings = [f"% {name}" for name in self._variants()]
@@ -120,6 +119,12 @@ class RateTable(Result):
             headings = ["mean", "SD", "median"] if self.of_means else headings
         title = self._title(f"{what} by {listed(self.by)}" if self.by else what)
         return Table(title, [*self.by, *headings, "tokens"], rows, labels=len(self.by))
+
+    def _label(self, axis: int, code: int) -> str:
+        """The row of totals says so only once."""
+        if code == TOTAL:
+            return "" if axis else "total"
+        return str(self.factors[axis].categories[code])
 
     def _variants(self) -> list[str]:
         response = self.variables.response if self.variables else ""
@@ -172,7 +177,8 @@ class RateTable(Result):
         *tables, last = self._grids(decimals) if self.is_a_grid else [self._list(decimals)]
         cells = (cell for table in (*tables, last) for row in table.rows for cell in row)
         is_marked = any(isinstance(cell, Shown) and "!" in cell.text for cell in cells)
-        return [*tables, replace(last, notes=[FEW_TOKENS_NOTE] * is_marked + self._left_out())]
+        notes = [FEW_TOKENS_NOTE] if is_marked else []
+        return [*tables, replace(last, notes=[*notes, *self._left_out()])]
 
     def _left_out(self) -> list[str]:
         return self.measures.notes if self.measures else []
@@ -236,7 +242,7 @@ def rate_table(
 
     Example:
         >>> data = vt.example("department_store")
-        >>> vt.rate_table(data,  ["word", "store"], vt.Variables("r", ["1"]))
+        >>> vt.rate_table(data, ["word", "store"], vt.Variables("r", ["1"]))
     """
     require(by and len(set(by)) == len(by), "A crosstab needs some variables, all different.")
     data = data[in_cell(data, where)] if where else data

@@ -73,8 +73,7 @@ class Measures:
     @classmethod
     def of(cls, data: pd.DataFrame, variables: Variables) -> "Measures":
         name = variables.response
-        alone = Variables(name, variables.application, continuous=variables.continuous)
-        alone = alone.resolved(data)
+        alone = variables.response_only().resolved(data)
         response = model_frame(data, alone)[name]
         known = response.notna().to_numpy()
         require(known.any(), f"No token has a value of {name}.")
@@ -217,7 +216,11 @@ def marginals(data: pd.DataFrame, variables: Variables) -> Listing:
     for name in factors:
         levels, figures = measures.by(name, variables)
         for level, cells in zip(levels[:-1], figures, strict=False):
-            knockout = not measures.continuous and {0, 1} & set(cells[2::2]) and level != "/"
+            knockout = (
+                not measures.continuous
+                and {0, 1} & set(cells[2::2])
+                and level != columns.DOES_NOT_APPLY
+            )
             rows.append([name, level, *cells, "knockout" if knockout else ""])
     rows.append(["total", "", *figures[-1], ""])
     title = f"Marginals for {variables.counting()}"

@@ -32,7 +32,8 @@ def read_corpus_search(text: str, rules: Rules) -> Sheet:
     )
     last = f"column{width + 1}"
     has_ids = len(grid.texts[-1]) > 1
-    sheet = sheet_of(grid, replace(rules, header=0, codes=[*rules.codes, *[last] * has_ids]))
+    codes = [*rules.codes, last] if has_ids else rules.codes
+    sheet = sheet_of(grid, replace(rules, header=0, codes=codes))
     if short := [n for n, row in enumerate(rows, 1) if any(row) and len(row) < width]:
         sheet.notes.append(
             f"The longest strings have {width} codes. The last ones are missing in line "

@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from varbrul_tree.base import UserError, listed, printable
+from varbrul_tree.base import UserError, numbers_named, printable
 
 RECOGNISED = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "Windows-1252"}
 OTHERS = [
@@ -100,7 +100,7 @@ def _refuse_if_damaged(raw: bytes) -> None:
 
 def _rows_with_losses(text: str) -> str:
     rows = [n for n, line in enumerate(re.split("\r\n|[\r\n]", text), 1) if LOST in line]
-    return f"row{'s' * (len(rows) > 1)} {listed(rows)}"
+    return numbers_named("row", rows)
 
 
 def _readings(raw: bytes) -> dict[str, str]:

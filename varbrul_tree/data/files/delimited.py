@@ -51,7 +51,7 @@ def read_delimited(text: str, rules: Rules, ours: bool) -> Sheet:
                 "is not clear which. Write NA in them.",
             )
         how = f"text with {SEPARATORS.get(separator, repr(separator))}"
-        return replace(sheet, how=how, notes=notes * (not ours) + sheet.notes)
+        return replace(sheet, how=how, notes=sheet.notes if ours else notes + sheet.notes)
     raise failures[0]
 
 
@@ -210,6 +210,5 @@ def _checked(grid: Grid, separator: str) -> tuple[Grid, list[str]]:
         return grid, []
     return grid, [
         f"A quoted cell runs over several lines in {rows_named(pd.Index(grid.numbers[broken]))}. "
-        "If those "
-        "lines are separate tokens, remove the quote marks from the file."
+        "If those lines are separate tokens, remove the quote marks from the file."
     ]

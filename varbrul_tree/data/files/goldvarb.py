@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from varbrul_tree.base import UserError, counted, listed, require
+from varbrul_tree.base import UserError, counted, numbers_named, require
 from varbrul_tree.data import columns
 from varbrul_tree.data.files import limits
 from varbrul_tree.data.files.cells import Sheet
@@ -73,7 +73,7 @@ class _Token(NamedTuple):
 
 
 def _lines(numbers: Collection[int]) -> str:
-    return f"line{'s' * (len(numbers) > 1)} {listed(numbers)}"
+    return numbers_named("line", numbers)
 
 
 def _doubts(

@@ -80,7 +80,7 @@ class Asking:
             again = False
             try:
                 if line == "?":
-                    screen.say(help + " = keeps the present choice." * self._can_keep)
+                    screen.say(f"{help} = keeps the present choice." if self._can_keep else help)
                 elif is_text or line in choices.values():
                     return parse(self._required(line, enter))
                 elif line.startswith("?"):

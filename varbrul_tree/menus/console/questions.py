@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from varbrul_tree.base import Number, UserError, decimal_mark, label, listed, loose_number, require
 from varbrul_tree.data import clean
@@ -171,6 +171,26 @@ class Questions(Asking):
         found = self.numbers(declared, None if default is None else label(default))
         return found[0] if found else default or 0
 
+    def path(
+        self,
+        question: str,
+        help: str,
+        parse: Callable[[str], Answer],
+        enter: str,
+        here: Choices | None = None,
+    ) -> Answer:
+        """`here` are the files that are offered by number."""
+        return self.ask(
+            question,
+            help,
+            parse,
+            choices=here,
+            enter=enter,
+            paths=True,
+            take=TypedAhead.part,
+            is_text=True,
+        )
+
     def file_to_open(self, question: str, help: str, suffixes: Sequence[str]) -> str:
         """A path that is typed or dragged in, or the number of a file in this folder."""
         here = numbered(files_here(suffixes))
@@ -182,16 +202,7 @@ class Questions(Asking):
             require(os.path.isfile(path), f"There is no file {path}.")
             return os.path.abspath(path)
 
-        return self.ask(
-            question,
-            help,
-            parse,
-            choices=here,
-            enter="go back",
-            paths=True,
-            take=TypedAhead.part,
-            is_text=True,
-        )
+        return self.path(question, help, parse, "go back", here)
 
     def file_to_write(
         self, question: str, help: str, default: str, suffixes: Sequence[str]
@@ -209,9 +220,7 @@ class Questions(Asking):
             )
             return path_to_write(path if known else path + suffixes[0])
 
-        path = self.ask(
-            question, help, parse, enter=default, paths=True, take=TypedAhead.part, is_text=True
-        )
+        path = self.path(question, help, parse, default)
         return path, self.may_replace(path)
 
     def may_replace(self, path: str) -> bool:

@@ -82,7 +82,7 @@ def grow_forest(desk: Desk) -> None:
 
 
 def no_tree(desk: Desk) -> str | None:
-    return None if desk.state.model in desk.state.names_of(TreeModel) else "needs a tree"
+    return None if desk.state.model_if(TreeModel) else "needs a tree"
 
 
 def run_mupdar(desk: Desk) -> None:

@@ -4,7 +4,15 @@ from pathlib import Path
 
 import pandas as pd
 
-from varbrul_tree.base import FilePath, UserError, printable, public, require, sentences, write_file
+from varbrul_tree.base import (
+    FilePath,
+    UserError,
+    printable,
+    public,
+    require_free,
+    sentences,
+    write_file,
+)
 from varbrul_tree.models import Model
 from varbrul_tree.regression import RegressionModel
 from varbrul_tree.render import delimited_bytes
@@ -45,7 +53,7 @@ def export_r(
         else tree_script(model, tokens)
     )
     for each in (Path(path), data_file):
-        require(overwrite or not each.exists(), f"{each} exists already; choose another name.")
+        require_free(each, overwrite)
     opening = [
         f"# {printable(model.title())}, exported from varbrul_tree. Run it in the folder that "
         "holds it.",

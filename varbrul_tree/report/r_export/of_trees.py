@@ -41,8 +41,7 @@ def tree_script(model: TreeModel | BestTrees, tokens: Tokens) -> Script:
     else:
         script.lines.append(
             f"controls <- party::ctree_control(mincriterion = {1 - controls.alpha:.15g}, minsplit "
-            "= "
-            f"{label(controls.min_split)},\n"
+            f"= {label(controls.min_split)},\n"
             f"  minbucket = {label(controls.min_leaf)}, maxdepth = {controls.max_depth})\n"
             "# party may swap the two sides of a split between levels, and so number the nodes "
             "otherwise."
