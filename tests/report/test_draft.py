@@ -22,7 +22,9 @@ def text_of(path):
     if Path(path).suffix == ".docx":
         return "\n".join(paragraph.text for paragraph in docx.Document(path).paragraphs)
     text = Path(path).read_text("utf-8")
-    return re.sub("<[^>]*>", "\n", text) if path.endswith(".html") else text.replace("\\", "")
+    if path.endswith(".html"):
+        return re.sub("<[^>]*>", "\n", text)
+    return re.sub(r"(?m)^!\[.*\)$", "", text).replace("\\", "")  # a picture shows no text
 
 
 @pytest.mark.parametrize(
@@ -55,15 +57,7 @@ def test_an_example_goes_from_its_raw_file_to_a_draft(program, book, suffix, sai
 def test_the_latest_of_each_kind_goes_in_unless_the_user_ticks_others(typing):
     work = [*STORES, "4 store", "4 word", "5, 2", "11", "none", "-emphasis", "note <b>Mine</b>"]
     typing(
-        *work,
-        "report a.html",
-        "contents",
-        "3 4, Enter",
-        "yes",
-        "title",
-        "On r",
-        "Me",
-        "report b.html",
+        *work, "report a.html", "contents", "3 4", "", "yes", "title", "On r", "Me", "report b.html"
     )
     first, second = text_of("a.html"), text_of("b.html")
     assert first.count("Table 1. ") == first.count("Table 2. ") == 1 and "Table 3" not in first
