@@ -22,7 +22,9 @@ def text_of(path):
     if Path(path).suffix == ".docx":
         return "\n".join(paragraph.text for paragraph in docx.Document(path).paragraphs)
     text = Path(path).read_text("utf-8")
-    return re.sub("<[^>]*>", "\n", text) if path.endswith(".html") else text.replace("\\", "")
+    if path.endswith(".html"):
+        return re.sub("<[^>]*>", "\n", text)
+    return re.sub(r"(?m)^!\[.*\)$", "", text).replace("\\", "")  # a picture shows no text
 
 
 @pytest.mark.parametrize(
@@ -55,15 +57,7 @@ def test_an_example_goes_from_its_raw_file_to_a_draft(program, book, suffix, sai
 def test_the_latest_of_each_kind_goes_in_unless_the_user_ticks_others(typing):
     work = [*STORES, "4 store", "4 word", "5, 2", "11", "none", "-emphasis", "note <b>Mine</b>"]
     typing(
-        *work,
-        "report a.html",
-        "contents",
-        "3 4, Enter",
-        "yes",
-        "title",
-        "On r",
-        "Me",
-        "report b.html",
+        *work, "report a.html", "contents", "3 4", "", "yes", "title", "On r", "Me", "report b.html"
     )
     first, second = text_of("a.html"), text_of("b.html")
     assert first.count("Table 1. ") == first.count("Table 2. ") == 1 and "Table 3" not in first
@@ -79,6 +73,29 @@ def test_a_reset_and_a_later_adjustment_are_owned_up_to(typing):
     text = text_of("a.md")
     assert "The work was reset. The 2 steps before that are not in this report." in text
     assert "adjusted further after this model was fitted" in text
+
+
+@pytest.mark.parametrize("is_used", [False, True])
+def test_the_methods_name_a_restored_exclusion_only_if_a_result_rests_on_it(is_used):
+    session = vt.Session()
+
+    def do(action, **arguments):
+        session.apply(session.step(action, **arguments))
+
+    do("load_example", name="interviews")
+    do("exclude_rare", by=["word"], fewest=10)
+    do("group_summary", column="duration", by=["sex"])
+    do("restore", table="interviews")
+    if not is_used:
+        do("group_summary", column="duration", by=["style"])
+    vt.write_report(session, "a.md")
+    assert ("with under 10 tokens were excluded" in text_of("a.md")) == is_used
+
+
+def test_a_p_at_the_threshold_is_bracketed_as_it_is_not_significant():
+    model = vt.one_level(example("department_store"), STORE)
+    p = model.table("Dropping").loc["emphasis", "p"]
+    assert "Square brackets" in flat(vt.journal_table(model, threshold=p))
 
 
 def test_the_table_of_estimates_has_glms_figures():
