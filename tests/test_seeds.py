@@ -103,6 +103,7 @@ RANDOM = {
         replace(BINARY, predictors=["style"]),
         "birth_year",
         simulations=999,
+        smooth=False,
         seed=7,
         inference="classic",
     ),

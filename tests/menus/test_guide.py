@@ -26,7 +26,7 @@ def test_enter_alone_leads_from_a_file_to_a_report(typing):
     assert (chosen["application"], chosen["random"]) == (["deleted"], ["speaker", "word"])
     assert {"marginals", "check_model", "one_level", "ctree", "compare"} <= set(steps())
     assert "The guide is done" in run
-    assert "Mixed logistic regression" in Path("tokens_report.html").read_text("utf-8")
+    assert "mixed-effects logistic regression" in Path("tokens_report.html").read_text("utf-8")
 
 
 def test_the_keys_that_it_names_do_the_same_step(typing):

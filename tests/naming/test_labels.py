@@ -62,7 +62,7 @@ def test_a_model_says_it_all_with_labels():
     model = vt.one_level(example("department_store"), STORE)
     shown = vt.labelled(model, {"word": "Position", "r": "(r)"}, {"r": {"1": "[r]"}})
     assert "(r) = [r] was modelled" in shown.methods()[0]
-    assert "store + emphasis + Position" in shown.methods()[0]
+    assert "store, emphasis and Position" in shown.methods()[0]
     assert list(shown.table("Position")["log-odds"]) == list(model.table("word")["log-odds"])
     vt.save_figure(vt.plot(shown), "weights.svg")
     assert "Position: flooR" in Path("weights.svg").read_text("utf-8")

@@ -132,6 +132,18 @@ def test_intervals_for_sds_are_lme4s_profile_intervals(name, variables):
         )
 
 
+def test_an_sds_interval_allows_for_the_residual_sd_when_speakers_have_few_tokens():
+    data = interviews().groupby("speaker", observed=True).head(2).head(30)
+    data["duration"] += 30 * (data["speaker"].factorize()[0] % 4)
+    found = vt.random_intervals(
+        vt.regress(data, vt.Variables("duration", random=["speaker"])), data
+    )
+    # lme4's confint(method = "profile")
+    assert found.table("Random effects").loc["speaker", ["low", "high"]].tolist() == approx(
+        [22.67142, 64.70529], rel=0.005
+    )
+
+
 @needs_shared
 @pytest.mark.parametrize(
     ("file", "response", "slope", "advice", "mended", "deviance"),

@@ -4,6 +4,7 @@ from itertools import combinations
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -131,3 +132,47 @@ def test_variants_go_from_the_menus_to_a_table_a_figure_and_a_comparison(typing)
     ):
         assert said in run
     assert Path("shares.png").exists()
+
+
+@pytest.mark.parametrize("response", ["duration", "deletion", "variant"])
+def test_centring_a_predictor_leaves_its_slopes_as_they_were(response):
+    data = interviews().assign(place=lambda d: np.arange(len(d)) % 50 + 1000.0)
+    data["centred"] = data["birth_year"] - data["birth_year"].mean()
+    counted = ["deleted"] * (response == "deletion")
+    found = []
+    for year in ("birth_year", "centred"):
+        terms = [year, "place", "style"]
+        variables = vt.Variables(response, counted, terms, interactions=[(year, "style")])
+        found.append(vt.marginal_means(vt.regress(data, variables), data, year, "style").to_frame())
+    for column in ("estimate", "low", "high"):
+        assert found[1][column].tolist() == approx(found[0][column].tolist(), rel=1e-3)
+
+
+def test_a_knockout_is_called_neither_different_nor_alike():
+    data = example("department_store").query("store != 'Saks' or r == 0")
+    variables = vt.Variables("r", ["1"], ["store"])
+    means = vt.marginal_means(vt.regress(data, variables), data, "store")
+    assert means.to_frame()["estimate"].iloc[2] == 0
+    assert means.to_frame()["letters"].fillna("").tolist() == ["b", "a", ""]
+    assert "Macy's > Klein's (untested: Saks)." in flat(means.summary())
+    two = data[data["store"] != "Klein's"]
+    said = flat(vt.marginal_means(vt.regress(two, variables), two, "store").summary())
+    assert "no test or letter" in said and "not enough evidence" not in said
+
+
+def test_a_variant_that_three_tokens_lack_is_no_finding():
+    data = interviews()
+    few = data[data["variant"] != "glottal"].head(3).assign(following="rare")
+    data = pd.concat([data.astype({"following": str}), few], ignore_index=True)
+    model = vt.regress(data, vt.Variables("variant", [], ["following"]))
+    pairs = vt.contrasts(model, data, "following").to_frame().query("variant == 'glottal'")
+    has_rare = (pairs[["first", "second"]] == "rare").any(axis=1)
+    assert pairs["p"].isna().tolist() == has_rare.tolist()
+
+
+def test_a_pairs_interval_has_the_df_of_its_own_test():
+    df = np.array([3.0, 12.0, 200.0])
+    gaps = Estimates(np.ones(3), np.ones(3), df)
+    low, _ = Compared("", "", [*"pqr"], Estimates.without_errors(np.zeros(3)), (), gaps).interval()
+    # R's qtukey(0.95, 3, df)
+    assert (1 - low) * np.sqrt(2) == approx([5.909663, 3.772929, 3.339376], rel=1e-4)

@@ -339,6 +339,11 @@ def test_a_wide_journal_table_is_parted_between_its_models():
     ]
 
 
+def room_of(cell, column):
+    """A heading may span several columns."""
+    return (cell.width if cell.grid_span > 1 else column.width).inches
+
+
 @pytest.mark.parametrize(
     ("count", "sideways", "parts"), [(1, False, 1), (2, True, 1), (4, True, 2)]
 )
@@ -353,10 +358,10 @@ def test_word_gives_every_number_room(count, sideways, parts):
         for column in table.columns:
             size = column.cells[0].paragraphs[0].style.font.size.pt
             font = FontProperties(family="DejaVu Serif", size=size)  # a wide stand-in for Times
-            for text in (cell.text for cell in column.cells):
-                for piece in [text] if " to -" in text else text.split():
+            for cell in column.cells:
+                for piece in [cell.text] if " to " in cell.text else cell.text.split():
                     points = text_to_path.get_text_width_height_descent(piece, font, False)[0]
-                    assert points / 72 <= column.width.inches - 0.1, piece
+                    assert points / 72 <= room_of(cell, column) - 0.1, piece
 
 
 @given(

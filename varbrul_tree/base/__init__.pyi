@@ -68,6 +68,7 @@ from .progress import silent as silent
 from .stored import TAGGED as TAGGED
 from .stored import Stored as Stored
 from .table import Cell as Cell
+from .table import OwnWord as OwnWord
 from .table import Shown as Shown
 from .table import Table as Table
 from .table import cell_text as cell_text

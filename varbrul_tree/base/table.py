@@ -20,6 +20,10 @@ class Shown(Stored, tag="shown_number"):
     text: str
 
 
+class OwnWord(str):
+    """A cell in our words, among the user's levels. No label may take its place."""
+
+
 Cell = str | int | float | Shown | None
 
 

@@ -101,7 +101,7 @@ class Study:
         )
         knockouts, kept = find_knockouts(cells, cells.terms(context.terms))
         require(kept.any(), "Each context has one variant only, so there is no change to study.")
-        further = [Grouping.of(tokens.frame, name) for name in others]
+        further = [Grouping.of(tokens.frame, name, chosen.nested.get(name)) for name in others]
         mixed = replace(Cells.of(tokens, [units, *further]), bases=cells.bases)
         return cls(tokens, clock, tuple(context.predictors), cells.only(kept), knockouts, mixed)
 

@@ -76,8 +76,10 @@ def _shape(change: "Change") -> str:
     p = p_phrase(change.p_quadratic)
     evidence = change.curvature.phrase()
     unit = change.study.unit
-    if not change.curvature.test.df or np.isnan(change.curvature.p):
+    if not change.curvature.test.df:
         said = "within each context there are too few times to test for a curve."
+    elif np.isnan(change.curvature.p):
+        said = f"there are too few levels of {unit} to test for a curve."
     elif (
         change.p_simulated < ALPHA
         and change.sd_was_set

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from varbrul_tree.base import Cell, Shown, Table, precise, rounded
+from varbrul_tree.base import Cell, OwnWord, Shown, Table, precise, rounded
 from varbrul_tree.data import Binary, Nominal, Sample
 from varbrul_tree.regression import (
     MOST_COMPARED,
@@ -99,8 +99,8 @@ class SideBySide:
             columns = ["predictor", "", *self.models]
             rows = [["tokens", "", *(model.tokens for model in self.models.values())]]
             for term, each in lines.items():
-                p, ranges, rankings = zip(*each, strict=True)
-                rows += [[term.name, "p", *p], ["", "range", *ranges], ["", "ranking", *rankings]]
+                for line, *cells in zip(("p", "range", "ranking"), *each, strict=True):
+                    rows.append([term.name if line == "p" else "", OwnWord(line), *cells])
         return Table("Three lines of evidence", columns, rows, notes, labels=2)
 
     def weights(self) -> Table:

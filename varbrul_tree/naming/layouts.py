@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import TypeVar
 
-from varbrul_tree.base import Axis, Bars, Cell, Chart, Table, TreeChart
+from varbrul_tree.base import Axis, Bars, Cell, Chart, OwnWord, Table, TreeChart
 from varbrul_tree.data import MISSING
 from varbrul_tree.naming.labels import Labels
 from varbrul_tree.naming.own_words import OWN_HEADINGS, OWN_WORDS
@@ -38,6 +38,10 @@ def labelled_table(table: Table, labels: Labels, across: str = "") -> Table:
     ]
     for i in _level_headings(table, own, across, labels):
         headings[i] = labels.level(table.columns[i], across)
+    if _has_counted_blocks(table):
+        term = labels.term(table.title.partition(": each group's")[0]) or (across,)
+        for i in table.partings:
+            headings[i] = levels_text(table.columns[i], term, labels)
     for i in _variant_headings(table):
         headings[i] = labels.level(table.columns[i], *labels.responses)
     return replace(
@@ -132,6 +136,11 @@ def _level_headings(table: Table, own: Sequence[str], across: str, labels: Label
     return places if is_a_grid or are_codes else []
 
 
+def _has_counted_blocks(table: Table) -> bool:
+    """Of groups side by side: each block is headed by a level, before its rate and tokens."""
+    return "each group's" in table.title.lower() and bool(table.partings)
+
+
 def _variant_headings(table: Table) -> range:
     """A tree's nodes and a multinomial model's summary have a column for each variant."""
     headings = list(table.columns)
@@ -146,10 +155,8 @@ def _rows(table: Table, own: Sequence[str], labels: Labels) -> list[list[Cell]]:
     said = cache(partial(_other_cell, labels=labels))
     of_term = cache(partial(levels_text, labels=labels))
     headings = table.columns
-    # Beside 'ranking', p is our word and no level.
     has_levels = [
-        heading.endswith(OF_LEVELS)
-        or (not heading and i < table.labels and "ranking" not in _texts(table, i))
+        heading.endswith(OF_LEVELS) or (not heading and i < table.labels)
         for i, heading in enumerate(headings)
     ]
     term = _term_of_title(table, labels)
@@ -157,7 +164,7 @@ def _rows(table: Table, own: Sequence[str], labels: Labels) -> list[list[Cell]]:
     for row in table.rows:
         cells = list(row)
         for i, text in enumerate(row):
-            if not (isinstance(text, str) and text) or text == "total":
+            if not (isinstance(text, str) and text) or text == "total" or isinstance(text, OwnWord):
                 continue
             is_of_variants = headings[i] == "level" and row[0] in ("intercept", "threshold")
             if own[i]:

@@ -47,6 +47,8 @@ class Marginal:
         family = self.fit.family
         figures = np.array([found.estimate, *found.interval()])
         middle, low, high = figures if family.variants else family.mean(figures)
+        if family.has_weights and not family.variants:
+            middle[np.isneginf(found.estimate)] = 0
         return middle, low, high
 
     def on_response_scale(self) -> dict[str, tuple[Floats, Floats, Floats]]:

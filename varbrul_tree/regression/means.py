@@ -85,12 +85,21 @@ class _Levels(Result):
         shared = ", and by Šidák's over the variants" if self.families[0].families > 1 else ""
         return f"by Tukey's method{shared}"
 
+    def _untested(self) -> list[str]:
+        named = (
+            each.labels[i] for each in self.families if each.pairs for i in sorted(each.untested)
+        )
+        return [*dict.fromkeys(named)]
+
     def _meaning(self) -> list[str]:
         if not self.families[0].pairs:
             return []
         differing = [family for family in self.families if family.apart]
         if not differing:
-            return [f"There is {NOT_ENOUGH} that any two of these differ."]
+            if not any(np.isfinite(family.differences.p).any() for family in self.families):
+                return []
+            which = "those with a test" if self._untested() else "these"
+            return [f"There is {NOT_ENOUGH} that any two of {which} differ."]
         said = []
         for family in differing[:MOST_FAMILIES_IN_WORDS]:
             where = ", ".join(filter(None, [family.within, family.variant]))
@@ -113,6 +122,11 @@ class _Levels(Result):
             warnings.append(
                 f"The model has no interaction {self.predictor}:{self.by}, so it takes the effect "
                 f"to be the same at each level of {self.by}."
+            )
+        if untested := self._untested():
+            warnings.append(
+                f"Some comparisons of {listed(untested, 5)} have no test or letter: a variant "
+                "never occurs there, or the data do not fix the estimate or its error."
             )
         return with_top_rows(Summary([table], warnings, self._meaning()), display)
 
@@ -251,7 +265,8 @@ def _compared(model: Model, data: pd.DataFrame, predictor: str, by: str | None) 
     cells = Cells.of(model.tokens_in(data))
     second = (bases[by], values_to_show(bases[by], cells)) if by else None
     is_grouped = model.recipe.inference == GROUPED
-    families = compared(model.fit, model.statistics, bases[predictor], second, is_grouped)
+    spread = float(np.ptp(cells.values[bases[predictor].key]))
+    families = compared(model.fit, model.statistics, bases[predictor], second, is_grouped, spread)
     are_slopes = isinstance(bases[predictor], Linear)
     return {
         "model": model,

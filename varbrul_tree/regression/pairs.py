@@ -1,7 +1,7 @@
 """Levels that are compared with each other: their marginal means, and Tukey's test of each pair."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations, compress, cycle, product
 from string import ascii_letters
@@ -73,10 +73,11 @@ class Compared:
         level = (1 - LEVEL.default) ** (1 / self.families)
         if len(self.labels) == 2 or np.isnan(found.df).all():
             return found.interval(level)
-        df = np.nanmedian(found.df)
-        margin = (
-            found.se * scipy.stats.studentized_range.ppf(level, len(self.labels), df) / np.sqrt(2)
-        )
+        # Each quantile is a slow integral, and its logarithm is nearly straight in 1 / df.
+        inverse = 1 / np.minimum(found.df, 1e10)
+        knots = np.unique(np.nanquantile(inverse, [0, 0.5, 1]).round(10))
+        ranges = scipy.stats.studentized_range.ppf(level, len(self.labels), 1 / knots)
+        margin = found.se * np.exp(np.interp(inverse, knots, np.log(ranges))) / np.sqrt(2)
         return found.estimate - margin, found.estimate + margin
 
     def order(self) -> list[int]:
@@ -84,9 +85,17 @@ class Compared:
         estimate = self.estimates.estimate
         return [int(i) for i in np.argsort(-estimate, kind="stable") if not np.isnan(estimate[i])]
 
+    @cached_property
+    def untested(self) -> set[int]:
+        """Levels such as knockouts, which can be called neither different nor alike."""
+        has_p = np.isfinite(self.differences.p)
+        tested = set().union(*compress(self.pairs, has_p))
+        in_doubt = [pair for pair in compress(self.pairs, ~has_p) if tested.issuperset(pair)]
+        return set(range(len(self.labels))) - tested.difference(*in_doubt)
+
     def alike(self) -> list[list[int]]:
         """The largest sets in which no two differ, by Piepho's insert and absorb."""
-        order = self.order()
+        order = [i for i in self.order() if i not in self.untested]
         sets = {frozenset(order)}
         for pair in self.apart:
             split = {each - {i} if pair <= each else each for each in sets for i in pair}
@@ -102,12 +111,13 @@ class Compared:
 
     def ranking(self) -> str:
         """With > only where each level before it differs from each level after it."""
-        order = self.order()
+        order = [i for i in self.order() if i not in self.untested]
         said = ""
         for place, level in enumerate(order):
             is_clear = self.apart >= {*map(frozenset, product(order[:place], order[place:]))}
             said += ("" if not place else " > " if is_clear else ", ") + self.labels[level]
-        return said
+        rest = ", ".join(self.labels[i] for i in self.order() if i in self.untested)
+        return f"{said} (untested: {rest})".lstrip() if rest else said
 
 
 def compared(
@@ -116,19 +126,21 @@ def compared(
     basis: Basis,
     by: tuple[Basis, Mapping[str, float]] | None = None,
     across_variants: bool = True,
+    spread: float = 1,
 ) -> list[Compared]:
     """A predictor's levels, within each of another's. A straight line has slopes instead, and the
-    other predictor's levels are compared in those."""
+    other predictor's levels are compared in those; `spread` is then its range."""
     groups = by[1] if by else {"": 0.0}
     is_slope = isinstance(basis, Linear)
-    points = _points(basis, statistics)
+    # A power of two, so that all else cancels exactly.
+    step = 2.0 ** round(np.log2(1e-4 * (spread or 1)))
+    points = _points(basis, statistics, step)
     grid = np.transpose([*product(groups.values(), points.values())])
     held: Values = {basis.key: grid[1], **({by[0].key: grid[0]} if by else {})}
     found = marginal(fit, statistics.means, held)
     blocks = dict(zip(groups, np.split(np.eye(grid.shape[1]), len(groups)), strict=True))
     labels = [*points]
     if is_slope:
-        step = np.ptp(grid[1])
         blocks = {"": np.array([(high - low) / step for low, high in blocks.values()])}
         labels = [name or PER_UNIT for name in groups]
     require(
@@ -143,18 +155,19 @@ def compared(
             shown = (estimates.estimate, *estimates.interval())
             if not is_slope:
                 shown = found.scaled(estimates)
+            gap = differences[variant]
+            if variant:  # a share of 0 has no error, however few tokens it rests on
+                errors = np.array([a + b for a, b in combinations(estimates.se, 2)])
+                gap = replace(gap, se=np.where(np.isnan(errors), np.nan, gap.se))
             shared = len(differences) if across_variants and len(differences) > 2 else 1
-            families.append(
-                Compared(within, variant, labels, estimates, shown, differences[variant], shared)
-            )
+            families.append(Compared(within, variant, labels, estimates, shown, gap, shared))
     return families
 
 
-def _points(basis: Basis, statistics: Statistics) -> dict[str, float]:
+def _points(basis: Basis, statistics: Statistics, step: float) -> dict[str, float]:
     if isinstance(basis, Factor):
         return {level: code for code, level in enumerate(basis.levels)}
     if isinstance(basis, Spline):
         return dict(zip(basis.shown(), basis.points, strict=True))
     mean = statistics.means[basis.column]
-    step = 1e-4 * abs(mean) or 1e-4
-    return {"below": mean - step, "above": mean + step}
+    return {"below": mean - step / 2, "above": mean + step / 2}

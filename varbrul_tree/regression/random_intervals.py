@@ -56,6 +56,8 @@ class RandomIntervals(Result):
         ]
         title = f"Random effects for {self.model.sample.variables.counting()}"
         notes = ["Low to high is a 95% interval, by profile likelihood."]
+        if self.model.fit.reml_criterion is not None:
+            notes.append("These SDs are by maximum likelihood; the model's own are by REML.")
         return Table(title, ["group", "effect", "SD", "low", "high"], rows, notes, labels=2)
 
     def _levels(self, display: Display) -> Iterator[tuple[str, Effects]]:
@@ -78,10 +80,12 @@ class RandomIntervals(Result):
         return tables
 
     def summary(self, display: Display = STANDARD) -> Summary:
+        known = [(group, effect, low) for group, effect, _, low, _ in self.sds if low >= 0]
+
         def named(is_clear: bool) -> list[str]:
             groups = dict.fromkeys(group for group, *_ in self.sds)
             found = {
-                g: [e for own, e, _, low, _ in self.sds if own == g and (low > 0) == is_clear]
+                g: [e for own, e, low in known if own == g and (low > 0) == is_clear]
                 for g in groups
             }
             return [
@@ -106,8 +110,7 @@ class RandomIntervals(Result):
 
 def _end(cells: Cells, best: Fit, hold: Hold, side: int) -> float:
     """Where the deviance has risen by 1.96 squared, by the secant method on its root."""
-    sigma = best.sigma or 1
-    points = [(hold.sd * sigma, 0.0)]
+    points = [(hold.sd, 0.0)]
     target = max(hold.sd + side * 10 * hold.give, 0)
     fit = best
     for _ in range(MOST_FITS_PER_END):
@@ -120,10 +123,10 @@ def _end(cells: Cells, best: Fit, hold: Hold, side: int) -> float:
         before, risen = min(points, key=lambda point: abs(point[1] - Z))
         points.append((sd, rise))
         slope = (rise - risen) / (sd - before) if sd != before else 0
-        change = (Z - rise) / slope if side * slope > 0 else side * 20 * hold.give * sigma
+        change = (Z - rise) / slope if side * slope > 0 else side * 20 * hold.give
         if abs(rise - Z) < 0.03:
             return max(sd + change, 0)
-        target = max(target + min(change / sigma, 3 * target + 20 * hold.give), 0)
+        target = max(target + min(change, 3 * target + 20 * hold.give), 0)
     return math.nan
 
 
@@ -148,16 +151,17 @@ def random_intervals(
         units = 1 / effect.block.loadings(cells.values, len(cells)).std(1).clip(1e-100)
         for variant, mix in family.effect_mixes().items():
             for i, weights in enumerate(effect.mixing(family, mix)):
-                sd = float(effect.on(family, mix).sds[i]) / (best.sigma or 1)
+                sd = float(effect.on(family, mix).sds[i])
                 # About a fifth of the SD's standard error.
-                give = max(sd, 0.4 * (units[i] if i else 1)) / np.sqrt(len(effect.modes)) / 6
+                least = 0.4 * (best.sigma or 1) * (units[i] if i else 1)
+                give = max(sd, least) / np.sqrt(len(effect.modes)) / 6
                 label = effect.labels()[i] + (f" ({variant})" if variant else "")
                 holds.append((effect.group, label, Hold(block, weights, sd, float(give))))
     sds = []
     for done, (group, label, hold) in enumerate(holds):
         with creeping(part(progress, done, len(holds)), 5 * PULSES_PER_FIT):
             low, high = (_end(cells, best, hold, side) for side in (-1, 1))
-        sds.append((group, label, hold.sd * (best.sigma or 1), low, high))
+        sds.append((group, label, hold.sd, low, high))
     # A model of an earlier version has no errors for its levels.
     if model.fit.random[0].conditional is None:
         model = replace(model, fit=replace(model.fit, random=best.random))

@@ -28,7 +28,6 @@ class Hold:
     effect: Floats
     """As a combination of the block's effects."""
     sd: float
-    """Relative to the residual SD, if there is one."""
     give: float
     """Missing it by so much costs 1 in deviance."""
 

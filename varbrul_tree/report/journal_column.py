@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from varbrul_tree.base import Cell, Shown, cell_text, precise, rounded
+from varbrul_tree.base import Cell, OwnWord, Shown, cell_text, precise, rounded
 from varbrul_tree.regression import (
     PER_UNIT,
     Effects,
@@ -112,11 +112,13 @@ class JournalColumn:
         """What is said of a group as a whole."""
         rows: Rows = {}
         if (size := self.range(term)) is not None and self.style != ESTIMATES:
-            rows["", "range"] = self.padded(precise(size, 2) if isinstance(size, float) else size)
+            rows["", OwnWord("range")] = self.padded(
+                precise(size, 2) if isinstance(size, float) else size
+            )
         test = self.model.decisive_tests().get(term)
         if test and test.exists and self.is_first and self.style != BRIEF:
             before = [None] * 3 if self.style == ESTIMATES else []
-            rows["", "p"] = self.padded(*before, _p(test.p))
+            rows["", OwnWord("p")] = self.padded(*before, _p(test.p))
         return rows
 
     def level(self, term: Term, label: str) -> list[Cell]:

@@ -14,6 +14,7 @@ from varbrul_tree.regression.mixed.laplace import Laplace
 from varbrul_tree.regression.mixed.minimise import (
     SINGULAR,
     Criterion,
+    Minimum,
     finite_difference_hessian,
     minimise,
 )
@@ -71,7 +72,8 @@ def fit_mixed(
     held: Holding = _as_it_is
     if options.hold:
         place = order.index(options.hold.block)
-        held = partial(holding, design, place, transforms[place], options.hold)
+        has_sigma = response.family.has_sigma
+        held = partial(holding, design, place, transforms[place], options.hold, has_sigma)
     solution, modes = engine(design, x, response, plain, np.concatenate(thetas), options, held)
     spreads = modes.factorisation.level_covariances() if options.covariance else None
 
@@ -164,11 +166,14 @@ def _by_profiling(
     # Fitting the residuals is the same, and keeps more digits.
     residuals = replace(response, total=response.total - response.count * (x @ plain.beta))
     profiled = Profiled(design, row, x, residuals, options.reml)
-    found = minimise(
-        held(profiled), theta, design.is_diagonal, lambda: np.zeros((0, 0)), _tolerance(options)
-    )
-    deviance = profiled(found.point)[0]
-    sigma = float(np.sqrt(profiled.variance))
+    if options.hold:
+        found, deviance, sigma = _held_with_sigma(profiled, theta, held)
+    else:
+        found = minimise(
+            profiled, theta, design.is_diagonal, lambda: np.zeros((0, 0)), _tolerance(options)
+        )
+        deviance = profiled(found.point)[0]
+        sigma = float(np.sqrt(profiled.variance))
     modes = _Modes(profiled.u, profiled.factorisation)
     solution = Solution(
         plain.beta + profiled.beta,
@@ -181,6 +186,20 @@ def _by_profiling(
     if options.covariance:
         solution = replace(solution, sensitivity=_sensitivity(profiled, found.point, sigma))
     return solution, modes
+
+
+def _held_with_sigma(
+    profiled: Profiled, theta: Floats, held: Holding
+) -> tuple[Minimum, float, float]:
+    """Holding an SD moves the residual SD from its best value, so that is no longer profiled."""
+    profiled(theta)
+    start = np.append(theta, np.log(profiled.variance) / 2)
+    # Every parameter counts as theta, since the spring ties the last to the others.
+    is_diagonal = np.append(profiled.design.is_diagonal, False)
+    criterion = held(profiled.with_log_sigma)
+    found = minimise(criterion, start, is_diagonal, lambda: np.zeros((0, 0)), CONVERGED_FOR_A_TEST)
+    deviance = profiled.with_log_sigma(found.point)[0]
+    return replace(found, point=found.point[:-1]), deviance, float(np.exp(found.point[-1]))
 
 
 def _sensitivity(profiled: Profiled, theta: Floats, sigma: float) -> Floats:

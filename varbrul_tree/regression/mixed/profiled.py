@@ -80,10 +80,18 @@ class Profiled:
     def variance(self) -> float:
         return self.squares / self.df
 
+    def with_log_sigma(self, point: Floats) -> tuple[float, Floats]:
+        """The criterion and its gradient at theta followed by the logarithm of sigma."""
+        self(point[:-1])
+        variance = np.exp(2 * point[-1])
+        value = self.log_determinants + self.df * np.log(2 * np.pi * variance)
+        by_theta = self.determinant_gradient + self.squares_gradient / variance
+        by_log_sigma = 2 * (self.df - self.squares / variance)
+        return float(value + self.squares / variance), np.append(by_theta, by_log_sigma)
+
     def unprofiled(self, point: Floats) -> tuple[Floats, Floats]:
         """At theta followed by sigma: the criterion's gradient, and the covariance of beta."""
-        self(point[:-1])
         sigma = point[-1]
-        by_theta = self.determinant_gradient + self.squares_gradient / sigma**2
-        by_sigma = 2 * self.df / sigma - 2 * self.squares / sigma**3
-        return np.append(by_theta, by_sigma), sigma**2 * np.linalg.inv(self.information)
+        gradient = self.with_log_sigma(np.append(point[:-1], np.log(sigma)))[1]
+        gradient[-1] /= sigma
+        return gradient, sigma**2 * np.linalg.inv(self.information)
