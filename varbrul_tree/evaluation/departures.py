@@ -24,11 +24,13 @@ from varbrul_tree.base import (
     logit,
     p_phrase,
     p_value,
+    part,
     require,
 )
 from varbrul_tree.data import GROUPED, Sample, Tokens, coded, select_tokens
 from varbrul_tree.evaluation.folds import as_new, folds_of_units
-from varbrul_tree.models import LEVEL, Model, Recipe
+from varbrul_tree.evaluation.watched import expected_by, predictor_of, stages
+from varbrul_tree.models import LEVEL, Recipe
 from varbrul_tree.regression import Cells, Significance, Tester
 from varbrul_tree.results import NOT_ENOUGH
 from varbrul_tree.trees import has_order
@@ -138,18 +140,22 @@ def departures(
     frames = []
     observed = []
     expected = []
+    folding, testing = stages(progress, folds, 1)
     for number in range(folds):
-        model = recipe.predictor(reference.subset(fold[0] != number))
+        fitting, *predicting = stages(part(folding, number, folds), 8, 1, 1)
+        model = predictor_of(recipe, reference.subset(fold[0] != number), fitting)
         for side, (tokens, dealt) in enumerate(zip(both, fold, strict=True)):
             if (dealt == number).any():
                 held_out = tokens.subset(dealt == number)
                 frames.append((side, held_out.frame))
                 observed.append(_observed(held_out))
-                expected.append(_expected(model, as_new(held_out, list(tokens.sample.groups))))
-        progress((number + 1) / (folds + 1))
+                new = as_new(held_out, list(tokens.sample.groups))
+                expected.append(_lines(new.sample, expected_by(model, new, predicting[side])))
     data = pd.concat(frame for _, frame in frames).reset_index(drop=True)
     is_target = np.concatenate([np.full(len(frame), side) for side, frame in frames])
-    return _tested(reference.sample, data, is_target, np.dstack(observed), np.dstack(expected))
+    return _tested(
+        reference.sample, data, is_target, np.dstack(observed), np.dstack(expected), testing
+    )
 
 
 def _units(tokens: Tokens) -> Ints:
@@ -159,10 +165,6 @@ def _units(tokens: Tokens) -> Ints:
 def _observed(tokens: Tokens) -> Floats:
     classes = len(tokens.sample.classes)
     return _lines(tokens.sample, np.eye(classes)[tokens.codes] if classes else tokens.values)
-
-
-def _expected(model: Model, tokens: Tokens) -> Floats:
-    return _lines(tokens.sample, model.expected(tokens.frame))
 
 
 def _lines(sample: Sample, values: Floats) -> Floats:
@@ -201,7 +203,12 @@ def _excess(shift: float, log_odds: Floats, rate: float) -> float:
 
 
 def _tested(
-    sample: Sample, data: pd.DataFrame, is_target: Ints, observed: Floats, expected: Floats
+    sample: Sample,
+    data: pd.DataFrame,
+    is_target: Ints,
+    observed: Floats,
+    expected: Floats,
+    progress: Progress,
 ) -> Departures:
     from statsmodels.stats.multitest import multipletests
 
@@ -220,7 +227,11 @@ def _tested(
     )
     data = data.assign(**{side: coded(is_target, ["reference", "target"])})
     variants = [sample.classes[i] for i in sample.outcome.shown()] if len(observed) > 1 else [""]
-    every = []
+    every: list[Departure] = []
+
+    def note(departure: Departure) -> None:
+        every.append(departure)
+        progress(len(every) / (len(variants) * len(variables.predictors)))
 
     def testing(values: Floats) -> tuple[Tokens, Tester]:
         tokens = select_tokens(data.assign(**{residual: values}), variables)
@@ -230,14 +241,12 @@ def _tested(
     for variant, y, predicted in zip(variants, observed, expected, strict=True):
         tokens, tester = testing((y - predicted).sum(0))
         terms = tester.cells.terms(tokens.variables.terms)
-        every.append(Departure(None, variant, tester.dropping(terms, tester.cells.term(side))))
+        note(Departure(None, variant, tester.dropping(terms, tester.cells.term(side))))
         if sample.classes:
             tokens, tester = testing(_at_own_rates(y, predicted, is_target))
-        every += [
-            Departure(name, variant, tester.adding(terms, tester.cells.term(name, side)))
-            for name in tokens.variables.predictors
-            if name != side
-        ]
+        for name in tokens.variables.predictors:
+            if name != side:
+                note(Departure(name, variant, tester.adding(terms, tester.cells.term(name, side))))
     made = [i for i, each in enumerate(every) if each.test.exists]
     require(made, "There are too few speakers to compare the two.")
     for i, p in zip(

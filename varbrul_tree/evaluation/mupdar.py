@@ -18,7 +18,6 @@ from varbrul_tree.base import (
     counted,
     fresh_names,
     listed,
-    part,
     public,
     require,
     silent,
@@ -38,6 +37,7 @@ from varbrul_tree.data import (
 from varbrul_tree.evaluation.departures import departures
 from varbrul_tree.evaluation.mupdar_result import Mupdar
 from varbrul_tree.evaluation.references import AllPredictors
+from varbrul_tree.evaluation.watched import expected_by, stages
 from varbrul_tree.models import Model, Recipe
 from varbrul_tree.tree_search import search_for
 from varbrul_tree.trees import Ctree, Forest
@@ -65,8 +65,13 @@ def _fitted(
     progress: Progress,
 ) -> tuple[Model, Tokens, float]:
     tokens = select_tokens(data, variables, for_trees=model not in ("regression", "mixed"))
-    found = replace(MODELS[model](tokens.sample, seed), inference=inference).fit(tokens, progress)
-    return found, tokens, getattr(found, "score", None) or found.agreement(tokens).score
+    fitting, scoring = stages(progress, 3, 1)
+    found = replace(MODELS[model](tokens.sample, seed), inference=inference).fit(tokens, fitting)
+    score = getattr(found, "score", None)
+    if not score:
+        score = tokens.agreement(found.decide(expected_by(found, tokens, scoring))).score
+    progress(1)
+    return found, tokens, score
 
 
 @public(
@@ -126,14 +131,18 @@ def mupdar(
     )
     norm = data[has_level(data, group, reference)]
     fitting = partial(_fitted, model, seed, inference)
-    first, known, score = fitting(norm, variables, part(progress, 0, 3))
+    on_reference, predicting, testing, on_target = stages(
+        progress, 4, 1, 12 if inference == GROUPED else 0, 4
+    )
+    first, known, score = fitting(norm, variables, on_reference if target else progress)
     found = Mupdar(f"{group} = {listed(reference)}", first, score)
     if not target:
         return found
 
     own = data[has_level(data, group, target)]
     tokens = tokens_like(known.sample, own.reset_index(drop=True))
-    predictable = ~np.isnan(first.expected(tokens.frame).reshape(len(tokens), -1)[:, 0])
+    expected = expected_by(first, tokens, predicting)
+    predictable = ~np.isnan(expected.reshape(len(tokens), -1)[:, 0])
     tally = tokens.sample.tally
     notes = [f"{tally}."]
     cautions = [f"In the target, {tally}."] if tally.left_out else []
@@ -144,7 +153,7 @@ def mupdar(
     require(predictable.any(), "No target token has all the predictors.")
     tokens = tokens.subset(predictable)
     own = own.iloc[tokens.frame.index]
-    values, meaning = _deviations(first, tokens, deviation)
+    values, meaning = _deviations(first, tokens, expected[predictable], deviation)
     unseen = int(first.sample.unseen_in(own).sum())
     lacking = f"{counted(unseen, 'token')} have a level that the reference lacks."
     notes += [lacking, f"{meaning}: {values.mean():.4g}."]
@@ -170,12 +179,12 @@ def mupdar(
     if found.grouped:
         recipe = replace(MODELS[model](first.sample, seed), inference=inference)
         try:
-            tested = departures(recipe, known, tokens, seed, part(progress, 1, 3))
+            tested = departures(recipe, known, tokens, seed, testing)
             found = replace(found, departures=tested)
         except UserError as error:
             found = found.lacking(f"Departures cannot be tested. {error}")
     try:
-        fitted, _, score = fitting(own, second, part(progress, 2, 3))
+        fitted, _, score = fitting(own, second, on_target)
     except UserError as error:
         if found.grouped:
             return found
@@ -183,9 +192,8 @@ def mupdar(
     return replace(found, deviation=fitted, deviation_score=score)
 
 
-def _deviations(model: Model, tokens: Tokens, kind: str) -> tuple[Floats, str]:
+def _deviations(model: Model, tokens: Tokens, expected: Floats, kind: str) -> tuple[Floats, str]:
     """With what their mean stands for."""
-    expected = model.expected(tokens.frame)
     if not tokens.sample.classes:
         return tokens.values - expected, "Mean of observed minus predicted"
     if kind == "match":

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,18 @@ from varbrul_tree.data import Tokens, constant_within
 
 SHARE_DRAWN = 0.632
 SHARE_OF_FURTHER = 0.8
+MOST_TOKENS_TIMES_TREES = 60_000_000
+"""A forest's memory grows with that product."""
+FEWEST_OFFERED = 120_000
+
+
+def tokens_offered(tokens: int, trees: int) -> int:
+    """How many tokens a tree draws from. On a very large table, that is a random part."""
+    return min(tokens, max(MOST_TOKENS_TIMES_TREES // trees, FEWEST_OFFERED))
+
+
+def most_trees(tokens: int) -> int:
+    return MOST_TOKENS_TIMES_TREES // min(max(tokens, 1000), FEWEST_OFFERED)
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +40,7 @@ class Bag:
     properties: list[int]
     """Those of them that have one value per unit."""
 
-    @property
+    @cached_property
     def units(self) -> int:
         return int(self.unit.max()) + 1
 

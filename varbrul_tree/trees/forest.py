@@ -1,18 +1,16 @@
 """A random forest of conditional inference trees, as party's cforest_unbiased grows it."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TypeVar, cast
 
 import numpy as np
 import pandas as pd
-from numpy.random import Generator
 
 from varbrul_tree.base import (
     SEED,
-    Bools,
     Choice,
     Count,
     Floats,
@@ -27,21 +25,17 @@ from varbrul_tree.base import (
     run_jobs,
     shared,
     silent,
-    sum_by,
 )
-from varbrul_tree.data import INFERENCE, Sample, Tokens, Variables
+from varbrul_tree.data import GROUPED, INFERENCE, Sample, Tokens, Variables
 from varbrul_tree.trees import importance
-from varbrul_tree.trees.bags import Bag, bags_of
-from varbrul_tree.trees.batch import Batch
+from varbrul_tree.trees.bags import bags_of, most_trees, tokens_offered
 from varbrul_tree.trees.forest_model import ForestModel, from_pooled
 from varbrul_tree.trees.grower import Grower
+from varbrul_tree.trees.planting import Job, Planting
 from varbrul_tree.trees.recipe import ALPHA, TreeRecipe
-from varbrul_tree.trees.routes import Routes
 
-MOST_TOKENS_TIMES_TREES = 60_000_000
+TOKENS_PER_BATCH = 400_000
 
-Job = tuple[int, np.random.SeedSequence]
-"""The number of trees in a batch, and its seed."""
 Grown = TypeVar("Grown")
 
 
@@ -98,12 +92,11 @@ class Forest(TreeRecipe, tag="forest"):
     def tree_count(self, tokens: Tokens) -> int:
         return self.trees
 
-    def predictor(self, tokens: Tokens) -> ForestModel:
+    def predictor(self, tokens: Tokens, progress: Progress = silent) -> ForestModel:
         tokens = self.offered(tokens)
-        grower = self._grower(tokens)
-        bags = bags_of(tokens, self.allows_for_groups(tokens.sample))
-        batches = self._in_batches(partial(_grow, grower, bags), grower, silent)
-        return self._model(tokens, grower, [batch for batch, _, _ in batches])
+        planting = self._planting(tokens)
+        batches = self._in_batches(planting.grow, planting.grower, progress)
+        return ForestModel(self, tokens.sample, planting.grower.predictors, tuple(batches))
 
     def grow(self, tokens: Tokens, progress: Progress) -> ForestModel:
         classes = len(tokens.sample.classes)
@@ -112,24 +105,29 @@ class Forest(TreeRecipe, tag="forest"):
         require(
             measure in suited, f"For this response, importance is measured by {listed(suited)}."
         )
-        grower = self._grower(tokens)
-        observed = tokens.codes * 1.0 if classes else tokens.values
-        given = importance.associated(grower) if self.conditional else None
-        bags = bags_of(tokens, self.allows_for_groups(tokens.sample))
-        drawn = tuple(bag.group for bag in bags if bag.group)
-        measured = importance.Importance(observed, measure, given, with_intervals=bool(drawn))
+        planting = self._planting(tokens)
+        grower = planting.grower
+        drawn = tuple(bag.group for bag in planting.bags if bag.group)
+        measured = importance.Importance(
+            grower,
+            tokens.codes * 1.0 if classes else tokens.values,
+            planting.bags,
+            measure,
+            conditional=self.conditional,
+            classic=self.inference != GROUPED,
+        )
         batches = []
         losses = []
         pooled = np.zeros(1)
         influence: dict[int, Floats] = {}
-        work = partial(_grow_and_score, grower, bags, measured)
-        for batch, out_of_bag, lost, moved in self._in_batches(work, grower, progress):
+        scoring = partial(planting.grow_and_score, measured)
+        for batch, out_of_bag, lost, moved in self._in_batches(scoring, grower, progress):
             batches.append(batch)
             losses.append(lost)
             pooled = pooled + out_of_bag
             influence = {i: influence.get(i, 0) + moved[i] for i in moved}
 
-        model = self._model(tokens, grower, batches)
+        model = ForestModel(self, tokens.sample, grower.predictors, tuple(batches))
         scored = (pooled.sum(0) if classes else pooled[0]) > 0
         expected = from_pooled(pooled[:, scored], grower.centre)
         left = tokens.subset(scored)
@@ -151,7 +149,7 @@ class Forest(TreeRecipe, tag="forest"):
             drawn=drawn,
             margins={
                 grower.predictors[i].name: importance.margin(influence[i], max(counts[i], 1), bag)
-                for bag in bags
+                for bag in planting.bags
                 if drawn
                 for i in bag.measures
             },
@@ -165,55 +163,24 @@ class Forest(TreeRecipe, tag="forest"):
             return ["error", "accuracy"]
         return ["auc", "accuracy"] if len(sample.classes) == 2 else ["accuracy"]
 
-    def _grower(self, tokens: Tokens) -> Grower:
-        most = MOST_TOKENS_TIMES_TREES // max(len(tokens), 1000)
+    def _planting(self, tokens: Tokens) -> Planting:
+        most = most_trees(len(tokens))
         require(self.trees <= most, f"With these tokens, a forest has from 1 to {most:,} trees.")
         per_node = self.per_node or math.ceil(math.sqrt(len(tokens.variables.predictors)))
-        return Grower(
-            tokens, replace(self.controls, adjusted=False, per_node=per_node, gated=False)
+        controls = replace(self.controls, adjusted=False, per_node=per_node, gated=False)
+        return Planting(
+            Grower(tokens, controls),
+            bags_of(tokens, self.allows_for_groups(tokens.sample)),
+            tokens_offered(len(tokens), self.trees) / len(tokens),
         )
 
     def _in_batches(
         self, work: Callable[[Job], Grown], grower: Grower, progress: Progress
     ) -> Iterator[Grown]:
-        size = min(grower.batch_size(), max(1, 400_000 // len(grower.cell_of_row)))
+        size = min(grower.batch_size(), max(1, TOKENS_PER_BATCH // len(grower.cell_of_row)))
         counts = [min(size, self.trees - start) for start in range(0, self.trees, size)]
         jobs = zip(counts, np.random.SeedSequence(self.seed).spawn(len(counts)), strict=True)
         return run_jobs(work, jobs, len(counts), progress)
-
-    def _model(self, tokens: Tokens, grower: Grower, batches: Sequence[Batch]) -> ForestModel:
-        shared = tuple(replace(batch, predictors=()) for batch in batches)
-        return ForestModel(self, tokens.sample, grower.predictors, shared)
-
-
-def _grow(grower: Grower, bags: list[Bag], job: Job) -> tuple[Batch, list[Bools], Generator]:
-    """A batch; each tree's tokens by each bag; and the random stream as it then stands."""
-    trees, seed = job
-    rng = np.random.default_rng(seed)
-    drawn = [bag.draw(trees, rng) for bag in bags]
-    return grower.grow(np.all(drawn, axis=0), None, rng), drawn, rng
-
-
-def _grow_and_score(
-    grower: Grower, bags: list[Bag], measured: importance.Importance, job: Job
-) -> tuple[Batch, Floats, Floats, dict[int, Floats]]:
-    """A batch; per token, the totals of its out-of-bag leaves; the losses, as trees by
-    predictors; and for each predictor, its units' influence."""
-    batch, drawn, rng = _grow(grower, bags, job)
-    losses = np.empty((batch.trees, len(grower.predictors)))
-    influence = {}
-    for bag, rows in zip(bags, drawn, strict=True):
-        is_first = bag is bags[0]
-        tree, row = np.nonzero(~rows if is_first else ~rows & drawn[0])
-        codes = grower.patterns.codes.take(grower.patterns.of_row[row], 1)
-        if is_first:
-            leaf = Routes(batch).descend(tree, np.arange(len(tree)), codes)
-            pooled = np.array([sum_by(row, totals[leaf], len(bag.unit)) for totals in batch.totals])
-        found = measured.losses(batch, bag, tree, row, codes, rng)
-        for i, (lost, moved) in zip(bag.measures, found, strict=True):
-            losses[:, i] = lost
-            influence[i] = moved
-    return batch, pooled, losses, influence
 
 
 @public(Forest)

@@ -11,6 +11,7 @@ from varbrul_tree.base import (
     Axis,
     Cell,
     Floats,
+    Progress,
     Series,
     Table,
     counted,
@@ -18,6 +19,7 @@ from varbrul_tree.base import (
     precise,
     ratio,
     sentences,
+    silent,
 )
 from varbrul_tree.data import Agreement
 from varbrul_tree.models import Model
@@ -32,6 +34,7 @@ from varbrul_tree.results import (
     with_top_rows,
 )
 from varbrul_tree.trees import importance
+from varbrul_tree.trees.bags import tokens_offered
 from varbrul_tree.trees.batch import Batch
 from varbrul_tree.trees.display import ignoring
 from varbrul_tree.trees.encoding import Patterns, Predictor
@@ -41,6 +44,7 @@ if TYPE_CHECKING:
     from varbrul_tree.trees.forest import Forest
 
 MOST_NAMED = 4
+LEAVES_AT_ONCE = 4_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,15 +67,31 @@ class ForestModel(Model, tag="forest_model"):
     def size(self) -> str:
         return counted(sum(batch.trees for batch in self.batches), "tree")
 
-    def expected(self, data: pd.DataFrame) -> Floats:
+    def expected(self, data: pd.DataFrame, progress: Progress = silent) -> Floats:
         """From the training tokens of all the leaves that a token reaches, pooled."""
         patterns = Patterns.of(self.predictors, data)
         pooled = np.zeros((len(self.batches[0].totals), len(patterns)))
-        for batch in self.batches:
+        pieces = self._pieces(patterns, data)
+        for done, batch in enumerate(self.batches):
             routes = Routes(replace(batch, predictors=self.predictors))
-            leaf = routes.lookup(np.arange(len(batch.owner)), patterns)
-            pooled += [totals.take(leaf).sum(0) for totals in batch.totals]
+            for start, piece in pieces.items():
+                leaf = routes.lookup(np.arange(len(batch.owner)), piece)
+                end = start + len(piece)
+                pooled[:, start:end] += [totals.take(leaf).sum(0) for totals in batch.totals]
+                progress((done + end / max(len(patterns), 1)) / len(self.batches))
         return from_pooled(pooled, self.batches[0].centre)[patterns.of_row]
+
+    def _pieces(self, patterns: Patterns, data: pd.DataFrame) -> dict[int, Patterns]:
+        """Few enough patterns at a time for a batch's leaves to fit in memory, by their start."""
+        size = max(1, LEAVES_AT_ONCE // self.batches[0].trees)
+        if len(patterns) <= size:
+            return {0: patterns}
+        example = np.empty(len(patterns), np.intp)
+        example[patterns.of_row] = np.arange(len(data))
+        return {
+            start: Patterns.of(self.predictors, data.iloc[example[start : start + size]])
+            for start in range(0, len(patterns), size)
+        }
 
     def to_frame(self) -> pd.DataFrame:
         frame = pd.DataFrame({"importance": self.importance})
@@ -82,7 +102,7 @@ class ForestModel(Model, tag="forest_model"):
 
     def tables(self, display: Display = STANDARD) -> list[Table]:
         tables = [self.opening()]
-        notes = []
+        notes = self._thinning()
         decimals = display.decimals
         if self.out_of_bag:
             how = ", predicting a variant above its base rate" if self.sample.classes else ""
@@ -124,6 +144,7 @@ class ForestModel(Model, tag="forest_model"):
         if self.out_of_bag:
             score = f"{self.out_of_bag.score:.{display.decimals}f}"
             notes.append(f"On tokens that a tree left out, {sample.outcome.score_name} is {score}.")
+        notes += self._thinning()
         ranking = replace(self._ranking(display.decimals), title=title, notes=[" ".join(notes)])
         meaning = self._by_intervals() if self.margins else self._by_order()
         return with_top_rows(Summary([ranking], self._warnings(), meaning), display)
@@ -180,8 +201,18 @@ class ForestModel(Model, tag="forest_model"):
             ),
         ]
 
+    def _thinning(self) -> list[str]:
+        offered = tokens_offered(self.tokens, cast("Forest", self.recipe).trees)
+        if offered == self.tokens:
+            return []
+        return [
+            f"The table is very large, so each tree was grown and scored within its own random "
+            f"sample of about {offered:,} of the {self.tokens:,} tokens."
+        ]
+
     def methods(self, display: Display = STANDARD) -> list[str]:
         said = [*super().methods(display), *cast("Forest", self.recipe).order_methods(self.sample)]
+        said += self._thinning()
         if not self.drawn:
             return said
         return [

@@ -1,9 +1,7 @@
 """Permutation importance: what each tree of a forest loses, out of bag, without a predictor."""
 
 import math
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Callable
 from itertools import combinations
 
 import numpy as np
@@ -11,14 +9,23 @@ import pandas as pd
 import scipy
 from numpy.random import Generator
 
-from varbrul_tree.base import Bools, Floats, Ints, distinct_rows, effective_number, ratio, sum_by
+from varbrul_tree.base import (
+    Bools,
+    Floats,
+    Ints,
+    distinct_rows,
+    effective_number,
+    sorted_rows,
+    sum_by,
+)
 from varbrul_tree.data import dependence
 from varbrul_tree.trees.bags import Bag
 from varbrul_tree.trees.batch import Batch
 from varbrul_tree.trees.encoding import Codes
 from varbrul_tree.trees.grower import Grower
-from varbrul_tree.trees.positions import mean_position
+from varbrul_tree.trees.out_of_bag import Area, MeanScore, Parcels, Placed
 from varbrul_tree.trees.routes import Routes
+from varbrul_tree.trees.strays import Scattering
 
 MEASURES = {"auc": "AUC", "accuracy": "accuracy", "error": "mean squared error"}
 ASSOCIATED_ABOVE = 0.2
@@ -42,68 +49,162 @@ def associated(grower: Grower) -> Bools:
     return linked
 
 
-@dataclass(frozen=True)
-class Importance:
-    """How a forest measures it."""
+Moves = tuple[Ints, Ints, Floats]
+"""Parcels, the leaves that tokens of theirs move to, and how many do."""
 
-    observed: Floats
-    measure: str
-    given: Bools | None
-    """For conditional importance, from `associated`."""
-    with_intervals: bool
+
+class Importance:
+    """How a forest measures it.
+
+    As in party, each split on the predictor sends tokens at random, in the shares in which it sent
+    its training tokens. For conditional importance, the predictor's values are shuffled instead,
+    within the cells that the tree's own splits make on the predictors associated with it. A
+    property of speakers is always shuffled, and between whole speakers.
+    """
+
+    def __init__(
+        self,
+        grower: Grower,
+        observed: Floats,
+        bags: list[Bag],
+        measure: str,
+        *,
+        conditional: bool,
+        classic: bool,
+    ) -> None:
+        self.patterns = grower.patterns
+        self.observed = observed
+        self.measure = measure
+        self.given = associated(grower) if conditional else None
+        self.with_intervals = any(bag.group for bag in bags)
+        # Classic inference keeps what a seed gives, which depends on a draw for each token.
+        self.singly = conditional or classic
+        self.kind = self.example = np.arange(len(observed))
+        if not self.singly:
+            alike = [self.patterns.of_row, pd.factorize(observed)[0]]
+            if self.with_intervals:
+                alike += [bag.unit for bag in bags]
+            self.kind, self.example = sorted_rows(alike, len(observed))
 
     def losses(
-        self, batch: Batch, bag: Bag, tree: Ints, row: Ints, codes: Codes, rng: Generator
-    ) -> Iterator[tuple[Floats, Floats]]:
-        """For each predictor that the bag measures: each tree's loss, and each unit's influence
-        on their sum. Each out-of-bag token has its tree, its row and a column of codes.
+        self, batch: Batch, bag: Bag, parcels: Parcels, rng: Generator
+    ) -> tuple[Ints, dict[int, Floats], dict[int, Floats]]:
+        """Each parcel's leaf. Then, for each predictor that the bag measures: each tree's loss,
+        and each unit's influence on their sum."""
+        leaf, moves_without = self._routed(batch, bag, parcels, rng)
+        intact = Placed(np.arange(len(leaf)), leaf, parcels.count)
+        score: Area | MeanScore
+        if self.measure == "auc":
+            score = Area(batch, parcels, self.observed)
+        else:
+            score = MeanScore(batch, parcels, self.observed, self.measure)
+        unit = bag.unit.take(parcels.row)
 
-        As in party, each split on the predictor sends tokens at random, in the shares in which it
-        sent its training tokens. With `given`, the predictor's values are shuffled instead, within
-        the cells that the tree's own splits make on the predictors associated with it. A property
-        of speakers is always shuffled, and between whole speakers.
-        """
-        score = _Scoring(batch, tree, self.observed[row], self.measure)
-        every = np.arange(len(tree))
-        routes = Routes(batch)
-        left_share = batch.sizes[batch.left] / np.maximum(batch.sizes, 1)
-        cells = None if self.given is None else _cells(batch, tree, codes, rng)
-        unit = bag.unit[row]
-        pair, example = distinct_rows([tree, unit], len(tree)) if bag.properties else (every, every)
-
-        def at_random(variable: int, parent: Ints, child: Ints) -> None:
-            at = np.flatnonzero(batch.variable.take(parent) == variable)
-            child[at] = batch.left[parent[at]] + (rng.random(len(at)) >= left_share[parent[at]])
-
-        def leaves_without(variable: int) -> Ints:
-            is_property = variable in bag.properties
-            cell = np.zeros_like(tree)
-            if self.given is not None and cells is not None:
-                others = self.given[variable].copy()
-                if is_property:
-                    others &= np.isin(np.arange(len(others)), bag.properties)
-                cell = tree + batch.trees * pd.factorize(cells[others].sum(0))[0]
-            elif not is_property:
-                return routes.descend(tree, every, codes, partial(at_random, variable))
-            donor = (
-                example[_shuffled(cell[example], rng)][pair]
-                if is_property
-                else _shuffled(cell, rng)
-            )
-            changed = codes.copy()
-            changed[variable] = codes[variable, donor]
-            return routes.descend(tree, every, changed)
-
-        def scored(leaf: Ints) -> tuple[Floats, Floats]:
+        def by_unit(totals: Floats, placed: Placed) -> Floats:
             if not self.with_intervals:
-                return score.of(leaf)[0], np.zeros(0)
-            scores, own = score.of(leaf)
-            return scores, sum_by(unit, score.influence(scores, own()), bag.units)
+                return np.zeros(0)
+            return sum_by(unit.take(placed.parcel), score.influence(totals, placed), bag.units)
 
-        intact, influence = scored(routes.descend(tree, every, codes))
+        totals = score.totals(intact)
+        scores = score.of_trees(totals)
+        with_all = by_unit(totals, intact)
+        losses: dict[int, Floats] = {}
+        influence: dict[int, Floats] = {}
         for variable in bag.measures:
-            scores, without = scored(leaves_without(variable))
-            yield intact - scores, influence - without
+            moved = intact.moved(*moves_without(variable))
+            without = totals + score.totals(moved)
+            losses[variable] = scores - score.of_trees(without)
+            influence[variable] = with_all - by_unit(without, intact) - by_unit(without, moved)
+        return leaf, losses, influence
+
+    def _routed(
+        self, batch: Batch, bag: Bag, parcels: Parcels, rng: Generator
+    ) -> tuple[Ints, Callable[[int], Moves]]:
+        """Each parcel's leaf, and a way to get the moves that follow from losing a predictor."""
+        tree = parcels.tree
+        pattern = self.patterns.of_row.take(parcels.row)
+        routes = Routes(batch)
+        if self.singly:
+            leaf = routes.descend(tree, pattern, self.patterns.codes)
+        else:
+            scattered = [variable for variable in bag.measures if variable not in bag.properties]
+            scattering = Scattering(routes, pattern, self.patterns.codes, rng)
+            leaf, strays = scattering.scatter(tree, parcels.count, scattered)
+        if bag.properties or self.given is not None:
+            shuffling = _Shuffling(
+                routes, bag, parcels, self.patterns.codes.take(pattern, 1), self.given, rng
+            )
+
+        def moves_without(variable: int) -> Moves:
+            if variable in bag.properties or self.given is not None:
+                parcel, reached = shuffling.without(variable)
+            elif self.singly:
+                reached = routes.descend(
+                    tree, pattern, self.patterns.codes, _at_random(batch, variable, rng)
+                )
+                parcel = np.flatnonzero(reached != leaf)
+                reached = reached.take(parcel)
+            else:
+                return strays.of(variable)
+            return parcel, reached, parcels.count.take(parcel)
+
+        return leaf, moves_without
+
+
+def _at_random(batch: Batch, variable: int, rng: Generator) -> Callable[[Ints, Ints], None]:
+    """A detour for single tokens."""
+    left_share = batch.sizes[batch.left] / np.maximum(batch.sizes, 1)
+
+    def detour(parent: Ints, child: Ints) -> None:
+        at = np.flatnonzero(batch.variable.take(parent) == variable)
+        node = parent.take(at)
+        child[at] = batch.left.take(node) + (rng.random(len(at)) >= left_share.take(node))
+
+    return detour
+
+
+class _Shuffling:
+    """Gives parcels each other's values. Each has a column of `codes`."""
+
+    def __init__(
+        self,
+        routes: Routes,
+        bag: Bag,
+        parcels: Parcels,
+        codes: Codes,
+        given: Bools | None,
+        rng: Generator,
+    ) -> None:
+        self.routes = routes
+        self.properties = bag.properties
+        self.tree = tree = parcels.tree
+        self.codes = codes
+        self.given = given
+        self.rng = rng
+        if given is not None:
+            self.cells = _cells(routes.batch, tree, codes, rng)
+        if bag.properties:
+            self.pair, self.example = distinct_rows([tree, bag.unit[parcels.row]], len(tree))
+
+    def without(self, variable: int) -> tuple[Ints, Ints]:
+        """The parcels that get another value, and the leaves that they then reach."""
+        values = self.codes[variable].take(self._donors(variable))
+        parcel = np.flatnonzero(values != self.codes[variable])
+        changed = self.codes.copy()
+        changed[variable] = values
+        return parcel, self.routes.descend(self.tree.take(parcel), parcel, changed)
+
+    def _donors(self, variable: int) -> Ints:
+        is_property = variable in self.properties
+        cell = np.zeros_like(self.tree)
+        if self.given is not None:
+            others = self.given[variable].copy()
+            if is_property:
+                others &= np.isin(np.arange(len(others)), self.properties)
+            cell = self.tree + self.routes.batch.trees * pd.factorize(self.cells[others].sum(0))[0]
+        if is_property:
+            return self.example[_shuffled(cell[self.example], self.rng)][self.pair]
+        return _shuffled(cell, self.rng)
 
 
 def margin(influence: Floats, trees: int, bag: Bag) -> float:
@@ -123,57 +224,6 @@ def _shuffled(cell: Ints, rng: Generator) -> Ints:
     donor = np.empty_like(mixed)
     donor[np.argsort(cell, kind="stable")] = mixed[np.argsort(cell[mixed], kind="stable")]
     return donor
-
-
-class _Scoring:
-    """From the leaf of each token to the score of each tree, higher being better."""
-
-    def __init__(self, batch: Batch, tree: Ints, observed: Floats, measure: str) -> None:
-        self.batch = batch
-        self.tree = tree
-        self.observed = observed
-        self.measure = measure
-        self.sizes = sum_by(tree, None, batch.trees)
-        if measure == "auc":
-            # Nodes in order of their tree, and within it of their probability.
-            keys, self.rank = np.unique(2 * batch.owner + batch.expected[:, 1], return_inverse=True)
-            self.owner = (keys // 2).astype(np.intp)
-            self.hits = sum_by(tree, observed, batch.trees)
-            self.misses = self.sizes - self.hits
-
-    def of(self, leaf: Ints) -> tuple[Floats, Callable[[], Floats]]:
-        """With a way to get each token's own score."""
-        if self.measure == "auc":
-            return self._area(leaf)
-        expected = self.batch.expected
-        if self.measure == "error":
-            means = mean_position(expected) if self.batch.centre is None else expected
-            own = -((means[leaf] - self.observed) ** 2)
-        else:
-            own = (expected.argmax(1)[leaf] == self.observed) * 1.0
-        return ratio(sum_by(self.tree, own, self.batch.trees), self.sizes, np.nan), lambda: own
-
-    def _area(self, leaf: Ints) -> tuple[Floats, Callable[[], Floats]]:
-        rank = self.rank[leaf]
-        owner = self.owner
-        hit, miss = (sum_by(rank, v, len(owner)) for v in (self.observed, 1 - self.observed))
-        below = np.cumsum(miss) - miss / 2 - (np.cumsum(self.misses) - self.misses)[owner]
-
-        def placements() -> Floats:
-            """The share of the other class that each token is rightly ranked against."""
-            above = np.cumsum(self.hits)[owner] - np.cumsum(hit) + hit / 2
-            of_hit = ratio(below, self.misses[owner])
-            return np.where(self.observed > 0, of_hit[rank], ratio(above, self.hits[owner])[rank])
-
-        pairs = self.hits * self.misses
-        return ratio(sum_by(owner, hit * below, self.batch.trees), pairs, np.nan), placements
-
-    def influence(self, scores: Floats, own: Floats) -> Floats:
-        """Of each token, on its tree's score."""
-        among = self.sizes[self.tree]
-        if self.measure == "auc":
-            among = np.where(self.observed > 0, self.hits[self.tree], self.misses[self.tree])
-        return np.nan_to_num((own - scores[self.tree]) / among)
 
 
 def _cells(batch: Batch, tree: Ints, codes: Codes, rng: Generator) -> Ints:
