@@ -26,7 +26,7 @@ from varbrul_tree.base import (
     shared,
     silent,
 )
-from varbrul_tree.data import GROUPED, INFERENCE, Sample, Tokens, Variables
+from varbrul_tree.data import INFERENCE, Sample, Tokens, Variables
 from varbrul_tree.trees import importance
 from varbrul_tree.trees.bags import bags_of, most_trees, tokens_offered
 from varbrul_tree.trees.forest_model import ForestModel, from_pooled
@@ -35,6 +35,8 @@ from varbrul_tree.trees.planting import Job, Planting
 from varbrul_tree.trees.recipe import ALPHA, TreeRecipe
 
 TOKENS_PER_BATCH = 400_000
+MOST_SENT_SINGLY = 1_000_000
+"""Tokens x trees. Parcels would save a smaller forest little, and change what its seed gives."""
 
 Grown = TypeVar("Grown")
 
@@ -114,7 +116,7 @@ class Forest(TreeRecipe, tag="forest"):
             planting.bags,
             measure,
             conditional=self.conditional,
-            classic=self.inference != GROUPED,
+            singly=not drawn and len(tokens) * self.trees <= MOST_SENT_SINGLY,
         )
         batches = []
         losses = []

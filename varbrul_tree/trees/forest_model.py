@@ -206,7 +206,7 @@ class ForestModel(Model, tag="forest_model"):
         if offered == self.tokens:
             return []
         return [
-            f"The table is very large, so each tree was grown and scored within its own random "
+            "The table is very large, so each tree was grown and scored within its own random "
             f"sample of about {offered:,} of the {self.tokens:,} tokens."
         ]
 

@@ -70,15 +70,15 @@ class Importance:
         measure: str,
         *,
         conditional: bool,
-        classic: bool,
+        singly: bool,
     ) -> None:
         self.patterns = grower.patterns
         self.observed = observed
         self.measure = measure
         self.given = associated(grower) if conditional else None
         self.with_intervals = any(bag.group for bag in bags)
-        # Classic inference keeps what a seed gives, which depends on a draw for each token.
-        self.singly = conditional or classic
+        self.singly = singly or conditional
+        """Whether each token is a parcel of its own, as shuffling tokens' values needs."""
         self.kind = self.example = np.arange(len(observed))
         if not self.singly:
             alike = [self.patterns.of_row, pd.factorize(observed)[0]]
@@ -123,30 +123,27 @@ class Importance:
         """Each parcel's leaf, and a way to get the moves that follow from losing a predictor."""
         tree = parcels.tree
         pattern = self.patterns.of_row.take(parcels.row)
+        codes = self.patterns.codes
         routes = Routes(batch)
+        shuffled = bag.properties if self.given is None else bag.measures
         if self.singly:
-            leaf = routes.descend(tree, pattern, self.patterns.codes)
+            leaf = routes.descend(tree, pattern, codes)
         else:
-            scattered = [variable for variable in bag.measures if variable not in bag.properties]
-            scattering = Scattering(routes, pattern, self.patterns.codes, rng)
+            scattered = [variable for variable in bag.measures if variable not in shuffled]
+            scattering = Scattering(routes, pattern, codes, rng)
             leaf, strays = scattering.scatter(tree, parcels.count, scattered)
-        if bag.properties or self.given is not None:
-            shuffling = _Shuffling(
-                routes, bag, parcels, self.patterns.codes.take(pattern, 1), self.given, rng
-            )
+        if shuffled:
+            shuffling = _Shuffling(routes, bag, parcels, codes.take(pattern, 1), self.given, rng)
 
         def moves_without(variable: int) -> Moves:
-            if variable in bag.properties or self.given is not None:
-                parcel, reached = shuffling.without(variable)
+            if variable in shuffled:
+                reached = shuffling.leaves(variable, leaf)
             elif self.singly:
-                reached = routes.descend(
-                    tree, pattern, self.patterns.codes, _at_random(batch, variable, rng)
-                )
-                parcel = np.flatnonzero(reached != leaf)
-                reached = reached.take(parcel)
+                reached = routes.descend(tree, pattern, codes, _at_random(batch, variable, rng))
             else:
                 return strays.of(variable)
-            return parcel, reached, parcels.count.take(parcel)
+            parcel = np.flatnonzero(reached != leaf)
+            return parcel, reached.take(parcel), parcels.count.take(parcel)
 
         return leaf, moves_without
 
@@ -186,13 +183,15 @@ class _Shuffling:
         if bag.properties:
             self.pair, self.example = distinct_rows([tree, bag.unit[parcels.row]], len(tree))
 
-    def without(self, variable: int) -> tuple[Ints, Ints]:
-        """The parcels that get another value, and the leaves that they then reach."""
+    def leaves(self, variable: int, intact: Ints) -> Ints:
+        """Only the parcels that get another value go down again."""
         values = self.codes[variable].take(self._donors(variable))
         parcel = np.flatnonzero(values != self.codes[variable])
         changed = self.codes.copy()
         changed[variable] = values
-        return parcel, self.routes.descend(self.tree.take(parcel), parcel, changed)
+        leaf = intact.copy()
+        leaf[parcel] = self.routes.descend(self.tree.take(parcel), parcel, changed)
+        return leaf
 
     def _donors(self, variable: int) -> Ints:
         is_property = variable in self.properties

@@ -1,7 +1,8 @@
 """Where tokens end if a predictor's splits send them at random, for all predictors at once.
 
 Most tokens go the way that they went before. Only the *strays* are followed, from where they leave
-their own path. docs/internals.md says why that is enough.
+their own path. Identical tokens travel as one parcel, of which a split sends its share each way.
+A token has the same chance of each leaf as if it went alone, so the mean score is the same too.
 """
 
 from collections.abc import Iterator
@@ -14,7 +15,7 @@ from varbrul_tree.base import Floats, Ints
 from varbrul_tree.trees.encoding import Codes
 from varbrul_tree.trees.routes import Routes
 
-Step = tuple[Ints, Ints, Ints]
+Step = tuple[Ints, Codes, Ints]
 """The travellers still on their way, the predictor that each has just met, and its new node."""
 
 
@@ -22,7 +23,7 @@ Step = tuple[Ints, Ints, Ints]
 class Strays:
     """Each is some tokens of a parcel, at a node where a predictor's splits have sent them."""
 
-    variable: Ints
+    variable: Codes
     parcel: Ints
     node: Ints
     count: Floats
@@ -45,6 +46,9 @@ class Scattering:
         self.pattern = pattern
         self.codes = codes
         self.rng = rng
+        # A byte is quicker to look up and to compare.
+        self.variable = batch.variable.astype(np.min_scalar_type(len(codes)))
+        self.row_start = batch.variable * codes.shape[1]
         left = batch.left[~batch.is_leaf]
         self.sibling = np.arange(len(batch.owner))
         self.sibling[left] += 1
@@ -59,7 +63,7 @@ class Scattering:
         leaf = tree.copy()
         parts = []
         for parcel, variable, node in self._steps(leaf, self.pattern):
-            slot = variable * len(tree) + parcel
+            slot = variable.astype(np.intp) * len(tree) + parcel
             at, leaving = self._leaving(staying.take(slot), node)
             staying.ravel()[slot.take(at)] -= leaving
             sibling = self.sibling.take(node.take(at))
@@ -103,8 +107,8 @@ class Scattering:
         traveller = np.arange(len(found))
         node = found
         while True:
-            variable = self.batch.variable.take(node)
-            code = self.codes.take(variable * self.codes.shape[1] + pattern)
+            variable = self.variable.take(node)
+            code = self.codes.take(self.row_start.take(node) + pattern)
             if any_wide:
                 side = (code > self.batch.cut.take(node)) * 1 + (code == routes.missing.take(node))
                 code = np.where(routes.wide.take(node), side, code)
