@@ -154,7 +154,7 @@ def test_a_knockout_is_called_neither_different_nor_alike():
     means = vt.marginal_means(vt.regress(data, variables), data, "store")
     assert means.to_frame()["estimate"].iloc[2] == 0
     assert means.to_frame()["letters"].fillna("").tolist() == ["b", "a", ""]
-    assert "Macy's > Klein's (untested: Saks)." in flat(means.summary())
+    assert "Macy's > Klein's; Saks (untested)." in flat(means.summary())
     two = data[data["store"] != "Klein's"]
     said = flat(vt.marginal_means(vt.regress(two, variables), two, "store").summary())
     assert "no test or letter" in said and "not enough evidence" not in said

@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+from collections import Counter
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -339,11 +340,6 @@ def test_a_wide_journal_table_is_parted_between_its_models():
     ]
 
 
-def room_of(cell, column):
-    """A heading may span several columns."""
-    return (cell.width if cell.grid_span > 1 else column.width).inches
-
-
 @pytest.mark.parametrize(
     ("count", "sideways", "parts"), [(1, False, 1), (2, True, 1), (4, True, 2)]
 )
@@ -355,13 +351,16 @@ def test_word_gives_every_number_room(count, sideways, parts):
     for table in document.tables:
         room = page.page_width - page.left_margin - page.right_margin
         assert sum(column.width for column in table.columns) <= room
-        for column in table.columns:
-            size = column.cells[0].paragraphs[0].style.font.size.pt
-            font = FontProperties(family="DejaVu Serif", size=size)  # a wide stand-in for Times
-            for cell in column.cells:
+        for row in table.rows:
+            rooms = Counter()  # a heading may span several columns
+            for cell, column in zip(row.cells, table.columns, strict=True):
+                rooms[cell] += column.width.inches
+            for cell, room in rooms.items():
+                size = cell.paragraphs[0].style.font.size.pt
+                font = FontProperties(family="DejaVu Serif", size=size)  # wider than Times
                 for piece in [cell.text] if " to " in cell.text else cell.text.split():
                     points = text_to_path.get_text_width_height_descent(piece, font, False)[0]
-                    assert points / 72 <= room_of(cell, column) - 0.1, piece
+                    assert points / 72 <= room - 0.1, piece
 
 
 @given(

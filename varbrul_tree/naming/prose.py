@@ -28,7 +28,7 @@ _AFTER_A_NAME = re.compile(
     r"|behind|AND|THEN)\b"
 )
 _BETWEEN = re.compile(r"( \([\d,]+\))?(, | or | and | \+ | > | minus )")
-_AFTER_IN_A_CELL = re.compile(r"( (?:[-+<>(\d]|knockout|not )[^,]*?)??(, | > |$)")
+_AFTER_IN_A_CELL = re.compile(r"( (?:[-+<>(\d]|knockout|not )[^,]*?)??(, |; | > |$)")
 _OPERATOR = re.compile(r" (=|<=|>) | == \{")
 _BEFORE_A_VARIANT = re.compile(r"(share of|predicts|predicted|predicted to be|favours|%) $")
 _AFTER_A_VARIANT = re.compile(r" right$| at \d| most\.")

@@ -116,8 +116,8 @@ class Compared:
         for place, level in enumerate(order):
             is_clear = self.apart >= {*map(frozenset, product(order[:place], order[place:]))}
             said += ("" if not place else " > " if is_clear else ", ") + self.labels[level]
-        rest = ", ".join(self.labels[i] for i in self.order() if i in self.untested)
-        return f"{said} (untested: {rest})".lstrip() if rest else said
+        rest = (f"{self.labels[i]} (untested)" for i in self.order() if i in self.untested)
+        return "; ".join(filter(None, [said, ", ".join(rest)]))
 
 
 def compared(
