@@ -17,10 +17,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 import scipy
 
-from varbrul_tree.base import Floats, Ints, ratio, sum_by
+from varbrul_tree.base import Floats, Ints, ratio, sum_by, sums_by
+from varbrul_tree.data.parts import Parts, Spans
 
 FEWEST_DF = 0.5
 BETWEEN_GROUPS = 0.1
@@ -54,40 +54,6 @@ class _Component:
     k: Floats
 
 
-class _Parts:
-    """Some owners' members, parted by their codes. Only parts that have members are listed."""
-
-    def __init__(self, owner: Ints, owners: int, codes: Ints) -> None:
-        span = int(codes.max(initial=0)) + 1
-        key = owner * span + codes
-        if owners * span <= 8 * len(key):
-            sizes = np.bincount(key)
-            keys = np.flatnonzero(sizes)
-            self.size = sizes.take(keys).astype(float)
-            sizes[keys] = np.arange(len(keys))
-            self.of_token: Ints = sizes.take(key)
-        else:
-            self.of_token, keys = pd.factorize(key)
-            self.size = sum_by(self.of_token, None, len(keys))
-        self.owner: Ints = keys // span
-        self.code: Ints = keys % span
-        self.owners = owners
-
-    def __len__(self) -> int:
-        return len(self.size)
-
-    def total(self, values: Floats) -> Floats:
-        return sum_by(self.of_token, values, len(self))
-
-    def by_owner(self, values: Floats | None) -> Floats:
-        return sum_by(self.owner, values, self.owners)
-
-
-def _totals(owner: Ints, owners: int, values: Floats) -> Floats:
-    """Of each column."""
-    return np.array([sum_by(owner, column, owners) for column in values])
-
-
 def _moments(
     totals: Floats,
     size: Floats,
@@ -108,7 +74,7 @@ def _moments(
     weights = group_weights(size, typical)
     together = sum_by(among, weights, 0)
     share = weights / together.take(among)
-    centres = _totals(among, len(together), means * share).take(among, 1)
+    centres = sums_by(among, means * share, len(together)).take(among, 1)
     squares = sum_by(test, weights * ((means - centres) ** 2).sum(0), tests)
     free = sum_by(test, 1 - share, tests)
     left = ratio(free - used, free).clip(1e-6)
@@ -130,27 +96,27 @@ class _Explained(ABC):
     residuals: Floats
 
     def __init__(self, test: Ints, tests: int, y: Floats, weights: Floats) -> None:
-        self.test = test
         self.tests = tests
         self.weights = weights
-        self.size = sum_by(test, None, tests)
-        self.mass = sum_by(test, weights, tests)
-        means = ratio(_totals(test, tests, y * weights), self.mass)
-        self.y = y - means.take(test, 1)
-        squares = _totals(test, tests, self.y**2)
+        self.spans = spans = Spans(test, tests)
+        self.size = spans.size * 1.0
+        self.mass = spans.total(weights)
+        means = ratio(spans.total(y * weights), self.mass)
+        self.y = y - spans.spread(means)
+        squares = spans.total(self.y**2)
         varies = squares > 1e-20 * self.size * means**2
         self.dimensions = np.maximum(varies.sum(0) - 1, 1)
         if len(y) > 1:  # Pearson's weights, so that a rare class counts
-            self.y = self.y * ratio(varies * 1.0, np.sqrt(means)).take(test, 1)
+            self.y = self.y * spans.spread(ratio(varies * 1.0, np.sqrt(means)))
             squares = ratio(squares, means)
         self.variance = ratio((squares * varies).sum(0), self.size - 1)
 
     @abstractmethod
-    def components(self, groups: _Parts, is_speaker: bool) -> Iterator[_Component]: ...
+    def components(self, groups: Parts, is_speaker: bool) -> Iterator[_Component]: ...
 
     @cached_property
     def unexplained(self) -> Floats:
-        return sum_by(self.test, (self.residuals**2).sum(0), self.tests)
+        return np.asarray(self.spans.total(self.residuals**2).sum(0))
 
     def noise(self, totals: Floats, size: Floats, test: Ints) -> Floats:
         """The residual variance within some units."""
@@ -163,9 +129,9 @@ class _ByLevels(_Explained):
     def __init__(self, test: Ints, tests: int, x: Ints, y: Floats, weights: Floats) -> None:
         super().__init__(test, tests, y, weights)
         self.x = x
-        self.levels = levels = _Parts(test, tests, x)
+        self.levels = levels = Parts(test, tests, x)
         self.level_mass = levels.total(weights)
-        means = _totals(levels.of_token, len(levels), self.y * weights) / self.level_mass
+        means = levels.total(self.y * weights) / self.level_mass
         squared = levels.total(weights**2)
         self.between = levels.by_owner((means**2).sum(0) * self.level_mass)
         self.df = levels.by_owner(None) - 1
@@ -174,8 +140,8 @@ class _ByLevels(_Explained):
         )
         self.residuals = self.y - means.take(levels.of_token, 1)
 
-    def components(self, groups: _Parts, is_speaker: bool) -> Iterator[_Component]:
-        cells = _Parts(groups.of_token, len(groups), self.x)
+    def components(self, groups: Parts, is_speaker: bool) -> Iterator[_Component]:
+        cells = Parts(groups.of_token, len(groups), self.x)
         level = np.empty(len(cells), np.intp)
         level[cells.of_token] = self.levels.of_token
         cell_mass = cells.total(self.weights)
@@ -184,8 +150,8 @@ class _ByLevels(_Explained):
         of_group = cells.by_owner(of_level)
         k = groups.by_owner(of_group) - ratio(groups.by_owner(mass**2), self.mass)
         used = groups.by_owner(of_group / mass) - 1
-        by_cell = _totals(cells.of_token, len(cells), self.residuals)
-        totals = _totals(cells.owner, len(groups), by_cell)
+        by_cell = cells.total(self.residuals)
+        totals = sums_by(cells.owner, by_cell, len(groups))
         noise = self.noise(totals, groups.size, groups.owner)
         yield _moments(totals, groups.size, groups.owner, groups.owner, noise, used, k)
         if is_speaker:
@@ -203,37 +169,38 @@ class _ByLevels(_Explained):
 class _ByNumber(_Explained):
     def __init__(self, test: Ints, tests: int, x: Floats, y: Floats, weights: Floats) -> None:
         super().__init__(test, tests, y, weights)
-        mean = ratio(sum_by(test, weights * x, tests), self.mass)
-        x = x - mean.take(test)
-        variance = ratio(sum_by(test, weights * x**2, tests), self.mass)
+        spans = self.spans
+        mean = ratio(spans.total(weights * x), self.mass)
+        x = x - spans.spread(mean)
+        variance = ratio(spans.total(weights * x**2), self.mass)
         self.df = (variance > 1e-24 * mean**2) * 1.0
-        self.x = x * ratio(self.df, np.sqrt(variance)).take(test)
+        self.x = x * spans.spread(ratio(self.df, np.sqrt(variance)))
         self.weighted = weights * self.x
-        slopes = ratio(_totals(test, tests, self.weighted * self.y), self.mass)
+        slopes = ratio(spans.total(self.weighted * self.y), self.mass)
         self.between = (slopes**2).sum(0) * self.mass
-        self.k = ratio(sum_by(test, self.weighted**2, tests), self.mass)
-        self.residuals = self.y - slopes.take(test, 1) * self.x
+        self.k = ratio(spans.total(self.weighted**2), self.mass)
+        self.residuals = self.y - spans.spread(slopes) * self.x
 
-    def components(self, groups: _Parts, is_speaker: bool) -> Iterator[_Component]:
+    def components(self, groups: Parts, is_speaker: bool) -> Iterator[_Component]:
         mass = groups.total(self.weights)
         mean = groups.total(self.weighted) / mass
         k = ratio(groups.by_owner((mean * mass) ** 2), self.mass)
         used = ratio(groups.by_owner(mean**2 * mass), self.mass)
-        totals = _totals(groups.of_token, len(groups), self.residuals)
+        totals = groups.total(self.residuals)
         noise = self.noise(totals, groups.size, groups.owner)
         yield _moments(totals, groups.size, groups.owner, groups.owner, noise, used, k)
         if is_speaker:
             within = self.x - mean.take(groups.of_token)
             size = groups.total(within**2)
             varies = size > 1e-9
-            totals = _totals(groups.of_token, len(groups), within * self.residuals)[:, varies]
+            totals = groups.total(within * self.residuals)[:, varies]
             test = groups.owner[varies]
             k = ratio(groups.by_owner((size * mass / groups.size) ** 2), self.mass)
             none = np.zeros(self.tests)
             yield _moments(totals, size[varies], test, test, noise, none, k, BETWEEN_CELLS)
 
 
-def _token_weights(speakers: _Parts, x: Floats) -> Floats:
+def _token_weights(speakers: Parts, x: Floats) -> Floats:
     """A talkative speaker's tokens each tell less, most of all about a property of speakers."""
 
     squares = speakers.total(x**2)
@@ -248,12 +215,12 @@ def _token_weights(speakers: _Parts, x: Floats) -> Floats:
 def design_effect_test(
     test: Ints, tests: int, x: Ints | Floats, y: Floats, groups: Sequence[Ints]
 ) -> Corrected:
-    """Each array has an entry per token of each test.
+    """Each array has an entry per token of each test, one test after another.
 
     `x` holds codes or numbers, and `y` is from `response_columns`. `groups` are the grouping
     factors' codes, with the speaker's first.
     """
-    parts = [_Parts(test, tests, codes) for codes in groups]
+    parts = [Parts(test, tests, codes) for codes in groups]
     weights = _token_weights(parts[0], x * 1.0) if parts else np.ones(len(x))
     if x.dtype.kind == "f":
         found: _Explained = _ByNumber(test, tests, x.astype(float, copy=False), y, weights)
@@ -289,8 +256,8 @@ def variance_of_means(
     variance = ratio(squares, size - 1, np.nan)
     uncertainty = np.zeros(levels)
     for i, codes in enumerate(groups):
-        parts = _Parts(level, levels, codes)
-        totals = _totals(parts.of_token, len(parts), residuals[None])
+        parts = Parts(level, levels, codes)
+        totals = parts.total(residuals[None])
         count = parts.by_owner(None)
         within = squares - parts.by_owner(totals[0] ** 2 / parts.size)
         noise = np.where(size > count, ratio(within, size - count), ratio(squares, size - 1))

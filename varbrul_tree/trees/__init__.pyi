@@ -21,3 +21,4 @@ from .routes import Routes as Routes
 from .tree import Split as Split
 from .tree import Tree as Tree
 from .tree import classify as classify
+from .reach import Sieve as Sieve

@@ -8,8 +8,9 @@ import scipy
 
 from varbrul_tree.base import Bools, Floats, Ints, ratio, sum_by
 from varbrul_tree.trees.encoding import Codes, Patterns, Predictor
-from varbrul_tree.trees.entries import Entries, sizes_of, sum_of_squares, tally
+from varbrul_tree.trees.entries import sizes_of, sum_of_squares
 from varbrul_tree.trees.positions import position_totals
+from varbrul_tree.trees.training import Training
 
 EQUAL = 1e-9
 FEW_LEVELS = 16
@@ -61,25 +62,28 @@ class Association:
                 add(self.codes[i] == code)
         self.by_factor = np.equal.outer(self.few, self.level_owner) * 1.0
         self.packed = _Packed(features, len(patterns.of_row))
+        self.features = [self.packed.columns]
+        """Those that each amount of an entry weighs."""
         if numeric_response:
-            self.features = np.stack(features, 1, dtype=float)
-            self.presence_features = self.features[:, : self.presence.max() + 1].copy()
+            plain = np.stack(features, 1, dtype=float)
+            self.features += [plain, plain[:, : self.presence.max() + 1].copy()]
 
-    def test(self, entries: Entries) -> Tests:
+    def test(self, training: Training) -> Tests:
         """S = (n - 1) x the sum, over response columns, of what the predictor explains of the
         column, divided by the class's size or by the response's sum of squares."""
-        numeric = entries.numeric or self.by_position
+        packed, *weighed = training.sums(self.features)
+        sums = self.packed.unpacked(packed)
+        numeric = training.entries.numeric or self.by_position
         if self.by_position:
-            moments = position_totals(self.packed.sums(entries))
+            moments = position_totals(sums)
             counts = moments[0]
             sums = moments[1:2]
             squares = moments[2:, self.presence]
-        elif entries.numeric:
-            counts = self.packed.sums(entries)[0]
-            sums = _sums(entries, 1, self.features)
-            squares = _sums(entries, 2, self.presence_features)[:, self.presence]
+        elif numeric:
+            counts = sums[0]
+            sums = weighed[0]
+            squares = weighed[1][:, self.presence]
         else:
-            sums = self.packed.sums(entries)
             counts = sums.sum(0)
         n = counts[self.presence]
         totals = sums[:, self.presence]
@@ -101,7 +105,7 @@ class Association:
             explained[:, at] += ratio((self.by_factor @ excess) ** 2, last)
             df[at] = self.by_factor @ (size > 0) + (last > 0) - 1
         for i in self.many:
-            explained[:, i], df[i] = self._between_many_levels(entries, i, means[:, i])
+            explained[:, i], df[i] = self._between_many_levels(training, i, means[:, i])
 
         scale = sum_of_squares(n, totals, squares) if numeric else totals
         df *= (scale > 0).sum(0) - (not numeric)
@@ -109,11 +113,12 @@ class Association:
         return Tests(np.where(df > 0, statistic, 0.0), df, n)
 
     def _between_many_levels(
-        self, entries: Entries, i: int, means: Floats
+        self, training: Training, i: int, means: Floats
     ) -> tuple[Floats, Floats]:
         levels = self.predictors[i].size
-        widths = np.full(entries.nodes, levels + 1)
-        found = tally(entries, self.codes[i].take(entries.pattern), widths)
+        entries = training.entries
+        variable = np.full(entries.nodes, i)
+        found = training.tally(self.codes, variable, np.full(entries.nodes, levels + 1))
         node = found.node[found.code < levels]
         totals = found.totals[:, found.code < levels]
         if self.by_position:
@@ -143,25 +148,15 @@ class _Packed:
             [counted, *compress(features, ~self.is_count)], dtype=float
         ).T.copy()
 
-    def sums(self, entries: Entries) -> Floats:
-        """Of all the features, over the tokens."""
-        packed = _sums(entries, 0, self.columns)
+    def unpacked(self, packed: Floats) -> Floats:
+        """From the sums of the columns, those of the features. Both lie along the middle axis."""
         fields = packed[:, : self.words].astype(np.int64).take(self.word, 1)
         fields >>= self.shift[:, None]
         fields &= 2**self.bits - 1
-        sums = np.empty((entries.classes, len(self.is_count), entries.nodes))
+        sums = np.empty((len(packed), len(self.is_count), packed.shape[2]))
         sums[:, self.is_count] = fields
         sums[:, ~self.is_count] = packed[:, self.words :]
         return sums
-
-
-def _sums(entries: Entries, amount: int, features: Floats) -> Floats:
-    """Classes by features by nodes."""
-    shape = entries.classes * entries.nodes, len(features)
-    where = entries.key, entries.pattern
-    sums = scipy.sparse.coo_array((entries.amounts[amount], where), shape) @ features
-    by_class = np.asarray(sums).reshape(entries.classes, entries.nodes, -1)
-    return np.ascontiguousarray(by_class.transpose(0, 2, 1))
 
 
 def _centred(predictor: Predictor, codes: Codes) -> Floats:

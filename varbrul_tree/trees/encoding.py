@@ -37,7 +37,9 @@ class Predictor(Stored, tag="tree_predictor"):
             codes = columns.recoded(cells, self.levels, self.size + 1 if self.nominal else -1)
             return np.where(codes < 0, self.size, codes)
         numbers = columns.as_numbers(cells)
-        codes = np.searchsorted(self.values, numbers).clip(max=max(self.size - 1, 0))
+        # Hashing is quicker than searching, so each distinct number is searched for once.
+        which, distinct = pd.factorize(numbers, use_na_sentinel=False)
+        codes = np.searchsorted(self.values, distinct).clip(max=max(self.size - 1, 0)).take(which)
         return np.where(np.isnan(numbers), self.size, codes)
 
 

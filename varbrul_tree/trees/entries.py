@@ -1,11 +1,15 @@
 """The training tokens of a whole batch of trees, as one flat list."""
 
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
+import scipy
 
 from varbrul_tree.base import Bools, Floats, Ints, sum_by
 from varbrul_tree.trees.encoding import Codes
+
+Array = TypeVar("Array", Ints, Bools)
 
 
 @dataclass(frozen=True)
@@ -24,7 +28,7 @@ class Entries:
     def numeric(self) -> bool:
         return len(self.amounts) > 1
 
-    def per_key(self, per_node: Ints) -> Ints:
+    def per_key(self, per_node: Array) -> Array:
         """A value per node, laid out so that `key` can look it up."""
         return np.concatenate([per_node] * self.classes)
 
@@ -34,6 +38,22 @@ class Entries:
         return Entries(
             self.key.take(kept), self.pattern.take(kept), amounts, self.nodes, self.classes
         )
+
+    def joined(self, other: "Entries") -> "Entries":
+        if not len(self.key):
+            return other
+        key = np.append(self.key, other.key)
+        amounts = [np.append(*pair) for pair in zip(self.amounts, other.amounts, strict=True)]
+        return Entries(
+            key, np.append(self.pattern, other.pattern), amounts, self.nodes, self.classes
+        )
+
+    def sums(self, amount: Floats, features: Floats) -> Floats:
+        """Of the patterns' features, weighed by an amount: classes by features by nodes."""
+        shape = self.classes * self.nodes, len(features)
+        sums = scipy.sparse.coo_array((amount, (self.key, self.pattern)), shape) @ features
+        by_class = np.asarray(sums).reshape(self.classes, self.nodes, -1)
+        return np.ascontiguousarray(by_class.transpose(0, 2, 1))
 
     def totals(self, slot: Ints, slots: int) -> Floats:
         """Per slot: the class counts, or the count, sum and sum of squares."""

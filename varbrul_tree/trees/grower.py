@@ -3,7 +3,7 @@
 docs/internals.md follows one depth through.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from itertools import count
 
@@ -16,14 +16,23 @@ from varbrul_tree.trees.association import Association, best_candidate, criteria
 from varbrul_tree.trees.batch import Batch, is_wide, list_lengths
 from varbrul_tree.trees.controls import Controls
 from varbrul_tree.trees.encoding import Patterns, predictors_of
-from varbrul_tree.trees.entries import CodeTotals, Entries, sizes_of, sum_of_squares, tally
-from varbrul_tree.trees.gate import Gate, Reach
+from varbrul_tree.trees.entries import Entries, sizes_of, sum_of_squares
+from varbrul_tree.trees.gate import Gate
+from varbrul_tree.trees.layers import Attempt, Layer, moved
+from varbrul_tree.trees.reach import Reach
+from varbrul_tree.trees.training import Training
+from varbrul_tree.trees.blocks import TokenTable
 from varbrul_tree.trees.positions import position_totals
-from varbrul_tree.trees.splits import Splits, best_splits
+from varbrul_tree.trees.splits import best_splits
 
 ENTRIES_PER_BATCH = 500_000
 FEWEST_PER_BATCH = 4
 """On a large table, trees that grow together share the cost of fetching each pattern."""
+FEWEST_FOR_BLOCKS = 5_000
+TOKENS_PER_CELL = 3
+"""Where more tokens than this merge into a cell, on average, entries are quicker than blocks."""
+DRAWN_IN_BLOCKS = 10_000_000
+"""Trees x tokens. The more trees grow together, the more nodes they have in common."""
 
 
 class Grower:
@@ -62,12 +71,26 @@ class Grower:
         self.count_type = np.min_scalar_type(counts.max(initial=0))
         self.cell_of_row = (np.cumsum(occurs) - 1).take(place)
         self.cell_pattern, self.cell_class = np.divmod(np.flatnonzero(occurs), self.classes)
+        self.table = None
+        if FEWEST_FOR_BLOCKS <= len(tokens) <= TOKENS_PER_CELL * len(self.cell_class):
+            amounts = [np.ones(len(tokens))]
+            if self.centre is not None:
+                amounts += [self.centred, self.centred**2]
+            self.table = TokenTable(
+                self.predictors, self.patterns, class_of_row, amounts, self.association.features
+            )
 
     def batch_size(self) -> int:
         """As many trees as keep a batch's arrays small enough to stay fast."""
         widest = int(self.sizes[self.nominal].max(initial=0))
         per_tree = max(len(self.cell_class), len(self.cell_of_row) // 8, 10 * widest, 250)
         return max(FEWEST_PER_BATCH, ENTRIES_PER_BATCH // per_tree)
+
+    def batches_together(self) -> int:
+        """How many batches of a search's draws had best grow as one."""
+        if not self.table:
+            return 1
+        return max(1, DRAWN_IN_BLOCKS // (len(self.cell_of_row) * self.batch_size()))
 
     def grow(
         self, rows: Bools, offered: Bools | None = None, rng: np.random.Generator | None = None
@@ -76,10 +99,8 @@ class Grower:
         trees = len(rows)
         if offered is None:
             offered = np.ones((trees, len(self.predictors)), bool)
-        entries = self._entries(rows)
-        layer = _Layer(
-            0, np.arange(trees), entries.totals(entries.key, trees), len(self.predictors)
-        )
+        training = self._training(rows)
+        layer = Layer(0, np.arange(trees), training.totals(), len(self.predictors))
         layers = [layer]
         live = np.arange(trees)
         reach = self._roots(rows)
@@ -87,16 +108,18 @@ class Grower:
             tested = offered[layer.owner[live]].T
             if self.controls.per_node and rng:
                 tested = tested & _drawn(rng, tested.shape, self.controls.per_node)
-            tried = self._split(entries, tested, layer, live, reach and [reach[i] for i in live])
+            tried = self._split(training, tested, layer, live, [reach[i] for i in live.tolist()] if reach else [])
             children, child_of_code = self._children(tried, layer, live)
             self._list_sides(tried, layer, live)
             layers.append(children)
             goes_on = self._can_split(children.totals) & (depth != self.controls.max_depth)
             if not goes_on.any():
                 break
-            entries = _moved(tried, child_of_code, goes_on)
+            number = np.append(np.where(goes_on, np.cumsum(goes_on) - 1, -1), -1)
+            splits = layer.variable, layer.cut, layer.goes_right
+            training = training.below(moved(tried, child_of_code, number), splits, live, number)
             if self.gate:
-                reach = self.gate.below(reach, layer.variable, layer.cut, layer.goes_right)
+                reach = self.gate.sieve.below(reach, splits)
             layer = children
             live = np.flatnonzero(goes_on)
         return Batch(
@@ -105,7 +128,7 @@ class Grower:
             self.centre,
             **{
                 name: np.concatenate([getattr(layer, name) for layer in layers], axis=-1)
-                for name in _Layer.FIELDS
+                for name in Layer.FIELDS
             },
             gated=self.gate is not None,
         )
@@ -114,12 +137,22 @@ class Grower:
         """The one tree on all tokens."""
         return self.grow(np.ones((1, len(self.cell_of_row)), bool))
 
-    def _roots(self, rows: Bools) -> list[Reach]:
+    def _roots(self, rows: Bools) -> dict[int, Reach]:
+        """The tokens that the gate sees of each tree."""
         if not self.gate:
-            return []
+            return {}
+        sieve = self.gate.sieve
         if self.controls.holds_out:
-            return [Reach.of(np.flatnonzero(drawn)) for drawn in rows]
-        return [self.gate.root] * len(rows)
+            return dict(enumerate(sieve.reach(np.flatnonzero(drawn)) for drawn in rows))
+        return dict.fromkeys(range(len(rows)), sieve.root)
+
+    def _training(self, rows: Bools) -> Training:
+        trees = len(rows)
+        if not self.table:
+            return Training(self._entries(rows))
+        none = np.zeros(0, np.intp)
+        entries = Entries(none, none, list(self.table.amounts[:0].T), trees, self.classes)
+        return Training.of(entries, [self.table.roots(rows)])
 
     def _entries(self, rows: Bools) -> Entries:
         trees, tokens = rows.shape
@@ -147,17 +180,17 @@ class Grower:
         return np.asarray(varies & (sizes_of(totals, numeric) >= self.controls.min_split))
 
     def _split(
-        self, entries: Entries, tested: Bools, layer: "_Layer", live: Ints, reach: list[Reach]
-    ) -> list["_Attempt"]:
+        self, training: Training, tested: Bools, layer: Layer, live: Ints, reach: list[Reach]
+    ) -> list[Attempt]:
         """Split each node on its best predictor or, failing that, on its second best."""
         controls = self.controls
         none = len(self.predictors)
-        tests = self.association.test(entries)
+        tests = self.association.test(training)
         tested = tested & (tests.present >= controls.min_split)
         criterion, m = criteria(tests, tested, controls.alpha, controls.adjusted)
 
         choose = partial(self.gate.choose, reach=reach) if self.gate else best_candidate
-        attempts = [self._attempt(entries, choose(tests, criterion))]
+        attempts = [self._attempt(training, choose(tests, criterion))]
         failed = np.flatnonzero((attempts[0].variable < none) & ~attempts[0].splits.found)
         if len(failed):
             remaining = np.full_like(criterion, -1.0)
@@ -165,8 +198,7 @@ class Grower:
             remaining[attempts[0].variable[failed], failed] = -1
             second = choose(tests, remaining)
             if (second < none).any():
-                again = entries.only((entries.per_key(second) < none).take(entries.key))
-                attempts.append(self._attempt(again, second))
+                attempts.append(self._attempt(training.only(second < none), second))
 
         for attempt in attempts:
             node = np.flatnonzero(attempt.splits.found)
@@ -179,19 +211,18 @@ class Grower:
                 layer.p[live[node]] = sidak_p(statistic, tests.df[variable, node], m[node])
         return attempts
 
-    def _attempt(self, entries: Entries, variable: Ints) -> "_Attempt":
-        row_start = entries.per_key(variable * len(self.patterns))
-        codes = self.patterns.codes.ravel().take(row_start.take(entries.key) + entries.pattern)
+    def _attempt(self, training: Training, variable: Ints) -> Attempt:
+        entries = training.entries
         sizes = self.sizes[variable]
-        found = tally(entries, codes, sizes + 1)
+        found = training.tally(self.patterns.codes, variable, sizes + 1)
         scored = replace(found, totals=position_totals(found.totals)) if self.by_position else found
         numeric = entries.numeric or self.by_position
         splits = best_splits(scored, sizes, self.nominal[variable], numeric, self.controls.min_leaf)
-        return _Attempt(entries, variable, found, splits)
+        return Attempt(entries, variable, found, splits)
 
     def _children(
-        self, attempts: list["_Attempt"], layer: "_Layer", live: Ints
-    ) -> tuple["_Layer", list[Ints]]:
+        self, attempts: list[Attempt], layer: Layer, live: Ints
+    ) -> tuple[Layer, list[Ints]]:
         """The next layer, and the child that each tallied code went to (or one past the last)."""
         parents = np.flatnonzero(layer.variable < len(self.predictors))
         first = layer.first + len(layer.owner)
@@ -205,9 +236,9 @@ class Grower:
             child_of_code.append(np.where(attempt.splits.found[node], child, born))
             totals += [sum_by(child_of_code[-1], row, born + 1) for row in attempt.tally.totals]
         owner = np.repeat(layer.owner[parents], 2)
-        return _Layer(first, owner, totals[:, :born], len(self.predictors)), child_of_code
+        return Layer(first, owner, totals[:, :born], len(self.predictors)), child_of_code
 
-    def _list_sides(self, attempts: list["_Attempt"], layer: "_Layer", live: Ints) -> None:
+    def _list_sides(self, attempts: list[Attempt], layer: Layer, live: Ints) -> None:
         """Write down where each split sends every code, also those that did not occur."""
         lengths = list_lengths(self.predictors)[layer.variable]
         starts = np.cumsum(lengths) - lengths
@@ -230,67 +261,6 @@ class Grower:
             layer.goes_right[at] = splits.right[listed]
             layer.occurs[at] = True
             layer.goes_right[missing[live[splits.found]]] = splits.missing_right[splits.found]
-
-
-@dataclass(frozen=True)
-class _Attempt:
-    entries: Entries
-    variable: Ints
-    tally: CodeTotals
-    splits: Splits
-
-
-class _Layer:
-    """The nodes at one depth, as in `Batch`. They start as leaves."""
-
-    FIELDS = (
-        "owner",
-        "totals",
-        "variable",
-        "left",
-        "cut",
-        "statistic",
-        "p",
-        "goes_right",
-        "occurs",
-    )
-
-    def __init__(self, first: int, owner: Ints, totals: Floats, predictors: int) -> None:
-        nodes = len(owner)
-        self.first = first
-        self.owner = owner
-        self.totals = totals
-        self.variable = np.full(nodes, predictors)
-        self.left = first + np.arange(nodes)
-        self.cut = np.zeros(nodes, np.intp)
-        self.statistic = np.zeros(nodes)
-        self.p = np.ones(nodes)
-        self.goes_right: Bools = np.zeros(nodes, bool)
-        self.occurs: Bools = np.zeros(nodes, bool)
-
-
-def _moved(attempts: list[_Attempt], child_of_code: list[Ints], goes_on: Bools) -> Entries:
-    """The entries of the children that may split again, with those children renumbered."""
-    nodes = int(goes_on.sum())
-    classes = attempts[0].entries.classes
-    number = np.append(np.where(goes_on, np.cumsum(goes_on) - 1, -1), -1)
-    parts = []
-    for attempt, child in zip(attempts, child_of_code, strict=True):
-        found = attempt.tally
-        entries = attempt.entries
-        node = number[child]
-        new_key = np.empty((classes, found.slots), np.intp)
-        new_key[:, found.slot] = np.where(node < 0, -1, np.arange(classes)[:, None] * nodes + node)
-        key = new_key.ravel().take(found.slot_of_entry)
-        moved = Entries(key, entries.pattern, entries.amounts, nodes, classes)
-        parts.append(moved if key.min() >= 0 else moved.only(key >= 0))
-    if len(parts) == 1:
-        return parts[0]
-    a, b = parts
-    amounts = [np.append(x, y) for x, y in zip(a.amounts, b.amounts, strict=True)]
-    return Entries(
-        np.append(a.key, b.key), np.append(a.pattern, b.pattern), amounts, nodes, classes
-    )
 
 
 def _drawn(rng: np.random.Generator, shape: tuple[int, ...], per_node: int) -> Bools:

@@ -44,6 +44,11 @@ class PackedDraws:
     tokens: int
     predictors: Bools
 
+    @classmethod
+    def joined(cls, parts: Sequence["PackedDraws"]) -> "PackedDraws":
+        bits = np.concatenate([part.bits for part in parts])
+        return cls(bits, parts[0].tokens, np.concatenate([part.predictors for part in parts]))
+
     def unpacked(self) -> Draws:
         return Draws(np.unpackbits(self.bits, 1, self.tokens).view(bool), self.predictors)
 
@@ -101,6 +106,18 @@ class Plan:
                 continue
             for chunk in _chunks(len(outer) * each, size):
                 yield self.inner._narrowed(draws[chunk // each], chunk % each, rng)
+
+    def lots(
+        self, tokens: Tokens, size: int, together: int, rng: Generator
+    ) -> Iterator[PackedDraws]:
+        """The same draws, up to so many full batches `together`."""
+        waiting: list[PackedDraws] = []
+        for draws in self.batches(tokens, size, rng):
+            if sum(len(each.bits) for each in waiting) + len(draws) > size * together:
+                yield PackedDraws.joined(waiting)
+                waiting = []
+            waiting.append(draws.packed())
+        yield PackedDraws.joined(waiting)
 
     def _narrowed(self, draws: Draws, numbers: Ints, rng: Generator) -> Draws:
         part = self.part_of(numbers)

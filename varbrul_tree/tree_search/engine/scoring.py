@@ -1,14 +1,20 @@
 """How every tree of a batch does on the scoring tokens, and the criteria that rank them."""
 
+import math
 from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
-from varbrul_tree.base import Floats, Ints, ratio, sum_by
+from varbrul_tree.base import Floats, Ints, ratio, sum_by, sums_by
 from varbrul_tree.data import Tokens
 from varbrul_tree.tree_search.engine.plans import Draws, large_class
-from varbrul_tree.trees import Batch, Grower, Patterns, Routes, classify
+from varbrul_tree.trees import Batch, Grower, Patterns, Routes, Sieve, classify
+
+PATTERNS_PER_NODE = 200
+"""From here on, it is quicker to part the patterns once for all the nodes that are alike than to
+send them down each tree."""
 
 
 class Scorer:
@@ -24,6 +30,7 @@ class Scorer:
         self.patterns = grower.patterns
         if validation is not None:
             self.patterns = Patterns.of(grower.predictors, validation.frame)
+        self.sieve = Sieve(grower.predictors, self.patterns.codes)
         self.totals = _totals(self.tokens, self.patterns)
         self.own_totals = _totals(tokens, grower.patterns)
         self.large = large_class(tokens) if tokens.sample.classes else 0
@@ -62,6 +69,44 @@ class Trial:
         return classify(self.batch.expected, self.scorer.large, self.scorer.threshold)
 
     @cached_property
+    def leaves(self) -> list[tuple[Ints, Ints]]:
+        """Scoring patterns, with the leaves that they reach; none if that would be slow."""
+        batch = self.batch
+        if len(self.scorer.patterns) * batch.trees < PATTERNS_PER_NODE * len(batch.owner):
+            return []
+        return list(self.scorer.sieve.leaves(batch))
+
+    def _over_leaves(self, weights: Floats) -> Floats:
+        """Trees by kinds of scoring totals: each leaf's total times its weight, added up."""
+        batch = self.batch
+        totals = np.zeros_like(weights, float)
+        for patterns, nodes in self.leaves:
+            totals[:, nodes] = self.scorer.totals.take(patterns, 1).sum(1, keepdims=True)
+        return sums_by(batch.owner, weights * totals, batch.trees).T
+
+    @cached_property
+    def votes(self) -> NDArray[np.uint8]:
+        """Whether each scoring pattern is predicted to be of the second class, as packed bits."""
+        if not self.leaves:
+            return np.packbits(self.predicted == 1, axis=1)
+        count = len(self.scorer.patterns)
+        votes = np.zeros((self.batch.trees, math.ceil(count / 8)), np.uint8)
+        for patterns, nodes in self.leaves:
+            if len(trees := self.batch.owner[nodes[self.class_of_node[nodes] == 1]]):
+                reached = np.zeros(count, bool)
+                reached[patterns] = True
+                votes[trees] |= np.packbits(reached)
+        return votes
+
+    @cached_property
+    def correct(self) -> Floats:
+        """Per class, the scoring tokens that are right."""
+        totals = self.scorer.totals
+        if not self.leaves:
+            return _correct(self.predicted, totals)
+        return self._over_leaves(np.equal.outer(np.arange(len(totals)), self.class_of_node))
+
+    @cached_property
     def predicted(self) -> Ints:
         """Trees by scoring patterns: the class."""
         return Routes(self.batch).lookup(self.class_of_node, self.scorer.patterns)
@@ -75,7 +120,7 @@ class Trial:
 
     @cached_property
     def accuracies(self) -> Floats:
-        return self.scorer.accuracies(self.predicted)
+        return ratio(self.correct, self.scorer.totals.sum(1), np.nan)
 
     @cached_property
     def in_draw(self) -> tuple[Floats, Floats]:
@@ -92,16 +137,20 @@ class Trial:
         """The same for the tokens outside the draw."""
         right, drawn = self.in_draw
         totals = self.scorer.own_totals
-        return _correct(self.own_predicted, totals) - right, totals.sum(1) - drawn
+        is_own = self.scorer.patterns is self.scorer.own_patterns
+        correct = self.correct if is_own else _correct(self.own_predicted, totals)
+        return correct - right, totals.sum(1) - drawn
 
     @cached_property
     def r_squared(self) -> Floats:
         values = self.scorer.tokens.values
-        predicted = Routes(self.batch).lookup(
-            self.batch.expected - values.mean(), self.scorer.patterns
-        )
-        count, total = self.scorer.totals
-        explained = 2 * (predicted @ total) - (predicted * predicted) @ count
+        means = self.batch.expected - values.mean()
+        if self.leaves:
+            explained = self._over_leaves(np.array([-(means**2), 2 * means])).sum(1)
+        else:
+            predicted = Routes(self.batch).lookup(means, self.scorer.patterns)
+            count, total = self.scorer.totals
+            explained = 2 * (predicted @ total) - (predicted * predicted) @ count
         return np.asarray(explained / (values.var() * len(values) or np.inf))
 
 

@@ -153,8 +153,9 @@ class Searcher:
     ) -> Ranking:
         size = self.grower.batch_size()
         judge = partial(_judge, self.grower, self.scorer, self.rules, criterion)
-        batches = (draws.packed() for draws in plan.batches(self.tokens, size, rng))
-        count = math.ceil(len(plan) / size)
+        together = self.grower.batches_together()
+        batches = plan.lots(self.tokens, size, together, rng)
+        count = math.ceil(len(plan) / (size * together))
         gate_saw_all = self.grower.gate is not None and not self.grower.controls.holds_out
         return Ranking(self.scorer, list(run_jobs(judge, batches, count, progress)), gate_saw_all)
 
@@ -177,5 +178,4 @@ def _judge(
     if trial.batch.centre is not None:
         nothing = np.zeros((len(draws), 0))
         return Judged(*kept, nothing, nothing, nothing)
-    votes = np.packbits(trial.predicted == 1, axis=1)
-    return Judged(*kept, trial.accuracies, ratio(*trial.held_out, np.nan), votes)
+    return Judged(*kept, trial.accuracies, ratio(*trial.held_out, np.nan), trial.votes)

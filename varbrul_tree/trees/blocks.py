@@ -1,0 +1,166 @@
+"""Nodes that the same tokens reach, in different trees, held as one dense matrix.
+
+Near their roots the trees of a search mostly agree, and differ only in which tokens they drew.
+A matrix product adds those up many times more quickly than a list of entries can be read.
+"""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import scipy
+
+from varbrul_tree.base import Bools, Floats, Ints
+from varbrul_tree.trees.encoding import Patterns, Predictor
+from varbrul_tree.trees.entries import Entries
+from varbrul_tree.trees.reach import Reach, Rule, Sieve
+
+NUMBERS_AT_ONCE = 100_000
+"""Few enough to stay in the processor's cache."""
+
+
+class TokenTable:
+    """What blocks read of each token."""
+
+    def __init__(
+        self,
+        predictors: tuple[Predictor, ...],
+        patterns: Patterns,
+        class_of_row: Ints,
+        amounts: list[Floats],
+        features: list[Floats],
+    ) -> None:
+        """`amounts` are per token, as in `Entries`. Each weighs some `features` of patterns."""
+        self.pattern = patterns.of_row
+        self.class_of_row = class_of_row
+        self.amounts = np.column_stack(amounts)
+        self.features = np.hstack(features).take(self.pattern, 0)
+        ends = np.cumsum([each.shape[1] for each in features])
+        for amount, start, end in zip(amounts[1:], ends, ends[1:], strict=False):
+            self.features[:, start:end] *= amount[:, None]
+        self.sieve = Sieve(predictors, patterns.codes.take(self.pattern, 1))
+        self.root = self.sieve.reach(np.argsort(class_of_row, kind="stable"))
+
+    def roots(self, drawn: Bools) -> "Block":
+        """`drawn` is trees by tokens. It is far quicker to turn over as bits than as bytes."""
+        bits = np.zeros((math.ceil(len(drawn) / 8), drawn.shape[1]), np.uint8)
+        for bit in range(8):
+            lines = drawn[bit::8].view(np.uint8)
+            bits[: len(lines)] |= lines * np.uint8(128 >> bit)
+        by_token = np.unpackbits(bits.T.take(self.root.rows, 0), 1, len(drawn))
+        return Block(self, self.root, np.arange(len(drawn)), by_token.view(bool))
+
+
+@dataclass(frozen=True)
+class Block:
+    table: TokenTable
+    reach: Reach
+    """Its tokens are in the order of their classes."""
+    nodes: Ints
+    drawn: Bools
+    """Tokens by nodes: whether the node's tree drew the token."""
+
+    def totals(self, classes: int) -> Floats:
+        """Per node, as in `Entries`."""
+        return self._sums(self.table.amounts, classes).reshape(-1, len(self.nodes))
+
+    def sums(self, classes: int) -> Floats:
+        """Classes by features by nodes."""
+        return self._sums(self.table.features, classes)
+
+    def _sums(self, features: Floats, classes: int) -> Floats:
+        rows = self.reach.rows
+        sums = np.zeros((classes, features.shape[1], len(self.nodes)))
+        bounds = self.table.class_of_row.take(rows).searchsorted(np.arange(classes + 1)).tolist()
+        step = max(100, NUMBERS_AT_ONCE // (len(self.nodes) + features.shape[1]))
+        for c in range(classes):
+            for start in range(bounds[c], bounds[c + 1], step):
+                piece = slice(start, min(start + step, bounds[c + 1]))
+                sums[c] += features.take(rows[piece], 0).T @ self.drawn[piece].astype(float)
+        return sums
+
+    def only(self, columns: Ints) -> "Block":
+        if len(columns) == len(self.nodes):
+            return self
+        return Block(self.table, self.reach, self.nodes[columns], self.drawn.take(columns, 1))
+
+    def by_code(self, variable: Ints, classes: int) -> Iterator[tuple[Ints, Ints, Floats]]:
+        """The totals of each node by the codes of its predictor, as lists of keys (as in
+        `Entries`), codes and amounts."""
+        table = self.table
+        rows = self.reach.rows
+        chosen = variable.take(self.nodes)
+        for each in set(chosen.tolist()) - {len(table.sieve.predictors)}:
+            wanted = chosen == each
+            # Picking columns out costs more than adding up a few too many.
+            block = self if 2 * wanted.sum() > len(wanted) else self.only(np.flatnonzero(wanted))
+            slot = table.sieve.codes[each].take(rows) * np.intp(classes)
+            slot += table.class_of_row.take(rows)
+            totals = block._by_slot(slot)
+            filled = np.flatnonzero((totals[0] > 0) & (variable[block.nodes] == each))
+            at, column = np.divmod(filled, len(block.nodes))
+            code, class_ = np.divmod(at, classes)
+            key = class_ * len(variable) + block.nodes.take(column)
+            yield key, code, totals.reshape(len(totals), -1).take(filled, 1)
+
+    def _by_slot(self, slot: Ints) -> Floats:
+        """Amounts by slots by nodes, given each token's slot."""
+        slots = int(slot.max()) + 1
+        amounts = self.table.amounts.take(self.reach.rows, 0)
+        kinds = amounts.shape[1]
+        if kinds == 1:  # mere counts, which add up more quickly the narrower they are
+            amounts = amounts.astype(np.min_scalar_type(len(slot)))
+        place = np.column_stack([slot + kind * slots for kind in range(kinds)])
+        step = max(8 * slots, 32 * NUMBERS_AT_ONCE // (len(self.nodes) * amounts.itemsize))
+        totals = np.zeros((kinds * slots, len(self.nodes)))
+        for start in range(0, len(slot), step):
+            piece = slice(start, start + step)
+            drawn = self.drawn[piece].astype(amounts.dtype)
+            bounds = np.arange(0, kinds * len(drawn) + 1, kinds)
+            parts = amounts[piece].ravel(), place[piece].ravel(), bounds
+            totals += scipy.sparse.csc_array(parts, (len(totals), len(drawn))) @ drawn
+        return totals.reshape(kinds, slots, -1)
+
+    def children(self, rules: Iterable[tuple[int, Rule, int]], number: Ints) -> Iterator["Block"]:
+        """`rules` are from the sieve. A child's `number` is negative if it cannot split."""
+        sieve = self.table.sieve
+        alike: dict[Rule, dict[int, int]] = {}
+        for column, rule, left in rules:
+            alike.setdefault(rule, {})[column] = left
+        for rule, left_of in alike.items():
+            drawn = self.only(np.array(list(left_of))).drawn
+            right = sieve.goes_right(self.reach.rows, rule)
+            for side, goes in enumerate((~right, right)):
+                nodes = number[np.array(list(left_of.values())) + side]
+                if len(live := np.flatnonzero(nodes >= 0)):
+                    at = np.flatnonzero(goes)
+                    reach = sieve.reach(self.reach.rows.take(at))
+                    yield Block(self.table, reach, nodes, drawn.take(at, 0)).only(live)
+
+
+def merged(blocks: Iterable[Block]) -> Iterator[Block]:
+    """One block for each set of tokens, by whichever splits they came together."""
+    alike: dict[int, list[Block]] = {}
+    for block in blocks:
+        alike.setdefault(block.reach.key, []).append(block)
+    for first, *others in alike.values():
+        if others:
+            nodes = np.concatenate([block.nodes for block in (first, *others)])
+            drawn = np.hstack([block.drawn for block in (first, *others)])
+            first = replace(first, nodes=nodes, drawn=drawn)
+        yield first
+
+
+def as_entries(blocks: Sequence[Block], nodes: int, classes: int) -> Entries:
+    table = blocks[0].table
+    each_row = []
+    each_node = []
+    for block in blocks:
+        at, column = np.divmod(np.flatnonzero(block.drawn), len(block.nodes))
+        each_row.append(block.reach.rows.take(at))
+        each_node.append(block.nodes.take(column))
+    row = np.concatenate(each_row)
+    key = table.class_of_row.take(row) * nodes + np.concatenate(each_node)
+    amounts = list(table.amounts.take(row, 0).T.copy())
+    return Entries(key, table.pattern.take(row), amounts, nodes, classes)
