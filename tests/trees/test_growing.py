@@ -4,7 +4,7 @@ from unittest import mock
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 
@@ -22,10 +22,11 @@ from tests.support import (
 )
 from varbrul_tree.base.arrays import sorted_rows
 from varbrul_tree.data.tokens import select_tokens
-from varbrul_tree.trees import routes
+from varbrul_tree.trees import routes, training
 from varbrul_tree.trees.ctree import Ctree
 from varbrul_tree.trees.encoding import Patterns
 from varbrul_tree.trees.grower import Grower
+from varbrul_tree.trees.reach import Sieve
 from varbrul_tree.trees.routes import Routes
 
 
@@ -72,6 +73,26 @@ def test_a_tree_in_a_batch_is_the_tree_grown_alone(table):
         alone = vt.ctree(data[drawn], variables, alpha=0.3).tree
         assert (batch.tree(i).leaf_of(data) == alone.leaf_of(data)).all()
         assert batch.expected[looked_up[i]] == approx(alone.expected(data))
+
+
+@settings(max_examples=30, deadline=None)
+@given(tables, st.sampled_from([1, 300, 2_000]))
+def test_trees_that_share_blocks_are_the_trees_grown_alone(table, smallest):
+    data, variables = table
+    tokens = select_tokens(data, variables, for_trees=True)
+    grower = Grower(tokens, Ctree(alpha=0.3).controls)
+    grower.shares_nodes = True
+    shares = np.array([0.6, 0.9, 0.9, 0.95, 0.95, 0.98, 0.98, 1, 1])
+    rows = np.random.default_rng(0).random((len(shares), len(data))) < shares[:, None]
+    with mock.patch.object(training, "SMALLEST_BLOCK", smallest):
+        batch = grower.grow(rows)
+    reached = np.full((len(rows), len(grower.patterns)), -1)
+    for patterns, leaves in Sieve(grower.predictors, grower.patterns.codes).leaves(batch):
+        reached[np.ix_(batch.owner[leaves], patterns)] = leaves[:, None]
+    for i, drawn in enumerate(rows):
+        alone = vt.ctree(data[drawn], variables, alpha=0.3).tree
+        assert (batch.tree(i).leaf_of(data) == alone.leaf_of(data)).all()
+        assert batch.expected[reached[i, grower.patterns.of_row]] == approx(alone.expected(data))
 
 
 @given(tables, st.sampled_from(["x", "rank"]), st.integers(0, 3), st.sampled_from([50, 30_000]))

@@ -16,9 +16,9 @@ from .grower import Grower as Grower
 from .outline import NO_SPLIT as NO_SPLIT
 from .outline import Outline as Outline
 from .positions import has_order as has_order
+from .reach import Sieve as Sieve
 from .recipe import TreeRecipe as TreeRecipe
 from .routes import Routes as Routes
 from .tree import Split as Split
 from .tree import Tree as Tree
 from .tree import classify as classify
-from .reach import Sieve as Sieve

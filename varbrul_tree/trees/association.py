@@ -25,6 +25,9 @@ class Tests:
     present: Floats
     """The number of tokens that have a value for the predictor."""
 
+    def of(self, nodes: Ints) -> "Tests":
+        return Tests(self.statistic[:, nodes], self.df[:, nodes], self.present[:, nodes])
+
 
 class Association:
     """Tests from sums: one sparse product adds up, per node and class, each pattern's

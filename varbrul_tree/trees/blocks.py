@@ -21,7 +21,8 @@ NUMBERS_AT_ONCE = 100_000
 
 
 class TokenTable:
-    """What blocks read of each token."""
+    """What blocks read of each token. Its rows are in the order of class and pattern, so that
+    the tokens of a node lie close together."""
 
     def __init__(
         self,
@@ -32,15 +33,15 @@ class TokenTable:
         features: list[Floats],
     ) -> None:
         """`amounts` are per token, as in `Entries`. Each weighs some `features` of patterns."""
-        self.pattern = patterns.of_row
-        self.class_of_row = class_of_row
-        self.amounts = np.column_stack(amounts)
+        self.order = np.argsort(class_of_row * len(patterns) + patterns.of_row)
+        self.pattern = patterns.of_row.take(self.order)
+        self.class_of_row = class_of_row.take(self.order)
+        self.amounts = np.column_stack(amounts).take(self.order, 0)
         self.features = np.hstack(features).take(self.pattern, 0)
         ends = np.cumsum([each.shape[1] for each in features])
-        for amount, start, end in zip(amounts[1:], ends, ends[1:], strict=False):
+        for amount, start, end in zip(self.amounts.T[1:], ends, ends[1:], strict=False):
             self.features[:, start:end] *= amount[:, None]
         self.sieve = Sieve(predictors, patterns.codes.take(self.pattern, 1))
-        self.root = self.sieve.reach(np.argsort(class_of_row, kind="stable"))
 
     def roots(self, drawn: Bools) -> "Block":
         """`drawn` is trees by tokens. It is far quicker to turn over as bits than as bytes."""
@@ -48,15 +49,14 @@ class TokenTable:
         for bit in range(8):
             lines = drawn[bit::8].view(np.uint8)
             bits[: len(lines)] |= lines * np.uint8(128 >> bit)
-        by_token = np.unpackbits(bits.T.take(self.root.rows, 0), 1, len(drawn))
-        return Block(self, self.root, np.arange(len(drawn)), by_token.view(bool))
+        by_token = np.unpackbits(bits.T.take(self.order, 0), 1, len(drawn))
+        return Block(self, self.sieve.root, np.arange(len(drawn)), by_token.view(bool))
 
 
 @dataclass(frozen=True)
 class Block:
     table: TokenTable
     reach: Reach
-    """Its tokens are in the order of their classes."""
     nodes: Ints
     drawn: Bools
     """Tokens by nodes: whether the node's tree drew the token."""
@@ -77,7 +77,10 @@ class Block:
         for c in range(classes):
             for start in range(bounds[c], bounds[c + 1], step):
                 piece = slice(start, min(start + step, bounds[c + 1]))
-                sums[c] += features.take(rows[piece], 0).T @ self.drawn[piece].astype(float)
+                drawn = self.drawn[piece]
+                if drawn.all():  # as is usual for the smaller class
+                    drawn = drawn[:, :1]
+                sums[c] += features.take(rows[piece], 0).T @ drawn.view(np.uint8).astype(float)
         return sums
 
     def only(self, columns: Ints) -> "Block":
@@ -116,7 +119,7 @@ class Block:
         totals = np.zeros((kinds * slots, len(self.nodes)))
         for start in range(0, len(slot), step):
             piece = slice(start, start + step)
-            drawn = self.drawn[piece].astype(amounts.dtype)
+            drawn = self.drawn[piece].view(np.uint8).astype(amounts.dtype)
             bounds = np.arange(0, kinds * len(drawn) + 1, kinds)
             parts = amounts[piece].ravel(), place[piece].ravel(), bounds
             totals += scipy.sparse.csc_array(parts, (len(totals), len(drawn))) @ drawn

@@ -53,7 +53,7 @@ class Gate:
         while len(node := node[chosen[node] < len(criterion)]):
             node = node[self.p(reach, node, chosen[node]) >= self.alpha]
             criterion[chosen[node], node] = -1
-            chosen = best_candidate(tests, criterion)
+            chosen[node] = best_candidate(tests.of(node), criterion[:, node])
         return chosen
 
     def p(self, reach: Sequence[Reach] | Mapping[int, Reach], node: Ints, variable: Ints) -> Floats:

@@ -4,35 +4,36 @@ docs/internals.md follows one depth through.
 """
 
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import count
 
 import numpy as np
 import scipy
 
-from varbrul_tree.base import Bools, Floats, Ints, sum_by
+from varbrul_tree.base import Bools, Floats, Ints
 from varbrul_tree.data import Tokens
 from varbrul_tree.trees.association import Association, best_candidate, criteria, sidak_p
-from varbrul_tree.trees.batch import Batch, is_wide, list_lengths
+from varbrul_tree.trees.batch import Batch
+from varbrul_tree.trees.blocks import TokenTable
 from varbrul_tree.trees.controls import Controls
 from varbrul_tree.trees.encoding import Patterns, predictors_of
 from varbrul_tree.trees.entries import Entries, sizes_of, sum_of_squares
 from varbrul_tree.trees.gate import Gate
-from varbrul_tree.trees.layers import Attempt, Layer, moved
-from varbrul_tree.trees.reach import Reach
-from varbrul_tree.trees.training import Training
-from varbrul_tree.trees.blocks import TokenTable
+from varbrul_tree.trees.layers import Attempt, Layer, children_of, list_sides, moved
 from varbrul_tree.trees.positions import position_totals
+from varbrul_tree.trees.reach import Reach
 from varbrul_tree.trees.splits import best_splits
+from varbrul_tree.trees.training import Training
 
 ENTRIES_PER_BATCH = 500_000
 FEWEST_PER_BATCH = 4
 """On a large table, trees that grow together share the cost of fetching each pattern."""
 FEWEST_FOR_BLOCKS = 5_000
 TOKENS_PER_CELL = 3
-"""Where more tokens than this merge into a cell, on average, entries are quicker than blocks."""
-DRAWN_IN_BLOCKS = 10_000_000
-"""Trees x tokens. The more trees grow together, the more nodes they have in common."""
+"""With fewer tokens, or more than this to a cell on average, entries are quicker than blocks."""
+MOST_TOGETHER = 500
+MOST_DRAWN_TOGETHER = 16_000_000
+"""Trees, and trees x tokens. The more trees grow together, the more nodes they have in common."""
 
 
 class Grower:
@@ -46,7 +47,6 @@ class Grower:
 
         self.sizes = np.array([*(p.size for p in self.predictors), 0])
         self.nominal = np.array([*(p.nominal for p in self.predictors), False])
-        self.wide = np.array([*map(is_wide, self.predictors), False])
         self.centre: float | None = None
         if tokens.sample.classes:
             self.classes = len(tokens.sample.classes)
@@ -71,14 +71,21 @@ class Grower:
         self.count_type = np.min_scalar_type(counts.max(initial=0))
         self.cell_of_row = (np.cumsum(occurs) - 1).take(place)
         self.cell_pattern, self.cell_class = np.divmod(np.flatnonzero(occurs), self.classes)
-        self.table = None
-        if FEWEST_FOR_BLOCKS <= len(tokens) <= TOKENS_PER_CELL * len(self.cell_class):
-            amounts = [np.ones(len(tokens))]
-            if self.centre is not None:
-                amounts += [self.centred, self.centred**2]
-            self.table = TokenTable(
-                self.predictors, self.patterns, class_of_row, amounts, self.association.features
-            )
+        # Without a gate, or with random predictors, trees soon grow apart.
+        self.shares_nodes = (
+            self.gate is not None
+            and not controls.per_node
+            and FEWEST_FOR_BLOCKS <= len(tokens) <= TOKENS_PER_CELL * len(self.cell_class)
+        )
+
+    @cached_property
+    def _table(self) -> TokenTable:
+        amounts: list[Floats] = [np.ones(len(self.cell_of_row))]
+        if self.centre is not None:
+            amounts += [self.centred, self.centred**2]
+        class_of_row = self.cell_class.take(self.cell_of_row)
+        features = self.association.features
+        return TokenTable(self.predictors, self.patterns, class_of_row, amounts, features)
 
     def batch_size(self) -> int:
         """As many trees as keep a batch's arrays small enough to stay fast."""
@@ -88,9 +95,8 @@ class Grower:
 
     def batches_together(self) -> int:
         """How many batches of a search's draws had best grow as one."""
-        if not self.table:
-            return 1
-        return max(1, DRAWN_IN_BLOCKS // (len(self.cell_of_row) * self.batch_size()))
+        most = min(MOST_TOGETHER, MOST_DRAWN_TOGETHER // len(self.cell_of_row))
+        return max(1, most // self.batch_size()) if self.shares_nodes else 1
 
     def grow(
         self, rows: Bools, offered: Bools | None = None, rng: np.random.Generator | None = None
@@ -108,9 +114,11 @@ class Grower:
             tested = offered[layer.owner[live]].T
             if self.controls.per_node and rng:
                 tested = tested & _drawn(rng, tested.shape, self.controls.per_node)
-            tried = self._split(training, tested, layer, live, [reach[i] for i in live.tolist()] if reach else [])
-            children, child_of_code = self._children(tried, layer, live)
-            self._list_sides(tried, layer, live)
+            tried = self._split(
+                training, tested, layer, live, [reach[i] for i in live.tolist()] if reach else []
+            )
+            children, child_of_code = children_of(tried, layer, live, self.predictors)
+            list_sides(tried, layer, live, self.predictors)
             layers.append(children)
             goes_on = self._can_split(children.totals) & (depth != self.controls.max_depth)
             if not goes_on.any():
@@ -148,11 +156,11 @@ class Grower:
 
     def _training(self, rows: Bools) -> Training:
         trees = len(rows)
-        if not self.table:
+        if trees == 1 or not self.shares_nodes:
             return Training(self._entries(rows))
         none = np.zeros(0, np.intp)
-        entries = Entries(none, none, list(self.table.amounts[:0].T), trees, self.classes)
-        return Training.of(entries, [self.table.roots(rows)])
+        entries = Entries(none, none, list(self._table.amounts[:0].T), trees, self.classes)
+        return Training.of(entries, [self._table.roots(rows)])
 
     def _entries(self, rows: Bools) -> Entries:
         trees, tokens = rows.shape
@@ -219,48 +227,6 @@ class Grower:
         numeric = entries.numeric or self.by_position
         splits = best_splits(scored, sizes, self.nominal[variable], numeric, self.controls.min_leaf)
         return Attempt(entries, variable, found, splits)
-
-    def _children(
-        self, attempts: list[Attempt], layer: Layer, live: Ints
-    ) -> tuple[Layer, list[Ints]]:
-        """The next layer, and the child that each tallied code went to (or one past the last)."""
-        parents = np.flatnonzero(layer.variable < len(self.predictors))
-        first = layer.first + len(layer.owner)
-        born = 2 * len(parents)
-        layer.left[parents] = first + np.arange(0, born, 2)
-        totals = np.zeros((len(layer.totals), born + 1))
-        child_of_code = []
-        for attempt in attempts:
-            node = attempt.tally.node
-            child = layer.left[live[node]] - first + attempt.splits.right
-            child_of_code.append(np.where(attempt.splits.found[node], child, born))
-            totals += [sum_by(child_of_code[-1], row, born + 1) for row in attempt.tally.totals]
-        owner = np.repeat(layer.owner[parents], 2)
-        return Layer(first, owner, totals[:, :born], len(self.predictors)), child_of_code
-
-    def _list_sides(self, attempts: list[Attempt], layer: Layer, live: Ints) -> None:
-        """Write down where each split sends every code, also those that did not occur."""
-        lengths = list_lengths(self.predictors)[layer.variable]
-        starts = np.cumsum(lengths) - lengths
-        wide = self.wide[layer.variable]
-        position = np.arange(lengths.sum()) - np.repeat(starts, lengths)
-        last_left = np.where(wide, 0, layer.cut)
-        for attempt in attempts:
-            node = np.flatnonzero(attempt.splits.found & self.nominal[attempt.variable])
-            last_left[live[node]] = np.where(
-                attempt.splits.absent_right[node], -1, lengths[live[node]]
-            )
-        layer.goes_right = position > np.repeat(last_left, lengths)
-        layer.occurs = np.zeros(len(position), bool)
-        missing = starts + np.where(wide, 2, self.sizes[layer.variable])
-        for attempt in attempts:
-            splits = attempt.splits
-            node = attempt.tally.node
-            listed = (splits.found & ~self.wide[attempt.variable])[node]
-            at = starts[live[node[listed]]] + attempt.tally.code[listed]
-            layer.goes_right[at] = splits.right[listed]
-            layer.occurs[at] = True
-            layer.goes_right[missing[live[splits.found]]] = splits.missing_right[splits.found]
 
 
 def _drawn(rng: np.random.Generator, shape: tuple[int, ...], per_node: int) -> Bools:

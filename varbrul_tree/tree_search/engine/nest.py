@@ -1,19 +1,35 @@
 """Nest: each draw of an outer plan becomes the table of an inner search."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
 import numpy as np
 
-from varbrul_tree.base import Progress, UserError, run_jobs
+from varbrul_tree.base import Progress, UserError, part, run_jobs, silent
 from varbrul_tree.data import Tokens
 from varbrul_tree.models import Model
 from varbrul_tree.tree_search.engine.plans import Draw, Plan
 from varbrul_tree.tree_search.engine.recipe import Inner, Search
 
 Finds = TypeVar("Finds")
+Item = TypeVar("Item")
+
+LONG_ROUND = 16_000_000
+"""Trees x tokens. A round on another core is silent until it ends, so longer ones run in turn, and
+share out their own trees."""
+
+
+def with_closing(progress: Progress) -> tuple[Progress, Progress]:
+    """The callbacks for a search, and for the shorter work on its winners."""
+    return (lambda done: progress(0.95 * done)), part(progress, 19, 20)
+
+
+def reported(items: Sequence[Item], progress: Progress) -> Iterator[Item]:
+    for done, item in enumerate(items, 1):
+        yield item
+        progress(done / len(items))
 
 
 def rounds_of(plan: Plan, tokens: Tokens, rng: np.random.Generator) -> list[Draw]:
@@ -22,12 +38,12 @@ def rounds_of(plan: Plan, tokens: Tokens, rng: np.random.Generator) -> list[Draw
     return [Draw.of(draws, index, tokens) for index in range(len(draws))]
 
 
-def winner(search: Search, tokens: Tokens) -> Model:
-    return search.predictor(tokens)
+def winner(search: Search, tokens: Tokens, progress: Progress) -> Model:
+    return search.find(search.offered(tokens), None, progress).bare
 
 
 def nest(
-    work: Callable[[Inner, Tokens], Finds],
+    work: Callable[[Inner, Tokens, Progress], Finds],
     search: Inner,
     tokens: Tokens,
     rounds: Sequence[Draw],
@@ -36,16 +52,22 @@ def nest(
     """What the search finds in each round, or why it finds nothing. Each has its own seed."""
     seeds = search.rng().integers(2**62, size=len(rounds)).tolist()
     jobs = [(replace(search, seed=seed), each) for seed, each in zip(seeds, rounds, strict=True)]
-    return list(run_jobs(partial(_within, work, tokens), jobs, len(jobs), progress))
+    within = partial(_within, work, tokens)
+    if search.tree_count(tokens) * len(tokens) > LONG_ROUND:
+        return [within(job, part(progress, i, len(jobs))) for i, job in enumerate(jobs)]
+    return list(run_jobs(within, jobs, len(jobs), progress))
 
 
 def _within(
-    work: Callable[[Inner, Tokens], Finds], tokens: Tokens, job: tuple[Inner, Draw]
+    work: Callable[[Inner, Tokens, Progress], Finds],
+    tokens: Tokens,
+    job: tuple[Inner, Draw],
+    progress: Progress = silent,
 ) -> Finds | UserError:
     search, drawn = job
     within = tokens.subset(drawn.rows).using(tokens.variables.without(drawn.withheld))
     try:
-        return work(search, replace(within, whole=tokens.whole or tokens))
+        return work(search, replace(within, whole=tokens.whole or tokens), progress)
     except UserError as error:
         return error
 

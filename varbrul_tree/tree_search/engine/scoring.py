@@ -14,7 +14,7 @@ from varbrul_tree.trees import Batch, Grower, Patterns, Routes, Sieve, classify
 
 PATTERNS_PER_NODE = 200
 """From here on, it is quicker to part the patterns once for all the nodes that are alike than to
-send them down each tree."""
+send them down each tree. Without a gate, few nodes are alike."""
 
 
 class Scorer:
@@ -30,10 +30,14 @@ class Scorer:
         self.patterns = grower.patterns
         if validation is not None:
             self.patterns = Patterns.of(grower.predictors, validation.frame)
-        self.sieve = Sieve(grower.predictors, self.patterns.codes)
+        self.predictors = grower.predictors
         self.totals = _totals(self.tokens, self.patterns)
         self.own_totals = _totals(tokens, grower.patterns)
         self.large = large_class(tokens) if tokens.sample.classes else 0
+
+    @cached_property
+    def sieve(self) -> Sieve:
+        return Sieve(self.predictors, self.patterns.codes)
 
     def accuracies(self, predicted: Ints) -> Floats:
         """Each class's accuracy, for each line of predictions per pattern."""
@@ -72,7 +76,8 @@ class Trial:
     def leaves(self) -> list[tuple[Ints, Ints]]:
         """Scoring patterns, with the leaves that they reach; none if that would be slow."""
         batch = self.batch
-        if len(self.scorer.patterns) * batch.trees < PATTERNS_PER_NODE * len(batch.owner):
+        per_node = len(self.scorer.patterns) * batch.trees / len(batch.owner)
+        if not batch.gated or per_node < PATTERNS_PER_NODE:
             return []
         return list(self.scorer.sieve.leaves(batch))
 

@@ -17,7 +17,7 @@ from varbrul_tree.tree_search.engine.findings import (
     Skipped,
     Stability,
 )
-from varbrul_tree.tree_search.engine.nest import nest, rounds_of, successes
+from varbrul_tree.tree_search.engine.nest import nest, reported, rounds_of, successes, with_closing
 from varbrul_tree.tree_search.engine.parameters import (
     DOMINANT_FACTOR,
     LARGE,
@@ -47,8 +47,8 @@ class _Round:
     accepted: int
 
 
-def _leaders(search: TwoClass, tokens: Tokens) -> _Round:
-    ranking = search.rank(search.searcher(tokens))
+def _leaders(search: TwoClass, tokens: Tokens, progress: Progress) -> _Round:
+    ranking = search.rank(search.searcher(tokens), progress)
     top = np.append(ranking.best, ranking.order[1:3])
     leaders = [_Leader(ranking.tree(d), float(ranking.scores[d]), ranking.draw(d)) for d in top]
     return _Round(leaders, float(np.mean(ranking.ensemble(top))), len(ranking.order))
@@ -94,10 +94,13 @@ class NestedUndersampling(Undersampling, tag="nes_prindt"):
         rounds = rounds_of(plan, tokens, rng)
         own = "repetitions", "large", "small", "stratify", "least_per_level"
         search = self.inner(TwoClass, rng, **{name: getattr(self, name) for name in own})
-        found = nest(_leaders, search, tokens, rounds, progress)
+        searching, closing = with_closing(progress)
+        found = nest(_leaders, search, tokens, rounds, searching)
         by_round = successes(found)
         kept = [(i, leader) for i, each in by_round.items() for leader in each.leaders]
-        models = [self.scored(leader.tree, tokens, validation) for _, leader in kept]
+        models = [
+            self.scored(leader.tree, tokens, validation) for _, leader in reported(kept, closing)
+        ]
         full = np.array([model.score for model in models])
         inside = np.array([leader.score for _, leader in kept])
         order = ranked(full, np.ones(len(kept), bool))

@@ -11,6 +11,7 @@ from varbrul_tree.data import Sample, Tokens
 from varbrul_tree.tree_search.engine import plans
 from varbrul_tree.tree_search.engine.best_tree import BestTree, decision
 from varbrul_tree.tree_search.engine.findings import Acceptance
+from varbrul_tree.tree_search.engine.nest import reported, with_closing
 from varbrul_tree.tree_search.engine.parameters import LARGE, MOST_TRIED, SMALL, trees_grown
 from varbrul_tree.tree_search.engine.recipe import Found, described
 from varbrul_tree.tree_search.engine.search import NoTreeAccepted, Ranking
@@ -52,7 +53,8 @@ class ShareGrid(Undersampling, tag="re_prindt"):
         pairs = self.pairs(tokens)
         rng = self.rng()
         plan = self.plan(tokens, pairs, self.repetitions)
-        ranking = self.searcher(tokens, validation).search(plan, rng, progress=progress)
+        searching, closing = with_closing(progress)
+        ranking = self.searcher(tokens, validation).search(plan, rng, progress=searching)
         best = self.winner(ranking, tokens, validation)
 
         def by_pair(order: Ints) -> dict[Pair, Ints]:
@@ -69,7 +71,7 @@ class ShareGrid(Undersampling, tag="re_prindt"):
                 if first != ranking.best and abs(ranking.scores[first] - top) <= 1e-12
             )
             trees = [ranking.tree(draw) for draws in leaders.values() for draw in draws]
-            losses = self._losses(trees, tokens, ranking.scorer.tokens, rng)
+            losses = self._losses(trees, tokens, ranking.scorer.tokens, rng, closing)
             each = ByShares.of("best", leaders, lambda draws: ranking.accuracies[draws[0]])
             more = (
                 NothingHeldOut()
@@ -83,7 +85,12 @@ class ShareGrid(Undersampling, tag="re_prindt"):
         return Found(best, explained)
 
     def _losses(
-        self, trees: list[Tree], tokens: Tokens, scoring: Tokens, rng: np.random.Generator
+        self,
+        trees: list[Tree],
+        tokens: Tokens,
+        scoring: Tokens,
+        rng: np.random.Generator,
+        progress: Progress,
     ) -> dict[str, float]:
         def score(tree: Tree, name: str | None = None) -> float:
             frame = scoring.frame.assign(**{name: shuffled[name]}) if name else scoring.frame
@@ -95,7 +102,7 @@ class ShareGrid(Undersampling, tag="re_prindt"):
             name: scoring.frame[name].array[rng.permutation(len(scoring))] for name in names
         }
         losses = dict.fromkeys(names, 0.0)
-        for tree in trees:
+        for tree in reported(trees, progress):
             intact = score(tree)
             for name in dict.fromkeys(split.variable for split in tree.splits):
                 losses[name] += (intact - score(tree, name)) / len(trees)

@@ -19,7 +19,14 @@ from varbrul_tree.tree_search.engine.findings import (
     Skipped,
     Stability,
 )
-from varbrul_tree.tree_search.engine.nest import nest, rounds_of, successes, winner
+from varbrul_tree.tree_search.engine.nest import (
+    nest,
+    reported,
+    rounds_of,
+    successes,
+    winner,
+    with_closing,
+)
 from varbrul_tree.tree_search.engine.parameters import PREDICTOR_SHARES, TOKEN_SHARES, trees_grown
 from varbrul_tree.tree_search.engine.recipe import Found, described
 from varbrul_tree.tree_search.one_outcome.structured import Structured
@@ -97,9 +104,13 @@ class StructuredNumeric(Structured, tag="prindt_rstruc"):
         """PrInDTreg within each draw, and the best of its winners on all tokens."""
         rng = self.rng()
         rounds = rounds_of(self.plan(tokens), tokens, rng)
-        found = nest(winner, self._inner(rng), tokens, rounds, progress)
+        searching, closing = with_closing(progress)
+        found = nest(winner, self._inner(rng), tokens, rounds, searching)
         inner = {i: cast(BestTree, model) for i, model in successes(found).items()}
-        models = {i: self.scored(model.tree, tokens, validation) for i, model in inner.items()}
+        models = {
+            i: self.scored(inner[i].tree, tokens, validation)
+            for i in reported(list(inner), closing)
+        }
         order = sorted(models, key=lambda i: -round(models[i].score, 12))
         draw = rounds[order[0]].then(cast(plans.Draw, inner[order[0]].draw))
         best = replace(models[order[0]], draw=draw)

@@ -8,7 +8,7 @@ from varbrul_tree.base import Progress, UserError, check_fields, parameter
 from varbrul_tree.data import Tokens
 from varbrul_tree.models import Model
 from varbrul_tree.tree_search.engine.best_tree import BestTree
-from varbrul_tree.tree_search.engine.nest import nest, winner
+from varbrul_tree.tree_search.engine.nest import nest, reported, winner, with_closing
 from varbrul_tree.tree_search.engine.parameters import trees_grown
 from varbrul_tree.tree_search.engine.plans import Draw
 from varbrul_tree.tree_search.engine.recipe import Search, described
@@ -40,14 +40,18 @@ class Composite(Procedure):
         """Those that it needs beside the variables."""
         return ()
 
-    def adopted(self, model: Model, tokens: Tokens) -> Best:
-        """An inner search's winner, scored on all the tokens."""
+    def rescored(self, model: Model, tokens: Tokens) -> Best:
+        """An inner search's winner, scored on all the tokens, and still bare."""
         if isinstance(model, BestTrees):
             return replace(model, sample=tokens.sample, fitted=model.agreement(tokens))
         found = cast(BestTree, model)
-
-        best = described(self.base.scored(found.tree, tokens, None, found.shown.role), tokens)
+        best = self.base.scored(found.tree, tokens, None, found.shown.role)
         return best if found.acceptable else best.forbidden()
+
+    def adopted(self, model: Model, tokens: Tokens) -> Best:
+        """The same, ready to be shown."""
+        best = self.rescored(model, tokens)
+        return described(best, tokens) if isinstance(best, BestTree) else best
 
     def searched(self, search: Search, tokens: Tokens, progress: Progress) -> Best:
         return self.adopted(search.find(tokens, None, progress).bare, tokens)
@@ -58,11 +62,15 @@ class Composite(Procedure):
     def winners(
         self, search: Search, tokens: Tokens, rounds: Sequence[Draw], progress: Progress
     ) -> list[Best | None]:
-        """Each round's winner, scored on all the tokens."""
-        found = nest(winner, search, tokens, rounds, progress)
+        """Each round's winner, scored on all the tokens. Those that are shown must be `adopted`."""
+        searching, closing = with_closing(progress)
+        found = nest(winner, search, tokens, rounds, searching)
         if all(isinstance(e, UserError) and not isinstance(e, NoTreeAccepted) for e in found):
             raise UserError(f"For {tokens.variables.response}: {found[0]}")
-        return [None if isinstance(m, UserError) else self.adopted(m, tokens) for m in found]
+        return [
+            None if isinstance(m, UserError) else self.rescored(m, tokens)
+            for m in reported(found, closing)
+        ]
 
     def describe(self, trees: int) -> str:
         return f"{self.method}, {self.how()}; {trees:,} trees ({self.base.conditions()})"

@@ -27,7 +27,7 @@ from varbrul_tree.data import Variables, select_tokens
 from varbrul_tree.tree_search.engine import plans
 from varbrul_tree.tree_search.engine.elements import Elements, category_of
 from varbrul_tree.tree_search.engine.forbidden import Rule, check_rules
-from varbrul_tree.tree_search.engine.nest import rounds_of
+from varbrul_tree.tree_search.engine.nest import rounds_of, with_closing
 from varbrul_tree.tree_search.engine.parameters import CATEGORY, ELEMENT_COUNTS, GROUPS, ROUNDS
 from varbrul_tree.tree_search.engine.plans import Draw
 from varbrul_tree.tree_search.engine.recipe import Search, require_few_enough
@@ -244,14 +244,15 @@ class SimultaneousLinked(Linked, tag="simmix_prindt"):
             elements = Elements.of(tokens, task.element, category, ())
             counts = self.element_counts or [max(1, elements.fewest - 1)]
             rounds = rounds_of(plans.grid(map(elements.sampler, counts), self.rounds), tokens, rng)
-            found = self.winners(
-                self.search(task, rng), tokens, rounds, part(progress, i, len(tasks))
-            )
-            individual.append(best_of([whole[-1], *found]))
+            searching, closing = with_closing(part(progress, i, len(tasks)))
+            found = self.winners(self.search(task, rng), tokens, rounds, searching)
+            best = best_of([whole[-1], *found])
+            individual.append(best and self.adopted(best, tokens))
             rows = tokens.factor(task.element).isin(list(set.union(*shared)))
             if rows.any():
                 search = self._joint_search(task, rng)
-                joint += self.winners(search, tokens, [Draw(rows, ())], silent)
+                (best,) = self.winners(search, tokens, [Draw(rows, ())], closing)
+                joint.append(best and self.adopted(best, tokens))
             else:
                 joint.append(None)
         stages = [

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
@@ -58,6 +59,11 @@ class Ground:
         return select_tokens(
             self.data, variables, for_trees=True, also=(*self.outcomes, *self.also)
         )
+
+    @cached_property
+    def each_with_others(self) -> list[Tokens]:
+        """For each outcome, with the others among its predictors."""
+        return [self.tokens(name, self.exogenous + self.others(name)) for name in self.outcomes]
 
     def _is_continuous(self, name: str) -> bool:
         if name in self.outcomes:

@@ -56,9 +56,7 @@ class Simultaneous(SameTokens):
         counts, plan = self.plan(outer)
         rounds = rounds_of(plan, outer, rng)
         searches = self.searches(ground, rng)
-        tables = [
-            ground.tokens(name, ground.exogenous + ground.others(name)) for name in ground.outcomes
-        ]
+        tables = ground.each_with_others
         by_outcome = [
             self.winners(search, tokens, rounds, part(progress, i, len(tables)))
             for i, (search, tokens) in enumerate(zip(searches, tables, strict=True))
@@ -67,6 +65,21 @@ class Simultaneous(SameTokens):
         for i, models in enumerate(zip(*by_outcome, strict=True)):
             by_count.setdefault(counts[i // self.rounds], []).append(models)
         return tuple(self.whole(tokens) for tokens in tables), by_count
+
+    def stages(
+        self, ground: Ground, whole: Models, individual: Models, joint: Models, shown: bool
+    ) -> list[OutcomeStage]:
+        """`shown` says whether the joint trees are. Only winners are worth describing."""
+        ready = {id(model): model for model in (None, *whole)}
+        for models in (individual, joint):
+            for model, tokens in zip(models, ground.each_with_others, strict=True):
+                if model and id(model) not in ready:
+                    ready[id(model)] = self.adopted(model, tokens)
+        return [
+            OutcomeStage("full sample", whole),
+            OutcomeStage("individual", tuple(ready[id(m)] for m in individual), shown=True),
+            OutcomeStage("joint", tuple(ready[id(m)] for m in joint), shown=shown),
+        ]
 
 
 def _individually(whole: Models, rounds: Sequence[Models]) -> Models:
@@ -93,11 +106,8 @@ class SimultaneousClasses(Simultaneous, tag="simc_prindt"):
     def find(self, ground: Ground, progress: Progress) -> Outcomes:
         whole, by_count = self.grown(ground, progress)
         rounds = [models for each in by_count.values() for models in each]
-        stages = [
-            OutcomeStage("full sample", whole),
-            OutcomeStage("individual", _individually(whole, rounds), shown=True),
-            OutcomeStage("joint", _jointly(whole, rounds)),
-        ]
+        winners = _individually(whole, rounds), _jointly(whole, rounds)
+        stages = self.stages(ground, whole, *winners, shown=False)
         return self.result(ground, stages)
 
     def how(self) -> str:
@@ -136,11 +146,7 @@ class SimultaneousNumeric(Simultaneous, tag="simr_prindt"):
         count = max(each, key=lambda count: _mean_score(each[count]))
         every = [(c, models) for c, rounds in by_count.items() for models in rounds]
         joint = _jointly(whole, [whole, *(models for _, models in every)])
-        stages = [
-            OutcomeStage("full sample", whole),
-            OutcomeStage("individual", each[count], shown=True),
-            OutcomeStage("joint", joint, shown=True),
-        ]
+        stages = self.stages(ground, whole, each[count], joint, shown=True)
         if not self.element:
             return self.result(ground, stages)
         joint_count = next((c for c, models in every if models is joint), None)
