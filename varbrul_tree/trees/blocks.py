@@ -4,7 +4,6 @@ Near their roots the trees of a search mostly agree, and differ only in which to
 A matrix product adds those up many times more quickly than a list of entries can be read.
 """
 
-import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -13,7 +12,7 @@ import scipy
 
 from varbrul_tree.base import Bools, Floats, Ints
 from varbrul_tree.trees.encoding import Patterns, Predictor
-from varbrul_tree.trees.entries import Entries
+from varbrul_tree.trees.entries import Entries, transposed
 from varbrul_tree.trees.reach import Reach, Rule, Sieve
 
 NUMBERS_AT_ONCE = 100_000
@@ -44,13 +43,9 @@ class TokenTable:
         self.sieve = Sieve(predictors, patterns.codes.take(self.pattern, 1))
 
     def roots(self, drawn: Bools) -> "Block":
-        """`drawn` is trees by tokens. It is far quicker to turn over as bits than as bytes."""
-        bits = np.zeros((math.ceil(len(drawn) / 8), drawn.shape[1]), np.uint8)
-        for bit in range(8):
-            lines = drawn[bit::8].view(np.uint8)
-            bits[: len(lines)] |= lines * np.uint8(128 >> bit)
-        by_token = np.unpackbits(bits.T.take(self.order, 0), 1, len(drawn))
-        return Block(self, self.sieve.root, np.arange(len(drawn)), by_token.view(bool))
+        """`drawn` is trees by tokens."""
+        by_token = transposed(drawn, self.order)
+        return Block(self, self.sieve.root, np.arange(len(drawn)), by_token)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The training tokens of a whole batch of trees, as one flat list."""
 
+import math
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -97,6 +98,17 @@ def tally(entries: Entries, codes: Codes, widths: Ints) -> CodeTotals:
         np.arange(entries.nodes), np.diff(np.searchsorted(place, starts), append=len(place))
     )
     return CodeTotals(node, place - starts[node], totals, slot_of_entry, slot, slots)
+
+
+def transposed(drawn: Bools, order: Ints) -> Bools:
+    """From trees by tokens, to tokens in this order by trees. Bits turn over eight at a time."""
+    if len(drawn) < 16:
+        return drawn.T.take(order, 0)
+    bits = np.zeros((math.ceil(len(drawn) / 8), drawn.shape[1]), np.uint8)
+    for bit in range(8):
+        lines = drawn[bit::8].view(np.uint8)
+        bits[: len(lines)] |= lines * np.uint8(128 >> bit)
+    return np.unpackbits(bits.T.take(order, 0), 1, len(drawn)).view(bool)
 
 
 def sizes_of(totals: Floats, numeric: bool) -> Floats:

@@ -17,7 +17,7 @@ from varbrul_tree.trees.batch import Batch
 from varbrul_tree.trees.blocks import TokenTable
 from varbrul_tree.trees.controls import Controls
 from varbrul_tree.trees.encoding import Patterns, predictors_of
-from varbrul_tree.trees.entries import Entries, sizes_of, sum_of_squares
+from varbrul_tree.trees.entries import Entries, sizes_of, sum_of_squares, transposed
 from varbrul_tree.trees.gate import Gate
 from varbrul_tree.trees.layers import Attempt, Layer, children_of, list_sides, moved
 from varbrul_tree.trees.positions import position_totals
@@ -164,7 +164,7 @@ class Grower:
 
     def _entries(self, rows: Bools) -> Entries:
         trees, tokens = rows.shape
-        drawn = np.ascontiguousarray(rows.T)
+        drawn = transposed(rows, np.arange(tokens))
 
         def by_cell(values: Floats | Ints) -> Floats:
             """Cell by cell, so that neighbours read the same pattern and add to different nodes."""
