@@ -10,7 +10,7 @@ from itertools import count
 import numpy as np
 import scipy
 
-from varbrul_tree.base import Bools, Floats, Ints
+from varbrul_tree.base import Bools, Floats, Ints, Progress, silent
 from varbrul_tree.data import Tokens
 from varbrul_tree.trees.association import Association, best_candidate, criteria, sidak_p
 from varbrul_tree.trees.batch import Batch
@@ -99,7 +99,11 @@ class Grower:
         return max(1, most // self.batch_size()) if self.shares_nodes else 1
 
     def grow(
-        self, rows: Bools, offered: Bools | None = None, rng: np.random.Generator | None = None
+        self,
+        rows: Bools,
+        offered: Bools | None = None,
+        rng: np.random.Generator | None = None,
+        progress: Progress = silent,
     ) -> Batch:
         """A tree for each line of `rows` (trees by tokens), on the predictors `offered` to it."""
         trees = len(rows)
@@ -120,6 +124,7 @@ class Grower:
             children, child_of_code = children_of(tried, layer, live, self.predictors)
             list_sides(tried, layer, live, self.predictors)
             layers.append(children)
+            progress(1 - 0.85**depth)  # how deep they will grow is not known
             goes_on = self._can_split(children.totals) & (depth != self.controls.max_depth)
             if not goes_on.any():
                 break
