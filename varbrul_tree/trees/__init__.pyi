@@ -16,6 +16,7 @@ from .grower import Grower as Grower
 from .outline import NO_SPLIT as NO_SPLIT
 from .outline import Outline as Outline
 from .positions import has_order as has_order
+from .reach import Sieve as Sieve
 from .recipe import TreeRecipe as TreeRecipe
 from .routes import Routes as Routes
 from .tree import Split as Split

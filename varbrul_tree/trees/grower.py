@@ -3,27 +3,37 @@
 docs/internals.md follows one depth through.
 """
 
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import replace
+from functools import cached_property, partial
 from itertools import count
 
 import numpy as np
 import scipy
 
-from varbrul_tree.base import Bools, Floats, Ints, sum_by
+from varbrul_tree.base import Bools, Floats, Ints, Progress, silent
 from varbrul_tree.data import Tokens
 from varbrul_tree.trees.association import Association, best_candidate, criteria, sidak_p
-from varbrul_tree.trees.batch import Batch, is_wide, list_lengths
+from varbrul_tree.trees.batch import Batch
+from varbrul_tree.trees.blocks import TokenTable
 from varbrul_tree.trees.controls import Controls
 from varbrul_tree.trees.encoding import Patterns, predictors_of
-from varbrul_tree.trees.entries import CodeTotals, Entries, sizes_of, sum_of_squares, tally
-from varbrul_tree.trees.gate import Gate, Reach
+from varbrul_tree.trees.entries import Entries, sizes_of, sum_of_squares, transposed
+from varbrul_tree.trees.gate import Gate
+from varbrul_tree.trees.layers import Attempt, Layer, children_of, list_sides, moved
 from varbrul_tree.trees.positions import position_totals
-from varbrul_tree.trees.splits import Splits, best_splits
+from varbrul_tree.trees.reach import Reach
+from varbrul_tree.trees.splits import best_splits
+from varbrul_tree.trees.training import Training
 
 ENTRIES_PER_BATCH = 500_000
 FEWEST_PER_BATCH = 4
 """On a large table, trees that grow together share the cost of fetching each pattern."""
+FEWEST_FOR_BLOCKS = 5_000
+TOKENS_PER_CELL = 3
+"""With fewer tokens, or more than this to a cell on average, entries are quicker than blocks."""
+MOST_TOGETHER = 500
+MOST_DRAWN_TOGETHER = 16_000_000
+"""Trees, and trees x tokens. The more trees grow together, the more nodes they have in common."""
 
 
 class Grower:
@@ -37,7 +47,6 @@ class Grower:
 
         self.sizes = np.array([*(p.size for p in self.predictors), 0])
         self.nominal = np.array([*(p.nominal for p in self.predictors), False])
-        self.wide = np.array([*map(is_wide, self.predictors), False])
         self.centre: float | None = None
         if tokens.sample.classes:
             self.classes = len(tokens.sample.classes)
@@ -62,6 +71,21 @@ class Grower:
         self.count_type = np.min_scalar_type(counts.max(initial=0))
         self.cell_of_row = (np.cumsum(occurs) - 1).take(place)
         self.cell_pattern, self.cell_class = np.divmod(np.flatnonzero(occurs), self.classes)
+        # Without a gate, or with random predictors, trees soon grow apart.
+        self.shares_nodes = (
+            self.gate is not None
+            and not controls.per_node
+            and FEWEST_FOR_BLOCKS <= len(tokens) <= TOKENS_PER_CELL * len(self.cell_class)
+        )
+
+    @cached_property
+    def _table(self) -> TokenTable:
+        amounts: list[Floats] = [np.ones(len(self.cell_of_row))]
+        if self.centre is not None:
+            amounts += [self.centred, self.centred**2]
+        class_of_row = self.cell_class.take(self.cell_of_row)
+        features = self.association.features
+        return TokenTable(self.predictors, self.patterns, class_of_row, amounts, features)
 
     def batch_size(self) -> int:
         """As many trees as keep a batch's arrays small enough to stay fast."""
@@ -69,17 +93,24 @@ class Grower:
         per_tree = max(len(self.cell_class), len(self.cell_of_row) // 8, 10 * widest, 250)
         return max(FEWEST_PER_BATCH, ENTRIES_PER_BATCH // per_tree)
 
+    def batches_together(self) -> int:
+        """How many batches of a search's draws had best grow as one."""
+        most = min(MOST_TOGETHER, MOST_DRAWN_TOGETHER // len(self.cell_of_row))
+        return max(1, most // self.batch_size()) if self.shares_nodes else 1
+
     def grow(
-        self, rows: Bools, offered: Bools | None = None, rng: np.random.Generator | None = None
+        self,
+        rows: Bools,
+        offered: Bools | None = None,
+        rng: np.random.Generator | None = None,
+        progress: Progress = silent,
     ) -> Batch:
         """A tree for each line of `rows` (trees by tokens), on the predictors `offered` to it."""
         trees = len(rows)
         if offered is None:
             offered = np.ones((trees, len(self.predictors)), bool)
-        entries = self._entries(rows)
-        layer = _Layer(
-            0, np.arange(trees), entries.totals(entries.key, trees), len(self.predictors)
-        )
+        training = self._training(rows)
+        layer = Layer(0, np.arange(trees), training.totals(), len(self.predictors))
         layers = [layer]
         live = np.arange(trees)
         reach = self._roots(rows)
@@ -87,16 +118,21 @@ class Grower:
             tested = offered[layer.owner[live]].T
             if self.controls.per_node and rng:
                 tested = tested & _drawn(rng, tested.shape, self.controls.per_node)
-            tried = self._split(entries, tested, layer, live, reach and [reach[i] for i in live])
-            children, child_of_code = self._children(tried, layer, live)
-            self._list_sides(tried, layer, live)
+            tried = self._split(
+                training, tested, layer, live, [reach[i] for i in live.tolist()] if reach else []
+            )
+            children, child_of_code = children_of(tried, layer, live, self.predictors)
+            list_sides(tried, layer, live, self.predictors)
             layers.append(children)
+            progress(1 - 0.85**depth)  # how deep they will grow is not known
             goes_on = self._can_split(children.totals) & (depth != self.controls.max_depth)
             if not goes_on.any():
                 break
-            entries = _moved(tried, child_of_code, goes_on)
+            number = np.append(np.where(goes_on, np.cumsum(goes_on) - 1, -1), -1)
+            splits = layer.variable, layer.cut, layer.goes_right
+            training = training.below(moved(tried, child_of_code, number), splits, live, number)
             if self.gate:
-                reach = self.gate.below(reach, layer.variable, layer.cut, layer.goes_right)
+                reach = self.gate.sieve.below(reach, splits)
             layer = children
             live = np.flatnonzero(goes_on)
         return Batch(
@@ -105,7 +141,7 @@ class Grower:
             self.centre,
             **{
                 name: np.concatenate([getattr(layer, name) for layer in layers], axis=-1)
-                for name in _Layer.FIELDS
+                for name in Layer.FIELDS
             },
             gated=self.gate is not None,
         )
@@ -114,16 +150,26 @@ class Grower:
         """The one tree on all tokens."""
         return self.grow(np.ones((1, len(self.cell_of_row)), bool))
 
-    def _roots(self, rows: Bools) -> list[Reach]:
+    def _roots(self, rows: Bools) -> dict[int, Reach]:
+        """The tokens that the gate sees of each tree."""
         if not self.gate:
-            return []
+            return {}
+        sieve = self.gate.sieve
         if self.controls.holds_out:
-            return [Reach.of(np.flatnonzero(drawn)) for drawn in rows]
-        return [self.gate.root] * len(rows)
+            return dict(enumerate(sieve.reach(np.flatnonzero(drawn)) for drawn in rows))
+        return dict.fromkeys(range(len(rows)), sieve.root)
+
+    def _training(self, rows: Bools) -> Training:
+        trees = len(rows)
+        if trees == 1 or not self.shares_nodes:
+            return Training(self._entries(rows))
+        none = np.zeros(0, np.intp)
+        entries = Entries(none, none, list(self._table.amounts[:0].T), trees, self.classes)
+        return Training.of(entries, [self._table.roots(rows)])
 
     def _entries(self, rows: Bools) -> Entries:
         trees, tokens = rows.shape
-        drawn = np.ascontiguousarray(rows.T)
+        drawn = transposed(rows, np.arange(tokens))
 
         def by_cell(values: Floats | Ints) -> Floats:
             """Cell by cell, so that neighbours read the same pattern and add to different nodes."""
@@ -147,17 +193,17 @@ class Grower:
         return np.asarray(varies & (sizes_of(totals, numeric) >= self.controls.min_split))
 
     def _split(
-        self, entries: Entries, tested: Bools, layer: "_Layer", live: Ints, reach: list[Reach]
-    ) -> list["_Attempt"]:
+        self, training: Training, tested: Bools, layer: Layer, live: Ints, reach: list[Reach]
+    ) -> list[Attempt]:
         """Split each node on its best predictor or, failing that, on its second best."""
         controls = self.controls
         none = len(self.predictors)
-        tests = self.association.test(entries)
+        tests = self.association.test(training)
         tested = tested & (tests.present >= controls.min_split)
         criterion, m = criteria(tests, tested, controls.alpha, controls.adjusted)
 
         choose = partial(self.gate.choose, reach=reach) if self.gate else best_candidate
-        attempts = [self._attempt(entries, choose(tests, criterion))]
+        attempts = [self._attempt(training, choose(tests, criterion))]
         failed = np.flatnonzero((attempts[0].variable < none) & ~attempts[0].splits.found)
         if len(failed):
             remaining = np.full_like(criterion, -1.0)
@@ -165,8 +211,7 @@ class Grower:
             remaining[attempts[0].variable[failed], failed] = -1
             second = choose(tests, remaining)
             if (second < none).any():
-                again = entries.only((entries.per_key(second) < none).take(entries.key))
-                attempts.append(self._attempt(again, second))
+                attempts.append(self._attempt(training.only(second < none), second))
 
         for attempt in attempts:
             node = np.flatnonzero(attempt.splits.found)
@@ -179,118 +224,14 @@ class Grower:
                 layer.p[live[node]] = sidak_p(statistic, tests.df[variable, node], m[node])
         return attempts
 
-    def _attempt(self, entries: Entries, variable: Ints) -> "_Attempt":
-        row_start = entries.per_key(variable * len(self.patterns))
-        codes = self.patterns.codes.ravel().take(row_start.take(entries.key) + entries.pattern)
+    def _attempt(self, training: Training, variable: Ints) -> Attempt:
+        entries = training.entries
         sizes = self.sizes[variable]
-        found = tally(entries, codes, sizes + 1)
+        found = training.tally(self.patterns.codes, variable, sizes + 1)
         scored = replace(found, totals=position_totals(found.totals)) if self.by_position else found
         numeric = entries.numeric or self.by_position
         splits = best_splits(scored, sizes, self.nominal[variable], numeric, self.controls.min_leaf)
-        return _Attempt(entries, variable, found, splits)
-
-    def _children(
-        self, attempts: list["_Attempt"], layer: "_Layer", live: Ints
-    ) -> tuple["_Layer", list[Ints]]:
-        """The next layer, and the child that each tallied code went to (or one past the last)."""
-        parents = np.flatnonzero(layer.variable < len(self.predictors))
-        first = layer.first + len(layer.owner)
-        born = 2 * len(parents)
-        layer.left[parents] = first + np.arange(0, born, 2)
-        totals = np.zeros((len(layer.totals), born + 1))
-        child_of_code = []
-        for attempt in attempts:
-            node = attempt.tally.node
-            child = layer.left[live[node]] - first + attempt.splits.right
-            child_of_code.append(np.where(attempt.splits.found[node], child, born))
-            totals += [sum_by(child_of_code[-1], row, born + 1) for row in attempt.tally.totals]
-        owner = np.repeat(layer.owner[parents], 2)
-        return _Layer(first, owner, totals[:, :born], len(self.predictors)), child_of_code
-
-    def _list_sides(self, attempts: list["_Attempt"], layer: "_Layer", live: Ints) -> None:
-        """Write down where each split sends every code, also those that did not occur."""
-        lengths = list_lengths(self.predictors)[layer.variable]
-        starts = np.cumsum(lengths) - lengths
-        wide = self.wide[layer.variable]
-        position = np.arange(lengths.sum()) - np.repeat(starts, lengths)
-        last_left = np.where(wide, 0, layer.cut)
-        for attempt in attempts:
-            node = np.flatnonzero(attempt.splits.found & self.nominal[attempt.variable])
-            last_left[live[node]] = np.where(
-                attempt.splits.absent_right[node], -1, lengths[live[node]]
-            )
-        layer.goes_right = position > np.repeat(last_left, lengths)
-        layer.occurs = np.zeros(len(position), bool)
-        missing = starts + np.where(wide, 2, self.sizes[layer.variable])
-        for attempt in attempts:
-            splits = attempt.splits
-            node = attempt.tally.node
-            listed = (splits.found & ~self.wide[attempt.variable])[node]
-            at = starts[live[node[listed]]] + attempt.tally.code[listed]
-            layer.goes_right[at] = splits.right[listed]
-            layer.occurs[at] = True
-            layer.goes_right[missing[live[splits.found]]] = splits.missing_right[splits.found]
-
-
-@dataclass(frozen=True)
-class _Attempt:
-    entries: Entries
-    variable: Ints
-    tally: CodeTotals
-    splits: Splits
-
-
-class _Layer:
-    """The nodes at one depth, as in `Batch`. They start as leaves."""
-
-    FIELDS = (
-        "owner",
-        "totals",
-        "variable",
-        "left",
-        "cut",
-        "statistic",
-        "p",
-        "goes_right",
-        "occurs",
-    )
-
-    def __init__(self, first: int, owner: Ints, totals: Floats, predictors: int) -> None:
-        nodes = len(owner)
-        self.first = first
-        self.owner = owner
-        self.totals = totals
-        self.variable = np.full(nodes, predictors)
-        self.left = first + np.arange(nodes)
-        self.cut = np.zeros(nodes, np.intp)
-        self.statistic = np.zeros(nodes)
-        self.p = np.ones(nodes)
-        self.goes_right: Bools = np.zeros(nodes, bool)
-        self.occurs: Bools = np.zeros(nodes, bool)
-
-
-def _moved(attempts: list[_Attempt], child_of_code: list[Ints], goes_on: Bools) -> Entries:
-    """The entries of the children that may split again, with those children renumbered."""
-    nodes = int(goes_on.sum())
-    classes = attempts[0].entries.classes
-    number = np.append(np.where(goes_on, np.cumsum(goes_on) - 1, -1), -1)
-    parts = []
-    for attempt, child in zip(attempts, child_of_code, strict=True):
-        found = attempt.tally
-        entries = attempt.entries
-        node = number[child]
-        new_key = np.empty((classes, found.slots), np.intp)
-        new_key[:, found.slot] = np.where(node < 0, -1, np.arange(classes)[:, None] * nodes + node)
-        key = new_key.ravel().take(found.slot_of_entry)
-        moved = Entries(key, entries.pattern, entries.amounts, nodes, classes)
-        parts.append(moved if key.min() >= 0 else moved.only(key >= 0))
-    if len(parts) == 1:
-        return parts[0]
-    a, b = parts
-    amounts = [np.append(x, y) for x, y in zip(a.amounts, b.amounts, strict=True)]
-    return Entries(
-        np.append(a.key, b.key), np.append(a.pattern, b.pattern), amounts, nodes, classes
-    )
+        return Attempt(entries, variable, found, splits)
 
 
 def _drawn(rng: np.random.Generator, shape: tuple[int, ...], per_node: int) -> Bools:
