@@ -74,6 +74,7 @@ FEATURES = {
     "distances, crossed": (SMALL, "5, 25, social_class"),
     "power, crossed": (SMALL, "5, 24, 1, sex, 0.5"),
     "change over time": (SMALL, "5, 14, birth_year, following"),
+    "change over time, all contexts": (BINARY, "5, 14, birth_year"),
     "comparison": (BINARY, "5, 13"),
     "tree": (BINARY, "5, 12, 1"),
     "PrInDT": (BINARY, "5, 12, 2"),

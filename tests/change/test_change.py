@@ -9,7 +9,7 @@ from pytest import approx
 
 import varbrul_tree as vt
 from tests.support import SHARED, coin, example, flat, from_r, needs_shared
-from varbrul_tree.change.refit import refit
+from varbrul_tree.change.refit import Columns, refit
 from varbrul_tree.regression.families import Binomial
 from varbrul_tree.regression.linear_algebra import orthonormal
 from varbrul_tree.regression.plain import irls
@@ -120,7 +120,7 @@ def test_a_batch_of_refits_has_the_deviances_of_single_fits(seed):
     rng = np.random.default_rng(seed)
     x, count = orthonormal(np.vander(np.linspace(-1, 1, 7), 3))[0], rng.integers(1, 6, 7)
     hits = rng.binomial(count, rng.random((20, 1))) * 1.0
-    batch = refit(x, hits, count * 1.0, np.zeros(7))
+    batch = refit(Columns(x), hits, count * 1.0, np.zeros(7))
     single = [irls(x, Response(Binomial(), count * 1.0, row)) for row in hits]
     assert batch.deviance == approx([solution.deviance for solution, _ in single], abs=1e-5)
     assert batch.degenerate.tolist() == [runaway.any() for _, runaway in single]
@@ -140,3 +140,12 @@ def test_ellegards_counts_from_the_menus(program):
         "0.995 2 0.608",
     ):
         assert said in run
+
+
+def test_information_is_the_same_with_and_without_the_products_of_pairs():
+    rng = np.random.default_rng(1)
+    for cells in (50, 70_000):
+        x = rng.normal(size=(cells, 4))
+        weights = rng.random((2, cells))
+        by_hand = np.einsum("sc,ci,cj->sij", weights, x, x)
+        assert Columns(x).information(weights) == approx(by_hand)

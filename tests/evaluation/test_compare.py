@@ -207,3 +207,11 @@ def test_terms_chosen_by_hand_are_said_to_be_flattered():
     chosen = vt.regress(data, DELETION, terms=[["following"]])
     found = vt.compare(data, DELETION, also=[chosen], repetitions=3, folds=2)
     assert "mixed (chosen terms) is flattered" in flat(found)
+
+
+def test_progress_moves_within_each_fold_and_never_back():
+    done = []
+    variables = vt.Variables("deletion", ["deleted"], ["following"], random=["speaker"])
+    vt.compare(example("interviews"), variables, folds=2, repetitions=9, progress=done.append)
+    assert done == sorted(done) and done[-1] == 1
+    assert len({share for share in done if share < 1 / 3}) > 3

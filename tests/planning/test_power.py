@@ -91,7 +91,7 @@ def test_a_row_depends_on_the_seed_and_not_on_the_other_rows():
     assert both["speakers"].tolist() == [6, 12]
     assert both["tokens"].tolist() == [3000 / 40] * 2
     assert both.iloc[1].equals(from_pilot(effect=1, speakers=[12]).to_frame().iloc[0])
-    assert done == [0.5, 1]
+    assert done == sorted(done) and 0.5 in done and done[-1] == 1
 
 
 def test_the_pilots_estimate_comes_with_a_warning():

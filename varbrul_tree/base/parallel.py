@@ -13,10 +13,11 @@ from contextlib import closing, contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache, wraps
 from itertools import chain, islice
+from itertools import count as counting
 from typing import Any, ParamSpec, TypeVar
 
 from varbrul_tree.base.errors import UserError
-from varbrul_tree.base.progress import Progress, silent
+from varbrul_tree.base.progress import Progress, creeping, silent
 
 Arguments = ParamSpec("Arguments")
 Job = TypeVar("Job")
@@ -28,6 +29,7 @@ PARCEL_SECONDS = 1.0
 """Each parcel of jobs carries the tokens with it, but the last one keeps the other cores idle."""
 SHARED_ABOVE = "200K"
 """Larger arrays are not sent with each parcel: workers map them into memory, read-only."""
+PULSES_PER_JOB = 30
 MOST_WORKERS = 8
 """Each holds its own working copy of the tokens."""
 
@@ -46,14 +48,22 @@ def run_jobs(
     A job must carry its own random numbers, so that it does not matter where it runs. If each is
     known to take `least_seconds`, none has to be timed before the other cores start.
     """
-    for done, outcome in enumerate(_outcomes(work, iter(jobs), count, least_seconds), 1):
-        progress(min(1.0, done / count))
-        yield outcome
+    with closing(_outcomes(work, iter(jobs), count, least_seconds)) as outcomes:
+        for done in counting():
+            with creeping(_of_job(progress, done, count), PULSES_PER_JOB):
+                taken = list(islice(outcomes, 1))
+            if not taken:
+                return
+            yield from taken
+
+
+def _of_job(progress: Progress, done: int, count: int) -> Progress:
+    return lambda share: progress(min(1.0, (done + share) / max(count, 1)))
 
 
 def _outcomes(
     work: Callable[[Job], Returned], jobs: Iterator[Job], left: int, typical: float
-) -> Iterator[Returned]:
+) -> Generator[Returned, None, None]:
     seconds: list[float] = []
     while left < 2 or typical * left <= START_UP_SECONDS or _inside_a_job.get():
         if not (taken := list(islice(jobs, 1))):

@@ -26,7 +26,13 @@ def creeping(progress: Progress, usual: int) -> Iterator[None]:
     """For work of unknown length. Each `pulse` within it moves the progress on, ever more slowly,
     and the `usual` number of them take it two thirds of the way."""
     pulses = count(1)
-    before = _pulse.set(lambda: progress(1 - 1 / (1 + 2 * next(pulses) / usual)))
+    outer = _pulse.get()
+
+    def move() -> None:
+        outer()  # an enclosing job may be watched, where this one is not
+        progress(1 - 1 / (1 + 2 * next(pulses) / usual))
+
+    before = _pulse.set(move)
     try:
         yield
     finally:

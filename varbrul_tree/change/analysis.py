@@ -135,8 +135,9 @@ def change_over_time(
     times = [per_sd] * (2 * len(SDS)) + [simulations] * (len(jobs) - 2 * len(SDS))
     seeded = zip(jobs, times, np.random.SeedSequence(seed).spawn(len(jobs)), strict=True)
     shares = np.cumsum([0, *times]) / sum(times)
+    marks = np.linspace(0, 1, len(shares))
     *trials, null, by_token, by_unit, tokens_out, units_out = run_jobs(
-        _run, seeded, len(jobs), lambda done: progress(shares[round(done * len(jobs))])
+        _run, seeded, len(jobs), lambda done: progress(float(np.interp(done, marks, shares)))
     )
     means = np.reshape([trial.by_curve.mean() for trial in trials], (2, -1))
     departures = {

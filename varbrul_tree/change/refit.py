@@ -1,13 +1,15 @@
 """Thousands of logistic fits of one small design, by IRLS as a batch."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from varbrul_tree.base import Bools, Floats
+from varbrul_tree.base import Bools, Floats, pulse
 from varbrul_tree.regression import Binomial
 
 FAMILY = Binomial()
+MOST_PRODUCTS = 1_000_000
 SAFE_STEP = 1.5
 """A Newton step that moves no log-odds further than this is sure to lower the deviance."""
 
@@ -21,11 +23,29 @@ class Refits:
     """A knockout or no variation: some log-odds are unbounded, and the deviance is its limit."""
 
 
-def refit(x: Floats, hits: Floats, count: Floats, start: Floats) -> Refits:
-    """`x` has orthonormal columns; `hits` and `count` are samples by cells; `start` is log-odds."""
-    width = x.shape[1]
+@dataclass(frozen=True, eq=False)
+class Columns:
+    x: Floats
+    """Orthonormal, by cells."""
+
+    @cached_property
+    def _pairs(self) -> Floats:
+        return (self.x[:, :, None] * self.x[:, None]).reshape(len(self.x), -1)
+
+    def information(self, weights: Floats) -> Floats:
+        """For each sample. The products of all pairs of columns pay while they fit in the cache."""
+        cells, width = self.x.shape
+        if cells * width**2 <= MOST_PRODUCTS:
+            return (weights @ self._pairs).reshape(-1, width, width)
+        scaled = self.x.T * np.sqrt(weights)[:, None]
+        return np.array([each @ each.T for each in scaled])
+
+
+def refit(columns: Columns, hits: Floats, count: Floats, start: Floats) -> Refits:
+    """`hits` and `count` are samples by cells; `start` is log-odds."""
+    x = columns.x
+    pulse()
     count = np.broadcast_to(count, hits.shape)
-    pairs = (x[:, :, None] * x[:, None]).reshape(len(x), -1)
     found = np.empty(hits.shape)
     degenerate = np.zeros(len(hits), bool)
     log_odds = np.tile(start, (len(hits), 1))
@@ -34,8 +54,7 @@ def refit(x: Floats, hits: Floats, count: Floats, start: Floats) -> Refits:
     n = count
     for _ in range(100):
         derivatives = FAMILY.derivatives(log_odds, y, n)
-        information = (derivatives.weight @ pairs).reshape(-1, width, width)
-        information += 1e-13 * np.eye(width)
+        information = columns.information(derivatives.weight) + 1e-13 * np.eye(x.shape[1])
         score = derivatives.score @ x
         step = np.linalg.solve(information, score[..., None])[..., 0]
         change = step @ x.T

@@ -9,7 +9,7 @@ import pandas as pd
 import scipy
 
 from varbrul_tree.base import Floats, Ints, distinct_rows, require
-from varbrul_tree.change.refit import Refits, refit
+from varbrul_tree.change.refit import Columns, Refits, refit
 from varbrul_tree.data import DOES_NOT_APPLY, Tokens, Variables, select_tokens
 from varbrul_tree.regression import (
     Cells,
@@ -28,19 +28,18 @@ from varbrul_tree.regression import (
     place_in_table,
 )
 
-MOST_CELLS = 20_000
-
 
 @dataclass(frozen=True, eq=False)
 class Curve:
     fit: Fit
-    x: Floats
-    """Orthonormal, by points."""
+    columns: Columns
+    """By points."""
     log_odds: Floats
 
     def refitted(self, hits: Floats, count: Floats, start: Floats | None = None) -> Refits:
         start = self.log_odds if start is None else start
-        return refit(self.x, hits, count, start.clip(-30, 30) @ self.x @ self.x.T)
+        x = self.columns.x
+        return refit(self.columns, hits, count, start.clip(-30, 30) @ x @ x.T)
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,11 +93,7 @@ class Study:
         units = Grouping.of(tokens.frame, unit or time, chosen.nested.get(unit or time))
         cells = Cells.of(tokens, [units])
         cells = replace(cells, bases={**cells.bases, time: clock})
-        require(
-            len(cells) <= MOST_CELLS,
-            f"Times, contexts and units make {len(cells):,} cells, and the most is {MOST_CELLS:,}. "
-            "Use fewer contexts, or whole years.",
-        )
+
         knockouts, kept = find_knockouts(cells, cells.terms(context.terms))
         require(kept.any(), "Each context has one variant only, so there is no change to study.")
         further = [Grouping.of(tokens.frame, name, chosen.nested.get(name)) for name in others]
@@ -163,7 +158,9 @@ class Study:
         example = self._points[1]
         values: Values = {name: held[example] for name, held in self.cells.values.items()}
         x = orthonormal(fit.design.matrix(values, len(example)))[0]
-        return Curve(fit, x, fit.fixed(values, len(example)).clip(-30, 30))
+        return Curve(
+            fit, Columns(np.asfortranarray(x)), fit.fixed(values, len(example)).clip(-30, 30)
+        )
 
     def sd_by_unit(self, *more: Term) -> float:
         """What a mixed model estimates about that curve."""

@@ -28,6 +28,7 @@ class TokenTable:
         predictors: tuple[Predictor, ...],
         patterns: Patterns,
         class_of_row: Ints,
+        classes: int,
         amounts: list[Floats],
         features: list[Floats],
     ) -> None:
@@ -35,6 +36,7 @@ class TokenTable:
         self.order = np.argsort(class_of_row * len(patterns) + patterns.of_row)
         self.pattern = patterns.of_row.take(self.order)
         self.class_of_row = class_of_row.take(self.order)
+        self.classes = classes
         self.amounts = np.column_stack(amounts).take(self.order, 0)
         self.features = np.hstack(features).take(self.pattern, 0)
         ends = np.cumsum([each.shape[1] for each in features])
@@ -45,7 +47,23 @@ class TokenTable:
     def roots(self, drawn: Bools) -> "Block":
         """`drawn` is trees by tokens."""
         by_token = transposed(drawn, self.order)
-        return Block(self, self.sieve.root, np.arange(len(drawn)), by_token)
+        root = self.sieve.root
+        sums = self.sums(self.features, root.rows, by_token)
+        return Block(self, root, np.arange(len(drawn)), by_token, sums)
+
+    def sums(self, features: Floats, rows: Ints, drawn: Bools) -> Floats:
+        """Classes by features by nodes."""
+        sums = np.zeros((self.classes, features.shape[1], drawn.shape[1]))
+        bounds = self.class_of_row.take(rows).searchsorted(np.arange(self.classes + 1)).tolist()
+        step = max(100, NUMBERS_AT_ONCE // (drawn.shape[1] + features.shape[1]))
+        for c in range(self.classes):
+            for start in range(bounds[c], bounds[c + 1], step):
+                piece = slice(start, min(start + step, bounds[c + 1]))
+                own = drawn[piece]
+                if own.all():  # as is usual for the smaller class
+                    own = own[:, :1]
+                sums[c] += features.take(rows[piece], 0).T @ own.view(np.uint8).astype(float)
+        return sums
 
 
 @dataclass(frozen=True)
@@ -55,33 +73,24 @@ class Block:
     nodes: Ints
     drawn: Bools
     """Tokens by nodes: whether the node's tree drew the token."""
+    sums: Floats
+    """Of the table's features."""
 
-    def totals(self, classes: int) -> Floats:
+    def totals(self) -> Floats:
         """Per node, as in `Entries`."""
-        return self._sums(self.table.amounts, classes).reshape(-1, len(self.nodes))
-
-    def sums(self, classes: int) -> Floats:
-        """Classes by features by nodes."""
-        return self._sums(self.table.features, classes)
-
-    def _sums(self, features: Floats, classes: int) -> Floats:
-        rows = self.reach.rows
-        sums = np.zeros((classes, features.shape[1], len(self.nodes)))
-        bounds = self.table.class_of_row.take(rows).searchsorted(np.arange(classes + 1)).tolist()
-        step = max(100, NUMBERS_AT_ONCE // (len(self.nodes) + features.shape[1]))
-        for c in range(classes):
-            for start in range(bounds[c], bounds[c + 1], step):
-                piece = slice(start, min(start + step, bounds[c + 1]))
-                drawn = self.drawn[piece]
-                if drawn.all():  # as is usual for the smaller class
-                    drawn = drawn[:, :1]
-                sums[c] += features.take(rows[piece], 0).T @ drawn.view(np.uint8).astype(float)
-        return sums
+        totals = self.table.sums(self.table.amounts, self.reach.rows, self.drawn)
+        return totals.reshape(-1, len(self.nodes))
 
     def only(self, columns: Ints) -> "Block":
         if len(columns) == len(self.nodes):
             return self
-        return Block(self.table, self.reach, self.nodes[columns], self.drawn.take(columns, 1))
+        return Block(
+            self.table,
+            self.reach,
+            self.nodes[columns],
+            self.drawn.take(columns, 1),
+            self.sums.take(columns, 2),
+        )
 
     def by_code(self, variable: Ints, classes: int) -> Iterator[tuple[Ints, Ints, Floats]]:
         """The totals of each node by the codes of its predictor, as lists of keys (as in
@@ -122,19 +131,32 @@ class Block:
 
     def children(self, rules: Iterable[tuple[int, Rule, int]], number: Ints) -> Iterator["Block"]:
         """`rules` are from the sieve. A child's `number` is negative if it cannot split."""
-        sieve = self.table.sieve
         alike: dict[Rule, dict[int, int]] = {}
         for column, rule, left in rules:
-            alike.setdefault(rule, {})[column] = left
+            if max(number[left], number[left + 1]) >= 0:
+                alike.setdefault(rule, {})[column] = left
         for rule, left_of in alike.items():
-            drawn = self.only(np.array(list(left_of))).drawn
-            right = sieve.goes_right(self.reach.rows, rule)
-            for side, goes in enumerate((~right, right)):
+            right = self.table.sieve.goes_right(self.reach.rows, rule)
+            for side, child in enumerate(self.only(np.array(list(left_of)))._parted(right)):
                 nodes = number[np.array(list(left_of.values())) + side]
                 if len(live := np.flatnonzero(nodes >= 0)):
-                    at = np.flatnonzero(goes)
-                    reach = sieve.reach(self.reach.rows.take(at))
-                    yield Block(self.table, reach, nodes, drawn.take(at, 0)).only(live)
+                    yield replace(child, nodes=nodes).only(live)
+
+    def _parted(self, second: Bools) -> list["Block"]:
+        """Only the smaller part is added up. The other has what that leaves over."""
+        if 2 * np.count_nonzero(second) > len(second):
+            return self._parted(~second)[::-1]
+        table = self.table
+        few = np.flatnonzero(second)
+        rest = np.flatnonzero(~second)
+        reach = table.sieve.reach(self.reach.rows.take(few))
+        drawn = self.drawn.take(few, 0)
+        sums = table.sums(table.features, reach.rows, drawn)
+        other = self.reach.without(reach, self.reach.rows.take(rest))
+        return [
+            Block(table, other, self.nodes, self.drawn.take(rest, 0), self.sums - sums),
+            Block(table, reach, self.nodes, drawn, sums),
+        ]
 
 
 def merged(blocks: Iterable[Block]) -> Iterator[Block]:
@@ -146,7 +168,8 @@ def merged(blocks: Iterable[Block]) -> Iterator[Block]:
         if others:
             nodes = np.concatenate([block.nodes for block in (first, *others)])
             drawn = np.hstack([block.drawn for block in (first, *others)])
-            first = replace(first, nodes=nodes, drawn=drawn)
+            sums = np.concatenate([block.sums for block in (first, *others)], 2)
+            first = replace(first, nodes=nodes, drawn=drawn, sums=sums)
         yield first
 
 

@@ -10,7 +10,7 @@ from itertools import count
 import numpy as np
 import scipy
 
-from varbrul_tree.base import Bools, Floats, Ints, Progress, silent
+from varbrul_tree.base import Bools, Floats, Ints, pulse
 from varbrul_tree.data import Tokens
 from varbrul_tree.trees.association import Association, best_candidate, criteria, sidak_p
 from varbrul_tree.trees.batch import Batch
@@ -32,7 +32,7 @@ FEWEST_FOR_BLOCKS = 5_000
 TOKENS_PER_CELL = 3
 """With fewer tokens, or more than this to a cell on average, entries are quicker than blocks."""
 MOST_TOGETHER = 500
-MOST_DRAWN_TOGETHER = 16_000_000
+MOST_DRAWN_TOGETHER = 64_000_000
 """Trees, and trees x tokens. The more trees grow together, the more nodes they have in common."""
 
 
@@ -85,7 +85,9 @@ class Grower:
             amounts += [self.centred, self.centred**2]
         class_of_row = self.cell_class.take(self.cell_of_row)
         features = self.association.features
-        return TokenTable(self.predictors, self.patterns, class_of_row, amounts, features)
+        return TokenTable(
+            self.predictors, self.patterns, class_of_row, self.classes, amounts, features
+        )
 
     def batch_size(self) -> int:
         """As many trees as keep a batch's arrays small enough to stay fast."""
@@ -99,11 +101,7 @@ class Grower:
         return max(1, most // self.batch_size()) if self.shares_nodes else 1
 
     def grow(
-        self,
-        rows: Bools,
-        offered: Bools | None = None,
-        rng: np.random.Generator | None = None,
-        progress: Progress = silent,
+        self, rows: Bools, offered: Bools | None = None, rng: np.random.Generator | None = None
     ) -> Batch:
         """A tree for each line of `rows` (trees by tokens), on the predictors `offered` to it."""
         trees = len(rows)
@@ -124,7 +122,7 @@ class Grower:
             children, child_of_code = children_of(tried, layer, live, self.predictors)
             list_sides(tried, layer, live, self.predictors)
             layers.append(children)
-            progress(1 - 0.85**depth)  # how deep they will grow is not known
+            pulse()
             goes_on = self._can_split(children.totals) & (depth != self.controls.max_depth)
             if not goes_on.any():
                 break

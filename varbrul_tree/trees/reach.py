@@ -17,6 +17,10 @@ class Reach:
     key: int
     """The same for the same rows, by whichever splits they came together."""
 
+    def without(self, part: "Reach", rest: Ints) -> "Reach":
+        """`rest` are the rows that are not in the `part`."""
+        return Reach(rest, (self.key - part.key) % 2**64)
+
 
 Rule = tuple[int, int, bytes]
 """A split's predictor, cut and sides, as in `Batch`."""
@@ -62,7 +66,7 @@ class Sieve:
     def _parted(self, reach: Reach, rule: Rule) -> tuple[Reach, Reach]:
         right = self.goes_right(reach.rows, rule)
         left = self.reach(reach.rows.compress(~right))
-        return left, Reach(reach.rows.compress(right), (reach.key - left.key) % 2**64)
+        return left, reach.without(left, reach.rows.compress(right))
 
     def depths(self, batch: Batch) -> Iterator[tuple[slice, dict[int, Reach]]]:
         """The nodes of each depth, and what reaches them."""

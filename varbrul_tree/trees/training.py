@@ -47,7 +47,7 @@ class Training:
         entries = self.entries
         totals = entries.totals(entries.key, entries.nodes)
         for block in self.blocks:
-            totals[:, block.nodes] = block.totals(entries.classes)
+            totals[:, block.nodes] = block.totals()
         return totals
 
     def sums(self, features: list[Floats]) -> list[Floats]:
@@ -58,7 +58,7 @@ class Training:
             return sums
         joined = np.concatenate(sums, axis=1)
         for block in self.blocks:
-            joined[:, :, block.nodes] = block.sums(entries.classes)
+            joined[:, :, block.nodes] = block.sums
         return np.split(joined, np.cumsum([each.shape[1] for each in features[:-1]], dtype=int), 1)
 
     def tally(self, codes: Codes, variable: Ints, widths: Ints) -> CodeTotals:

@@ -155,11 +155,8 @@ class Searcher:
         together = self.grower.batches_together()
         batches = plan.lots(self.tokens, size, together, rng)
         count = math.ceil(len(plan) / (size * together))
-        judged: list[Judged] = []
-        midway = _InThisProcess(lambda done: progress(min(1, (len(judged) + done) / count)))
-        judge = partial(_judge, self.grower, self.scorer, self.rules, criterion, midway)
-        for each in run_jobs(judge, batches, count, progress):
-            judged.append(each)  # one by one, since `midway` counts them
+        judge = partial(_judge, self.grower, self.scorer, self.rules, criterion)
+        judged = list(run_jobs(judge, batches, count, progress))
         gate_saw_all = self.grower.gate is not None and not self.grower.controls.holds_out
         return Ranking(self.scorer, judged, gate_saw_all)
 
@@ -170,29 +167,11 @@ class Searcher:
         return batch.tree(0), bool(accepted(batch, self.rules)[0])
 
 
-@dataclass(frozen=True)
-class _InThisProcess:
-    """A callback that falls silent when it is sent to another core."""
-
-    progress: Progress
-
-    def __call__(self, done: float) -> None:
-        self.progress(done)
-
-    def __reduce__(self) -> tuple[type, tuple[Progress]]:
-        return _InThisProcess, (silent,)
-
-
 def _judge(
-    grower: Grower,
-    scorer: Scorer,
-    rules: list[Rule],
-    criterion: Criterion,
-    progress: Progress,
-    packed: PackedDraws,
+    grower: Grower, scorer: Scorer, rules: list[Rule], criterion: Criterion, packed: PackedDraws
 ) -> Judged:
     draws = packed.unpacked()
-    trial = Trial(scorer, grower.grow(draws.rows, draws.predictors, progress=progress), draws)
+    trial = Trial(scorer, grower.grow(draws.rows, draws.predictors), draws)
     scores = criterion(trial)
     allowed = accepted(trial.batch, rules)
     leaders = ranked(scores, allowed)[:3]
