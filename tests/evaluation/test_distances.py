@@ -181,3 +181,15 @@ def test_bad_input(variables, by, message):
 def test_the_menus_reach_it(program):
     counts(A=A, B=B).to_csv("tokens.csv", index=False)
     assert "core grammar score" in program("5|1|y||yes|a b||||25|group|0", "tokens.csv")
+
+
+def test_a_coefficient_without_a_test_is_no_difference_in_significance():
+    """One man and one woman give an effect of sex, but no test of it."""
+    rng = np.random.default_rng(5)
+    speaker = np.arange(600) // 50
+    data = factors(rng, 600, a="pq").assign(speaker=speaker, sex=speaker % 2, town=speaker < 2)
+    data["y"] = rng.normal(size=600) + 3 * data["sex"] + 3 * (data["a"] == "p")
+    variables = vt.Variables("y", [], ["sex", "a"], random=["speaker"])
+    found = vt.grammar_distances(data, variables, "town", **QUICK)
+    assert list(found.to_frame()["significance"]) == [0]
+    assert "In True, a coefficient has no test" in flat(found.summary())

@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import cache
 
 import numpy as np
+import pandas as pd
 import pytest
 from pytest import approx
 from scipy.stats import chi2
@@ -123,3 +124,31 @@ def test_the_example_is_a_whole_study():
     # As its last note says, and as the tokens were simulated.
     assert all(test.p > 0.05 for _, test in results["compare_groups"].differences)
     assert results["grammar_distances"].p > 0.05
+
+
+def test_mean_positions_are_on_one_scale_though_a_group_lacks_a_rating():
+    rng = np.random.default_rng(3)
+    data = factors(rng, 400, a="pq", town="AB")
+    rating = rng.integers(np.where(data["town"] == "A", 1, 3), 6)
+    data["y"] = pd.Categorical(rating.astype(str), list("12345"), ordered=True)
+    found = vt.compare_groups(data, vt.Variables("y", [], ["a"]), "town")
+    by_hand = pd.Series(rating).groupby([data["a"], data["town"]]).mean().unstack()
+    assert found.table("Each group's")["mean"].to_numpy() == approx(by_hand.to_numpy())
+    assert "1 for 1 to 5 for 5" in flat(found.models["B"])
+    assert f"{rating[data['town'] == 'B'].mean():.3f}" in flat(found.models["B"])
+
+
+def test_a_group_that_never_varies_takes_no_part_in_the_test():
+    rng = np.random.default_rng(4)
+    data = factors(rng, 600, a="pq", town="ABC")
+    effect = data["town"].map({"A": 0, "B": 1, "C": 0}).astype(float) * (data["a"] == "p")
+    data["y"] = coin(rng, np.where(data["town"] == "C", -99, effect))
+    variables = vt.Variables("y", ["yes"], ["a"])
+    found = vt.compare_groups(data, variables, "town")
+    without = vt.compare_groups(data[data["town"] != "C"], variables, "town")
+    assert found.differences[0][1].df == 1
+    assert found.differences[0][1].p == approx(without.differences[0][1].p)
+    assert "leave out C" in flat(found.summary())
+    alone = vt.compare_groups(data[data["town"] != "A"], variables, "town")
+    assert alone.summary().meaning == ["No difference between the groups could be tested."]
+    assert "Significant at" not in flat(alone)

@@ -199,3 +199,9 @@ def test_the_menu_offers_the_pilots_estimate(typing):
     assert "male is above female, in log-odds. The pilot's estimate is 0.21." in printed
     assert "Power to find an effect of sex" in printed
     assert flat(printed.text).count("estimate is probably too large") == 2
+
+
+def test_one_level_beside_the_slash_has_no_effect_to_plan_for():
+    data = vt.mark_not_applicable_where(example("interviews"), "style", "style = casual").data
+    with pytest.raises(vt.UserError, match="only one level that applies"):
+        vt.power(data, PILOT, "style", effect=1, speakers=[10], simulations=10)

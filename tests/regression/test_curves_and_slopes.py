@@ -172,3 +172,21 @@ def test_a_refusal_gives_advice_that_works(file, response, slope, advice, mended
     with pytest.raises(vt.UserError, match=advice):
         vt.regress(data, variables)
     assert vt.regress(data, replace(variables, **mended)).deviance == approx(deviance, abs=1e-3)
+
+
+def test_a_test_that_could_not_be_made_is_no_lack_of_evidence():
+    rng = np.random.default_rng(1)
+    data = pd.DataFrame({"speaker": np.arange(36) // 3, "a": list("pqr") * 12})
+    data = data.assign(b=data["a"] == "p", y=rng.normal(size=36))
+    mixed = vt.regress(data, vt.Variables("y", [], ["a"], random=["speaker"]))
+    assert vt.slope_tests(mixed, data).summary().meaning == ["No slope could be tested."]
+    overlapping = vt.interaction_tests(vt.regress(data, vt.Variables("y", [], ["a", "b"])), data)
+    assert overlapping.summary().meaning == ["No interaction could be tested."]
+    assert "Significant at" not in flat(overlapping)
+
+
+def test_an_intercepts_sd_is_said_to_be_where_a_sloped_number_is_0():
+    data = interviews()[:500]
+    variables = vt.Variables("deletion", ["deleted"], ["duration"], random=["speaker"])
+    sloped = vt.regress(data, replace(variables, slopes={"speaker": ["duration"]}))
+    assert "where duration is 0" in flat(vt.random_intervals(sloped, data).summary())

@@ -126,3 +126,12 @@ def test_the_menu_runs_it_on_the_current_model(typing):
     chosen = ["3", "y", "continuous", "group", "", "0", "speaker", ""]
     printed = typing(*chosen, "5", "2", "influence", file="tokens.csv")
     assert "group becomes significant without s4" in printed
+
+
+def test_words_that_are_left_out_are_not_called_speakers():
+    data = six_speakers()
+    data = data[data["word"].isin(data["word"].value_counts().index[:5])]
+    model = vt.one_level(data, vt.Variables("duration", [], ["style"], random=["word"]))
+    assert vt.speaker_influence(model, data).speaker == "speaker"
+    by_word = vt.speaker_influence(model, data, speaker="word")
+    assert "speaker" not in " ".join([meaning(by_word), *by_word.methods()])

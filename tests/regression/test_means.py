@@ -176,3 +176,9 @@ def test_a_pairs_interval_has_the_df_of_its_own_test():
     low, _ = Compared("", "", [*"pqr"], Estimates.without_errors(np.zeros(3)), (), gaps).interval()
     # R's qtukey(0.95, 3, df)
     assert (1 - low) * np.sqrt(2) == approx([5.909663, 3.772929, 3.339376], rel=1e-4)
+
+
+def test_means_say_that_they_leave_out_another_factors_knockout():
+    data = example("department_store")
+    data = data[(data["store"] != "Klein's") | (data["r"].astype(str) == "0")]
+    assert "knockouts apart" in flat(vt.marginal_means(vt.regress(data, STORE), data, "word"))

@@ -232,3 +232,22 @@ def test_above_five_variants_a_speakers_effects_share_one_sd():
 def test_the_shared_case(variables, deviance):
     data = vt.set_kind(vt.read(SHARED / "cases" / "three_way.csv"), "rating", "ordered").data
     assert vt.regress(data, variables).deviance == approx(deviance, abs=2e-3)
+
+
+def with_a_level_of_one_variant():
+    rng = np.random.default_rng(6)
+    data = factors(rng, 300, a="pqr", y="ABC")
+    return data.assign(y=np.where(data["a"] == "p", "A", data["y"]))
+
+
+def test_a_level_with_only_one_variant_is_the_strongest_effect():
+    model = vt.one_level(with_a_level_of_one_variant(), vt.Variables("y", [], ["a"]))
+    assert "In a, p never has B or C." in model.summary().meaning
+
+
+def test_an_ordered_knockout_names_its_variant():
+    data = vt.set_kind(with_a_level_of_one_variant(), "y", "ordered").data
+    variables = vt.Variables("y", [], ["a"])
+    said = f"a = p (only A in {(data['a'] == 'p').sum()} tokens)"
+    assert said in flat(vt.regress(data, variables))
+    assert said in flat(vt.check_model(data, variables))

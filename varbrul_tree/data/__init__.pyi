@@ -77,6 +77,7 @@ from .speakers import likely_speaker as likely_speaker
 from .speakers import likely_word as likely_word
 from .speakers import sampled_by as sampled_by
 from .speakers import speaker_among as speaker_among
+from .speakers import unit_noun as unit_noun
 from .tokens import Tokens as Tokens
 from .tokens import select_tokens as select_tokens
 from .tokens import tokens_like as tokens_like

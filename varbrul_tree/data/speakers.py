@@ -89,6 +89,13 @@ def likely_word(data: pd.DataFrame, other_than: Collection[str] = ()) -> str | N
     return next(named, None)
 
 
+def unit_noun(name: str) -> str:
+    """What a sentence calls one level of the column that tokens were sampled by."""
+    if not _WORD.fullmatch(name):
+        return "speaker"
+    return "item" if "item" in name.lower() else "word"
+
+
 def is_age_or_year(values: pd.Series) -> bool:
     """However few its values. Age groups that are coded 1, 2, 3 are not."""
     if not is_numeric(values):
@@ -169,7 +176,7 @@ def sampled_by(
     data: pd.DataFrame, variables: Variables, given: str | bool | None, inference: str
 ) -> str | None:
     """The column that tokens were sampled by. True is the speaker among the grouping factors; or,
-    under classic inference, the first of them."""
+    under classic inference, the first of them. It may be a word, which `unit_noun` tells."""
     if given is not True:
         return given or None
     nesting = {name: variables.nested.get(name) for name in variables.random}

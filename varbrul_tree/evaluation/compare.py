@@ -31,6 +31,7 @@ from varbrul_tree.data import (
     codes_of,
     sampled_by,
     select_tokens,
+    unit_noun,
 )
 from varbrul_tree.evaluation.bootstrap import resampled_scores, widened_scores
 from varbrul_tree.evaluation.comparison import Comparison, Contestant
@@ -113,7 +114,7 @@ def compare(
     validated: dict[str, Validated] = {}
     twins = {}
     warnings = []
-    if not speaker:
+    if not speaker or unit_noun(speaker) != "speaker":
         warnings.append("No speakers were held out, so scores on new speakers may be lower.")
     notes = [
         f"{name} is as you ran it: {r.describe()}."

@@ -16,7 +16,7 @@ from varbrul_tree.base import (
     listed,
     sentences,
 )
-from varbrul_tree.data import Agreement, Sample, scores
+from varbrul_tree.data import Agreement, Sample, scores, unit_noun
 from varbrul_tree.evaluation.bootstrap import interval
 from varbrul_tree.models import Recipe
 from varbrul_tree.results import NOT_ENOUGH, STANDARD, Display, Figures, Plot, Result, Summary
@@ -125,12 +125,12 @@ class Comparison(Result):
 
     def summary(self, display: Display = STANDARD) -> Summary:
         sample = self.sample
-        new = "new speakers" if self.hold_out else "new tokens"
+        unit = unit_noun(self.hold_out) if self.hold_out else "token"
         ranked = sorted(self.distinct, key=lambda row: -round(row.held_out.score, 10))
         rows: list[list[Cell]] = [
             [r.name, r.fitted.score, r.held_out.score, self._span(r, display)] for r in ranked
         ]
-        units = counted(self.units, "speaker" if self.hold_out else "token")
+        units = counted(self.units, unit)
         guess = cell_text(self.rows[0].fitted.score, 2).rstrip("0").rstrip(".") or "0"
         scale = f"{sample.outcome.score_name.capitalize()}: {guess} is guessing, 1 is perfect"
         title = (
@@ -140,7 +140,7 @@ class Comparison(Result):
         warnings = [*sample.warnings(), *self.warnings]
         if self.units < FEW_UNITS:
             warnings.append(f"With only {self.units} held-out units, these intervals are rough.")
-        table = Table(title, ["model", "own tokens", new, "95% interval"], rows, [scale])
+        table = Table(title, ["model", "own tokens", f"new {unit}s", "95% interval"], rows, [scale])
         return Summary([table], warnings, self._meaning(ranked, display.decimals))
 
     def _meaning(self, ranked: list[Contestant], decimals: int) -> list[str]:

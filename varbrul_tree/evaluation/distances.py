@@ -117,8 +117,8 @@ def grammar_distances(
     if unlike := next(compress(combinations(names, 2), np.isnan(apart[0])), None):
         first, second = unlike
         raise UserError(
-            f"{first} and {second} have no coefficient in common; merge rare levels, or exclude "
-            "one of them."
+            f"{first} and {second} have no coefficient in common that both can test; merge rare "
+            "levels, or exclude one of them."
         )
 
     test = None

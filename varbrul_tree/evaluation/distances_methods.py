@@ -35,6 +35,8 @@ def distance_methods(
         )
     if any(np.isnan(each.coefficients).any() for each in grammars.values()):
         said.append("Two groups were compared on the coefficients that both could estimate.")
+    if any(each.has_untested for each in grammars.values()):
+        said.append("In significance, two groups were compared only where both had a test.")
     errors = ""
     if variables.random and forest.allows_for_groups(sample):
         errors = ", with errors and df that allow for differences between speakers in each effect"

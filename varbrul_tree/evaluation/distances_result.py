@@ -164,6 +164,11 @@ class GrammarDistances(Result):
                 f"In {listed(lacking, 3)}, a coefficient has no estimate. A pair is compared on "
                 "those that both have."
             )
+        if untested := [name for name, each in self.grammars.items() if each.has_untested]:
+            said.append(
+                f"In {listed(untested, 3)}, a coefficient has no test, and so no part in the "
+                "distance in significance."
+            )
         if failed := [name for name, each in self.grammars.items() if not each.converged]:
             said.append(f"In {listed(failed, 3)}, the fit failed to converge.")
         if len(self.sample.variables.predictors) < 4:

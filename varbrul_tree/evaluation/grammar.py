@@ -41,6 +41,11 @@ class Grammar:
     theta: Floats | None
     converged: bool
 
+    @property
+    def has_untested(self) -> bool:
+        """As a group with one man and one woman has an effect of sex, but no test of it."""
+        return bool((np.isnan(self.p) & ~np.isnan(self.coefficients)).any())
+
 
 @dataclass(frozen=True, eq=False)
 class Coding:

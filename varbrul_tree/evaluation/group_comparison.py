@@ -96,6 +96,8 @@ class GroupComparison(Result):
 
     def _differences(self) -> Table:
         table = self.tested.table()
+        if not any(test.exists for test in self.tested.tests.values()):
+            return table
         differing = ", ".join(f"{name}:{self.by}" for name in self._differing())
         verdict = (
             f"Significant at {self.threshold:g}: {differing or 'none'}. Only this test shows a "

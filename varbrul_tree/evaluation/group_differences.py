@@ -5,7 +5,8 @@ those than their tokens can bear, and chi-squared would find differences that ar
 are taken as a sample, and the test is of the variance of the effect among them.
 """
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
@@ -35,13 +36,24 @@ class Differences:
     by: str
     tests: dict[str, Significance]
     """By predictor."""
+    invariant: Sequence[str] = field(default=(), kw_only=True)
+    """The groups that take no part."""
 
     def named(self) -> Tests:
         return tuple((f"{name}:{self.by}", test) for name, test in self.tests.items())
 
     def table(self) -> Table:
         title = f"Does each effect differ by {self.by}?"
-        return significance_table(title, "interaction", self.named())
+        table = significance_table(title, "interaction", self.named())
+        return replace(table, notes=[*self._left_out(), *table.notes])
+
+    def _left_out(self) -> list[str]:
+        if not self.invariant:
+            return []
+        return [
+            f"The tests of differences leave out {listed(self.invariant)}, since no effect can "
+            "show where there is only one variant."
+        ]
 
     def warnings(self) -> list[str]:
         return list(self.table().notes)
@@ -50,6 +62,7 @@ class Differences:
         return [
             f"Differences were tested by adding each predictor's interaction with {self.by}, one "
             "at a time, to a model of all the groups.",
+            *self._left_out(),
             *grouped_method(self.tests.values()),
         ]
 
@@ -85,7 +98,9 @@ def differences_between(
     are_speakers = groups.single and recipe.inference == GROUPED
     if are_speakers or len(groups.names) > MOST_WITH_OWN_COEFFICIENTS:
         return _variances(groups, recipe.inference, progress)
-    tester = recipe.tester(groups.pooled)
+    # R's test counts such a group's coefficients among its df, and so misses differences.
+    invariant = groups.invariant() if recipe.inference == GROUPED else []
+    tester = recipe.tester(groups.pooled_without(invariant))
     terms = tester.cells.terms(groups.pooled.variables.terms)
     names = groups.variables.predictors
     tests = {
@@ -94,7 +109,7 @@ def differences_between(
         )
         for i, name in enumerate(names)
     }
-    return Differences(groups.by, tests)
+    return Differences(groups.by, tests, invariant=invariant)
 
 
 def _variances(groups: ComparedGroups, inference: str, progress: Progress) -> Variances:

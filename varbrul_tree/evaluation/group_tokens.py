@@ -1,6 +1,6 @@
 """Tokens parted into the groups that are to be compared."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -75,6 +75,17 @@ class ComparedGroups:
         """Each group's rows, with any that its model will leave out."""
         codes = columns.recoded(self.data[self.by], self.names)
         return (self.data[codes == code] for code in range(len(self.names)))
+
+    def invariant(self) -> list[str]:
+        """The groups that have only one variant."""
+        if not self.pooled.sample.classes:
+            return []
+        variants = pd.Series(self.pooled.codes).groupby(self.codes).nunique()
+        return [name for code, name in enumerate(self.names) if variants[code] == 1]
+
+    def pooled_without(self, names: Sequence[str]) -> Tokens:
+        gone = np.isin(self.codes, [*map(self.names.index, names)])
+        return self.pooled.subset(~gone) if gone.any() else self.pooled
 
     def notes(self, failures: Mapping[str, str]) -> list[str]:
         """The account of the tokens that are in no group's model, given why some have none."""

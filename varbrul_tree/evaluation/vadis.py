@@ -13,14 +13,16 @@ LINES = ("significance", "strength", "ranking")
 
 def distances(grammars: Sequence[Grammar], threshold: float) -> Floats:
     """Lines by pairs, in the order of `combinations`. A pair is compared on the coefficients that
-    both have; with none, it has NaN."""
+    both have, and in significance on those that both could test; with none, it has NaN."""
     first, second = np.triu_indices(len(grammars), 1)
     coefficients = np.array([each.coefficients for each in grammars])
-    significant = np.array([each.p < threshold for each in grammars])
+    p = np.array([each.p for each in grammars])
     gaps = coefficients[first] - coefficients[second]
     shared = ~np.isnan(gaps)
     k = shared.sum(1) * 1.0
-    significance = ratio((shared & (significant[first] != significant[second])).sum(1), k, np.nan)
+    tested = shared & ~np.isnan(p[first] + p[second])
+    unlike = (p[first] < threshold) != (p[second] < threshold)
+    significance = ratio((tested & unlike).sum(1), tested.sum(1) * 1.0, np.nan)
     strength = ratio(np.sqrt(np.nansum(gaps**2, 1)), 2 * np.sqrt(k), np.nan)
 
     ranks = scipy.stats.rankdata([each.importance for each in grammars], axis=1)

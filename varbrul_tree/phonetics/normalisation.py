@@ -77,7 +77,8 @@ METHODS = {
 @public(
     formants=FORMANTS,
     speaker=Column(
-        "Each speaker is normalised by their own tokens. Bark needs no speaker.",
+        "Each speaker is normalised by their own tokens. If speakers' labels start afresh in each "
+        "town, cross the two columns first. Bark needs no speaker.",
         "Which column names the speaker?",
     ),
     how=Choice(

@@ -23,7 +23,8 @@ from varbrul_tree.phonetics.pillai import FEWEST_OF_A_VOWEL, pillai_scores
     vowel=VOWEL,
     levels=Levels("The two vowel classes that may be merging.", "Which two?", of="vowel", most=2),
     by=Column(
-        "Each of its levels gets a score. It is usually the speaker.",
+        "Each of its levels gets a score. It is usually the speaker. If speakers' labels start "
+        "afresh in each town, cross the two columns first.",
         "A score for each level of which column?",
         enter="one score for all the tokens",
     ),

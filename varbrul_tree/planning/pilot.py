@@ -77,6 +77,10 @@ class Pilot:
             f"The pilot cannot estimate {predictor}, because of a knockout or an overlap with "
             "another predictor; merge or exclude levels, or plan without data.",
         )
+        require(
+            self.term.among(self.cells.values).width,
+            f"{predictor} has only one level that applies, so it has no effect to find.",
+        )
         self.stratum = self.strata.of(self.term, self.terms)
         require(
             self.stratum.is_testable,

@@ -10,7 +10,6 @@ from .display import weight_heading as weight_heading
 from .effects import PER_UNIT as PER_UNIT
 from .effects import Effects as Effects
 from .effects import input_probability as input_probability
-from .effects import intercept as intercept
 from .effects import is_curve as is_curve
 from .effects import term_effects as term_effects
 from .estimation import estimate as estimate
@@ -23,7 +22,6 @@ from .knockouts import Knockout as Knockout
 from .linear_algebra import orthonormal as orthonormal
 from .mixed.random_design import RandomTerm as RandomTerm
 from .mixed.structure import Unstructured as Unstructured
-from .model import BareRegression as BareRegression
 from .model import RegressionModel as RegressionModel
 from .model import as_regression as as_regression
 from .multinomial import Multinomial as Multinomial
@@ -34,14 +32,12 @@ from .random_effects import Grouping as Grouping
 from .random_effects import RandomBlock as RandomBlock
 from .recipes import Regression as Regression
 from .recipes import RegressionRecipe as RegressionRecipe
-from .recipes import one_level as one_level
 from .recipes import regress as regress
 from .replicates import simulate_and_refit as simulate_and_refit
 from .significance import Significance as Significance
 from .significance import droppable as droppable
 from .significance import grouped_method as grouped_method
 from .significance import likelihood_ratio as likelihood_ratio
-from .significance import significance_notes as significance_notes
 from .significance import significance_table as significance_table
 from .simulate import simulated_p as simulated_p
 from .simulate import with_fresh_effects as with_fresh_effects
@@ -61,4 +57,3 @@ from .terms import Term as Term
 from .terms import Values as Values
 from .terms import place_in_table as place_in_table
 from .tester import Tester as Tester
-from .variant_display import OneVariant as OneVariant

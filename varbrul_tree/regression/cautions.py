@@ -64,7 +64,7 @@ def _of_certainties(fit: Fit, statistics: Statistics, display: Display) -> Itera
             "rid of it."
         )
     if fit.knockouts:
-        named = listed((k.describe() for k in fit.knockouts), 12)
+        named = listed((k.describe(fit.family.variants) for k in fit.knockouts), 12)
         yield (
             f"Knockout: {named}. Such an effect is unbounded; the other estimates come from the "
             "other tokens. Merge or exclude the level to be rid of it."

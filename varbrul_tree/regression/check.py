@@ -78,7 +78,7 @@ def check_model(data: pd.DataFrame, variables: Variables) -> ModelCheck:
 
     knockouts = find_knockouts(cells, terms, also_bounded=True)[0] + find_absences(cells, terms)
     if knockouts:
-        named = listed((knockout.describe() for knockout in knockouts), 12)
+        named = listed((knockout.describe(cells.family.variants) for knockout in knockouts), 12)
         findings.append(f"Knockout: {named}. Consider merging or excluding such levels.")
     findings += _empty_cells(cells)
     inflation = _inflation(cells, _weights(cells, terms))

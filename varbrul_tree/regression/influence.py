@@ -19,7 +19,7 @@ from varbrul_tree.base import (
     run_jobs,
     silent,
 )
-from varbrul_tree.data import FEW_TOKENS, Names, Tokens, columns, likely_speaker, likely_word
+from varbrul_tree.data import FEW_TOKENS, Names, Tokens, columns, likely_speaker, unit_noun
 from varbrul_tree.models import LEVEL, Model
 from varbrul_tree.regression.cells import Cells
 from varbrul_tree.regression.effects import Effects
@@ -135,9 +135,9 @@ def speaker_influence(
 def _speaker_of(tokens: Tokens, data: pd.DataFrame) -> str:
     """A model's only grouping factor may be the word, which is not what is asked about."""
     grouping = next(iter(tokens.groups), None)
-    likely = likely_speaker(data, [tokens.variables.response])
-    if grouping is not None and grouping != likely_word(data, [tokens.variables.response]):
+    if grouping is not None and unit_noun(grouping) == "speaker":
         return grouping
+    likely = likely_speaker(data, [tokens.variables.response])
     if likely is None:
         raise UserError("No column looks like the speaker; name the one that is.")
     return likely

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from varbrul_tree.base import Cell, Table, counted, listed, p_phrase, p_value
+from varbrul_tree.data import unit_noun
 from varbrul_tree.regression.model import RegressionModel
 from varbrul_tree.regression.stepwise import StepwiseModel
 from varbrul_tree.results import NOT_ENOUGH, STANDARD, Display, Result, Summary, with_top_rows
@@ -61,6 +62,10 @@ class SpeakerInfluence(Result):
     threshold: float
 
     @property
+    def _noun(self) -> str:
+        return unit_noun(self.speaker)
+
+    @property
     def failed(self) -> list[str]:
         """The speakers without whom the model could not be fitted."""
         return [who for who in self.tokens if who not in self.terms[0].without]
@@ -84,7 +89,7 @@ class SpeakerInfluence(Result):
 
     def methods(self, display: Display = STANDARD) -> list[str]:
         return [
-            f"To check for influential speakers, the model of "
+            f"To check for influential {self._noun}s, the model of "
             f"{self.model.sample.variables.counting()} was refitted without each of the "
             f"{len(self.tokens):,} levels of {self.speaker} in turn, and its terms were tested "
             f"again by {self.model.recipe.inference} inference at the level {self.threshold:.3g}."
@@ -101,7 +106,7 @@ class SpeakerInfluence(Result):
     def _warnings(self) -> list[str]:
         said = []
         if self.failed:
-            said.append(f"The model could not be fitted without {_any_of(self.failed)}.")
+            said.append(f"The model could not be fitted without {self._any_of(self.failed)}.")
         if any(test.replicates for _, test in self.model.tests):
             said.append("These p-values are from the formula, while the model's were simulated.")
         if isinstance(self.model, StepwiseModel):
@@ -114,17 +119,18 @@ class SpeakerInfluence(Result):
         hovering = [term.name for term in tested if self._hovers(term)]
         if tested and not said:
             among = ", of those who could be left out" if self.failed else ""
-            said.append(f"No conclusion rests on one speaker{among}.")
+            said.append(f"No conclusion rests on one {self._noun}{among}.")
         elif len(said) < len(tested) and not self.failed:
-            said.append("No other conclusion rests on one speaker.")
+            said.append(f"No other conclusion rests on one {self._noun}.")
         if hovering:
             said.append(
                 f"For {listed(hovering)}, p hovers around {self.threshold:.3g}: it crosses as "
-                "speakers are left out, though no one takes it far. Report that as borderline."
+                f"{self._noun}s are left out, though no one takes it far. Report that as "
+                "borderline."
             )
         if untested := [term.name for term in self.terms if math.isnan(term.p)]:
             said.append(
-                f"Even with all speakers there is no test of {listed(untested, last='or')}."
+                f"Even with all {self._noun}s there is no test of {listed(untested, last='or')}."
             )
         return said
 
@@ -139,19 +145,20 @@ class SpeakerInfluence(Result):
             then = f" ({p_phrase(term.without[decisive[0]])})"
         is_significant = term.p < self.threshold
         if is_significant and term.reversing:
-            who = _any_of(term.reversing)
+            who = self._any_of(term.reversing)
             return f"The effect of {term.name} goes the other way without {who}."
         if is_significant and decisive:
-            return f"Without {_any_of(decisive)}, there is {NOT_ENOUGH} for {term.name}{then}."
+            return f"Without {self._any_of(decisive)}, there is {NOT_ENOUGH} for {term.name}{then}."
         if decisive:
             turned = ", and goes the other way" if set(decisive) <= set(term.reversing) else ""
-            return f"{term.name} becomes significant without {_any_of(decisive)}{then}{turned}."
+            return (
+                f"{term.name} becomes significant without {self._any_of(decisive)}{then}{turned}."
+            )
         if term.indispensable:
-            return f"Without {_any_of(term.indispensable)}, {term.name} cannot be tested."
+            return f"Without {self._any_of(term.indispensable)}, {term.name} cannot be tested."
         return ""
 
-
-def _any_of(speakers: Sequence[str]) -> str:
-    if len(speakers) > MOST_NAMED:
-        return f"any one of {counted(len(speakers), 'speaker')}"
-    return listed(speakers, last="or")
+    def _any_of(self, speakers: Sequence[str]) -> str:
+        if len(speakers) > MOST_NAMED:
+            return f"any one of {counted(len(speakers), self._noun)}"
+        return listed(speakers, last="or")

@@ -12,11 +12,11 @@ from varbrul_tree.models import THRESHOLD, Model
 from varbrul_tree.regression.cells import Cells
 from varbrul_tree.regression.model import RegressionModel, Tests, as_regression
 from varbrul_tree.regression.recipes import RegressionRecipe
-from varbrul_tree.regression.significance import grouped_method, significance_table
+from varbrul_tree.regression.significance import grouped_method, nothing_found, significance_table
 from varbrul_tree.regression.summary import starred, verdicts
 from varbrul_tree.regression.terms import Term, formula
 from varbrul_tree.regression.tester import Tester
-from varbrul_tree.results import NOT_ENOUGH, STANDARD, Display, Result, Summary
+from varbrul_tree.results import STANDARD, Display, Result, Summary
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,9 @@ class InteractionTests(Result):
     def significant(self) -> list[Names]:
         return [term.predictors for term, test in self.tests if test.p < self.threshold]
 
+    def _nothing_found(self) -> str:
+        return nothing_found("interaction", dict(self.tests).values(), len(self.untested))
+
     def tables(self, display: Display = STANDARD) -> list[Table]:
         named = [(term.name, test) for term, test in self.tests]
         counting = self.model.sample.variables.counting()
@@ -38,6 +41,8 @@ class InteractionTests(Result):
         table = significance_table(title, "interaction", named)
         found = ", ".join(map(":".join, self.significant)) or "none"
         verdict = f"Significant at {self.threshold:.3g}: {found}."
+        if not any(test.exists for _, test in self.tests):
+            verdict = self._nothing_found()
         untested = [f"{term.name} was not tested. {why}" for term, why in self.untested.items()]
         return [replace(table, notes=[*table.notes, *untested, verdict])]
 
@@ -49,7 +54,7 @@ class InteractionTests(Result):
         ]
         title = f"Adding each interaction, for {self.model.sample.variables.counting()}"
         found = [*map(":".join, self.significant)]
-        meaning = verdicts(found, []) or [f"There is {NOT_ENOUGH} for any interaction."]
+        meaning = verdicts(found, []) or [self._nothing_found()]
         tested = sum(test.exists for _, test in self.tests)
         if found and tested > 1:
             chance = f"{tested * self.threshold:.2g}"

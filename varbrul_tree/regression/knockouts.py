@@ -34,9 +34,13 @@ class Knockout(Stored, tag="knockout"):
         pairs = zip(self.term.factors, self.codes, strict=True)
         return " with ".join(f"{factor.name} = {factor.levels[code]}" for factor, code in pairs)
 
-    def describe(self) -> str:
+    def describe(self, variants: Sequence[str] = ()) -> str:
+        """An ordered response has `variants`, of which it takes the lowest or the highest."""
         among = " outside other knockouts" if self.secondary else ""
-        rate = f"{100 * self.always}% of {counted(self.tokens, 'token')}{among}"
+        share = f"{100 * self.always}% of"
+        if variants:
+            share = f"only {variants[-1 if self.always else 0]} in"
+        rate = f"{share} {counted(self.tokens, 'token')}{among}"
         return f"{self.place or 'the rest'} ({rate})"
 
 
@@ -46,7 +50,7 @@ class Absence(Knockout, tag="absence"):
 
     variant: str
 
-    def describe(self) -> str:
+    def describe(self, variants: Sequence[str] = ()) -> str:
         return f"{self.place} (no {self.variant} in {counted(self.tokens, 'token')})"
 
 

@@ -70,5 +70,6 @@ def marginal(
 
 
 def held_alike(fit: Fit) -> str:
-    said = ["The levels of other factors count equally", "other numbers are at their means"]
+    apart = " (knockouts apart)" if fit.knockouts else ""
+    said = [f"The levels of other factors{apart} count equally", "other numbers are at their means"]
     return f"{listed([*said, 'random effects are at 0'] if fit.random else said)}."

@@ -152,7 +152,7 @@ class RegressionModel(BareRegression, tag="regression_model"):
         frame = self.layout().estimates().to_frame()
         found = self.layout().effects().values()
         constants = np.ones(len(frame) - sum(len(e.labels) for e in found))
-        overall = self.statistics.overall if len(constants) == 1 else np.nan
+        overall = self.layout().statistics.overall if len(constants) == 1 else np.nan
         frame["tokens"] = np.concatenate(
             [constants * self.tokens, *(e.tokens for e in found)]
         ).astype(int)

@@ -1,7 +1,7 @@
 """An ordinal regression as tables: those of any regression, and its thresholds."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,6 +15,15 @@ from varbrul_tree.regression.terms import INTERCEPT, Term
 
 @dataclass(frozen=True)
 class OrdinalLayout(Layout):
+    def __post_init__(self) -> None:
+        """Positions count the variants that have no tokens too, so that groups compare."""
+        classes = self.sample.classes
+        placing = np.eye(len(classes))[:, [*map(classes.index, self.fit.family.variants)]]
+        margins = tuple(replace(m, total=placing @ m.total) for m in self.statistics.margins)
+        overall = float(np.arange(1, len(classes) + 1) @ self.sample.shares)
+        statistics = replace(self.statistics, margins=margins, overall=overall)
+        object.__setattr__(self, "statistics", statistics)
+
     def heading(self) -> str:
         return f"{super().heading()} ({' < '.join(self.fit.family.variants)})"
 
@@ -44,7 +53,7 @@ class OrdinalLayout(Layout):
         rows: list[list[Cell]] = [
             [cut, self.number(x)] for cut, x in zip(labels, found.estimate, strict=True)
         ]
-        variants = self.fit.family.variants
+        variants = self.sample.classes
         note = (
             f"Positive log-odds favour the variants nearer to {variants[-1]}. Positions run from 1 "
             f"for {variants[0]} to {len(variants)} for {variants[-1]}."

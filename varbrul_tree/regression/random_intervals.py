@@ -28,6 +28,7 @@ from varbrul_tree.regression.figures import plot_modes
 from varbrul_tree.regression.fit import Fit
 from varbrul_tree.regression.model import RegressionModel, as_regression
 from varbrul_tree.regression.solution import FitOptions, Hold
+from varbrul_tree.regression.terms import Linear
 from varbrul_tree.regression.tester import PULSES_PER_FIT
 from varbrul_tree.results import (
     NOT_ENOUGH,
@@ -69,7 +70,8 @@ class RandomIntervals(Result):
                 )
 
     def tables(self, display: Display = STANDARD) -> list[Table]:
-        tables = [self._sds(display)]
+        sds = self._sds(display)
+        tables = [replace(sds, notes=[*sds.notes, *self._warnings()])]
         for name, found in self._levels(display):
             figures = np.transpose([found.estimates.estimate, *found.estimates.interval()]).tolist()
             rows: list[list[Cell]] = [
@@ -98,7 +100,19 @@ class RandomIntervals(Result):
         if named(False):
             meaning.append(f"There is {NOT_ENOUGH} of variation {'; or '.join(named(False))}.")
         meaning.append("96 lists each level with its interval.")
-        return with_top_rows(Summary([self._sds(display)], [], meaning), display)
+        return with_top_rows(Summary([self._sds(display)], self._warnings(), meaning), display)
+
+    def _warnings(self) -> list[str]:
+        said = []
+        bases = (basis for effect in self.model.fit.random for basis in effect.block.design.bases)
+        if numbers := dict.fromkeys(basis.column for basis in bases if isinstance(basis, Linear)):
+            said.append(
+                f"The intercept's SD is where {listed(numbers)} {'are' if len(numbers) > 1 else 'is'} 0. "
+                "Centre a number that is never near 0."
+            )
+        if lost := [f"{e} by {group}" for group, e, _, *ends in self.sds if np.isnan(ends).any()]:
+            said.append(f"An end of the interval was not found for {listed(lost, 3)}.")
+        return said
 
     def figures(self, display: Display = STANDARD) -> Figures:
         layout = self.model.layout(display)

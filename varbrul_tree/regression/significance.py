@@ -11,6 +11,7 @@ from varbrul_tree.models import LEVEL
 from varbrul_tree.regression.fit import Fit
 from varbrul_tree.regression.strata import Stratum
 from varbrul_tree.regression.terms import Term
+from varbrul_tree.results import NOT_ENOUGH
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,15 @@ def addable(terms: Sequence[Term], candidates: Sequence[Term]) -> list[Term]:
         if term not in terms
         and all(part in terms for part in candidates if part != term and part.is_within(term))
     ]
+
+
+def nothing_found(what: str, tests: Iterable[Significance], untested: int) -> str:
+    """The verdict where none is significant. A test that was not made is no lack of evidence."""
+    made = [test.exists for test in tests]
+    if not any(made):
+        return f"No {what} could be tested."
+    which = "" if all(made) and not untested else " that could be tested"
+    return f"There is {NOT_ENOUGH} for any {what}{which}."
 
 
 def significance_table(

@@ -22,11 +22,11 @@ from varbrul_tree.models import LEVEL, Model
 from varbrul_tree.regression.cells import Cells
 from varbrul_tree.regression.estimation import estimate
 from varbrul_tree.regression.model import RegressionModel, as_regression
-from varbrul_tree.regression.significance import Significance, likelihood_ratio
+from varbrul_tree.regression.significance import Significance, likelihood_ratio, nothing_found
 from varbrul_tree.regression.solution import FitOptions
 from varbrul_tree.regression.summary import starred
 from varbrul_tree.regression.tester import PULSES_PER_FIT
-from varbrul_tree.results import NOT_ENOUGH, STANDARD, Display, Result, Summary, with_top_rows
+from varbrul_tree.results import STANDARD, Display, Result, Summary, with_top_rows
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class SlopeTests(Result):
         meaning = [
             f"The effect of {listed(found, 4)}."
             if found
-            else f"There is {NOT_ENOUGH} for any slope."
+            else nothing_found("slope", self.tests.values(), len(self.untested))
         ]
         if found and len(self.tests) > 1:
             meaning.append(

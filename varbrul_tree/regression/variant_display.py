@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
-from varbrul_tree.base import Cell, Floats, Table, sentences
+from varbrul_tree.base import Cell, Floats, Table, listed, sentences
 from varbrul_tree.data import FEW_TOKENS
 from varbrul_tree.regression.design import Contrasts
 from varbrul_tree.regression.display import Layout, level_notes
@@ -16,6 +17,9 @@ from varbrul_tree.regression.significance import Significance
 from varbrul_tree.regression.summary import Digest
 from varbrul_tree.regression.terms import INTERCEPT, Term
 from varbrul_tree.regression.variant_effects import VariantEffects, variant_effects
+
+TELLING_ABSENCE = 5
+"""A level's lack of variants is its strongest effect if chance would give it so many tokens."""
 
 
 @dataclass(frozen=True)
@@ -135,7 +139,8 @@ class VariantDigest(Digest):
 
     def by_term(self) -> Table:
         rows = [
-            [t.name, "; ".join(self._leanings(t)[:2]), *self.p(t)] for t in self.layout.fit.terms
+            [t.name, "; ".join([*self._absences(t), *self._leanings(t)][:2]), *self.p(t)]
+            for t in self.layout.fit.terms
         ]
         headings = ["predictor", "strongest effects", *(["p"] if self.tests else [])]
         return Table("", headings, rows, self.foot())
@@ -157,9 +162,27 @@ class VariantDigest(Digest):
             if effects[:, i].max() > 0
         ]
 
+    def _absences(self, term: Term) -> list[str]:
+        """The variants that levels lack, where that is no accident; the most telling first. The
+        finite effects say nothing of those."""
+        if not term.is_categorical:
+            return []
+        by_variant = self.layout.by_variant(term)
+        first = next(iter(by_variant.values()))
+        shares = np.array([found.means for found in by_variant.values()])
+        lacks = shares == 0
+        expected = np.average(shares, 1, first.tokens) @ lacks * first.tokens
+        return [
+            f"{first.labels[i]} never has {listed(compress(by_variant, lacks[:, i]), last='or')}"
+            for i in np.argsort(-expected, kind="stable")
+            if expected[i] >= TELLING_ABSENCE
+        ]
+
     def direction(self, term: Term) -> str:
         if term.order > 1 or is_curve(term):
             return super().direction(term)
+        if absences := self._absences(term):
+            return f"In {term.name}, {absences[0]}."
         leanings = self._leanings(term)
         if term.has_slopes and leanings:
             return f"A higher {term.name}{leanings[0].removeprefix('more')} most."
