@@ -59,6 +59,9 @@ class RandomIntervals(Result):
         notes = ["Low to high is a 95% interval, by profile likelihood."]
         if self.model.fit.reml_criterion is not None:
             notes.append("These SDs are by maximum likelihood; the model's own are by REML.")
+        bases = (basis for effect in self.model.fit.random for basis in effect.block.design.bases)
+        if zeros := dict.fromkeys(f"{b.column} is 0" for b in bases if isinstance(b, Linear)):
+            notes.append(f"Beside a slope, the intercept's SD is where {listed(zeros)}.")
         return Table(title, ["group", "effect", "SD", "low", "high"], rows, notes, labels=2)
 
     def _levels(self, display: Display) -> Iterator[tuple[str, Effects]]:
@@ -103,16 +106,8 @@ class RandomIntervals(Result):
         return with_top_rows(Summary([self._sds(display)], self._warnings(), meaning), display)
 
     def _warnings(self) -> list[str]:
-        said = []
-        bases = (basis for effect in self.model.fit.random for basis in effect.block.design.bases)
-        if numbers := dict.fromkeys(basis.column for basis in bases if isinstance(basis, Linear)):
-            said.append(
-                f"The intercept's SD is where {listed(numbers)} {'are' if len(numbers) > 1 else 'is'} 0. "
-                "Centre a number that is never near 0."
-            )
-        if lost := [f"{e} by {group}" for group, e, _, *ends in self.sds if np.isnan(ends).any()]:
-            said.append(f"An end of the interval was not found for {listed(lost, 3)}.")
-        return said
+        lost = [f"{e} by {group}" for group, e, _, *ends in self.sds if np.isnan(ends).any()]
+        return [f"An end of the interval was not found for {listed(lost, 3)}."] if lost else []
 
     def figures(self, display: Display = STANDARD) -> Figures:
         layout = self.model.layout(display)
