@@ -23,6 +23,15 @@ def compared(data, predictors, **options):
     return vt.compare(data, variables, **{"repetitions": 29, "folds": 5, **options})
 
 
+def test_held_out_words_are_not_called_speakers():
+    variables = vt.Variables("deletion", ["deleted"], ["following"], random=["word"])
+    found = vt.compare(example("interviews")[:600], variables, repetitions=9, folds=2)
+    (table,) = found.summary().main
+    assert "new words" in table.columns
+    assert "speaker" not in table.title
+    assert "No speakers were held out" in flat(found.summary())
+
+
 def test_on_pure_noise_every_model_is_at_chance():
     frames = []
     for seed in range(12):
@@ -207,12 +216,3 @@ def test_terms_chosen_by_hand_are_said_to_be_flattered():
     chosen = vt.regress(data, DELETION, terms=[["following"]])
     found = vt.compare(data, DELETION, also=[chosen], repetitions=3, folds=2)
     assert "mixed (chosen terms) is flattered" in flat(found)
-
-
-def test_held_out_words_are_not_called_speakers():
-    variables = vt.Variables("deletion", ["deleted"], ["following"], random=["word"])
-    found = vt.compare(example("interviews")[:600], variables, repetitions=9, folds=2)
-    (table,) = found.summary().main
-    assert "new words" in table.columns
-    assert "speaker" not in table.title
-    assert "No speakers were held out" in flat(found.summary())
