@@ -23,6 +23,15 @@ def compared(data, predictors, **options):
     return vt.compare(data, variables, **{"repetitions": 29, "folds": 5, **options})
 
 
+def test_held_out_words_are_not_called_speakers():
+    variables = vt.Variables("deletion", ["deleted"], ["following"], random=["word"])
+    found = vt.compare(example("interviews")[:600], variables, repetitions=9, folds=2)
+    (table,) = found.summary().main
+    assert "new words" in table.columns
+    assert "speaker" not in table.title
+    assert "No speakers were held out" in flat(found.summary())
+
+
 def test_on_pure_noise_every_model_is_at_chance():
     frames = []
     for seed in range(12):

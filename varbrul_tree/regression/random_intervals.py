@@ -28,6 +28,7 @@ from varbrul_tree.regression.figures import plot_modes
 from varbrul_tree.regression.fit import Fit
 from varbrul_tree.regression.model import RegressionModel, as_regression
 from varbrul_tree.regression.solution import FitOptions, Hold
+from varbrul_tree.regression.terms import Linear
 from varbrul_tree.regression.tester import PULSES_PER_FIT
 from varbrul_tree.results import (
     NOT_ENOUGH,
@@ -58,6 +59,9 @@ class RandomIntervals(Result):
         notes = ["Low to high is a 95% interval, by profile likelihood."]
         if self.model.fit.reml_criterion is not None:
             notes.append("These SDs are by maximum likelihood; the model's own are by REML.")
+        bases = (basis for effect in self.model.fit.random for basis in effect.block.design.bases)
+        if zeros := dict.fromkeys(f"{b.column} is 0" for b in bases if isinstance(b, Linear)):
+            notes.append(f"Beside a slope, the intercept's SD is where {listed(zeros)}.")
         return Table(title, ["group", "effect", "SD", "low", "high"], rows, notes, labels=2)
 
     def _levels(self, display: Display) -> Iterator[tuple[str, Effects]]:
@@ -69,7 +73,8 @@ class RandomIntervals(Result):
                 )
 
     def tables(self, display: Display = STANDARD) -> list[Table]:
-        tables = [self._sds(display)]
+        sds = self._sds(display)
+        tables = [replace(sds, notes=[*sds.notes, *self._warnings()])]
         for name, found in self._levels(display):
             figures = np.transpose([found.estimates.estimate, *found.estimates.interval()]).tolist()
             rows: list[list[Cell]] = [
@@ -98,7 +103,11 @@ class RandomIntervals(Result):
         if named(False):
             meaning.append(f"There is {NOT_ENOUGH} of variation {'; or '.join(named(False))}.")
         meaning.append("96 lists each level with its interval.")
-        return with_top_rows(Summary([self._sds(display)], [], meaning), display)
+        return with_top_rows(Summary([self._sds(display)], self._warnings(), meaning), display)
+
+    def _warnings(self) -> list[str]:
+        lost = [f"{e} by {group}" for group, e, _, *ends in self.sds if np.isnan(ends).any()]
+        return [f"An end of the interval was not found for {listed(lost, 3)}."] if lost else []
 
     def figures(self, display: Display = STANDARD) -> Figures:
         layout = self.model.layout(display)
