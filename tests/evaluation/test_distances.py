@@ -15,6 +15,7 @@ import varbrul_tree as vt
 from tests.support import coin, example, factors, flat
 from varbrul_tree.evaluation.shuffles import LEFT_OUT, Dealing
 from varbrul_tree.render.text import Window
+from varbrul_tree.trees import bags
 
 AB = vt.Variables("y", ["yes"], ["a", "b"])
 QUICK = {"shuffles": 0, "trees": 20}
@@ -193,3 +194,14 @@ def test_a_coefficient_without_a_test_is_no_difference_in_significance():
     found = vt.grammar_distances(data, variables, "town", **QUICK)
     assert list(found.to_frame()["significance"]) == [0]
     assert "In True, a coefficient has no test" in flat(found.summary())
+
+
+def test_the_methods_say_when_forests_sample_their_tokens(monkeypatch):
+    data = counts(A=A, B=B)
+    assert "own random sample" not in str(
+        vt.grammar_distances(data, AB, "group", **QUICK).methods()
+    )
+    monkeypatch.setattr(bags, "FEWEST_OFFERED", 300)
+    monkeypatch.setattr(bags, "MOST_TOKENS_TIMES_TREES", 6000)
+    said = " ".join(vt.grammar_distances(data, AB, "group", **QUICK).methods())
+    assert "own random sample of about 300" in said

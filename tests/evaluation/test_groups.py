@@ -135,8 +135,9 @@ def test_mean_positions_are_on_one_scale_though_a_group_lacks_a_rating():
     by_hand = pd.Series(rating).groupby([data["a"], data["town"]]).mean().unstack()
     assert found.table("Each group's")["mean"].to_numpy() == approx(by_hand.to_numpy())
     assert "1 for 1 to 5 for 5" in flat(found.models["B"])
-    overall = found.models["B"].layout().statistics.overall
-    assert overall == approx(rating[data["town"] == "B"].mean())
+    assert f"Overall {rating[data['town'] == 'B'].mean():.2f}" in flat(
+        vt.journal_table(found.models["B"])
+    )
 
 
 def test_a_group_that_never_varies_takes_no_part_in_the_test():

@@ -9,7 +9,7 @@ from varbrul_tree.data import Nominal, Sample
 from varbrul_tree.evaluation.grammar import Grammar
 from varbrul_tree.evaluation.shuffles import Shuffles
 from varbrul_tree.regression import FAMILIES
-from varbrul_tree.trees import Forest
+from varbrul_tree.trees import Forest, tokens_offered
 
 
 def distance_methods(
@@ -49,6 +49,16 @@ def distance_methods(
         f"importances (Strobl and others 2008), each group having {forest.describe()}.",
         "A group's similarity is 1 less its mean distance to the others, and the core grammar "
         "score is the mean of the similarities.",
+    ]
+
+
+def thinning_methods(forest: Forest, most_tokens: int) -> list[str]:
+    offered = tokens_offered(most_tokens, forest.trees)
+    if offered == most_tokens:
+        return []
+    return [
+        f"In a group of over {offered:,} tokens, each tree was grown and scored within its own "
+        f"random sample of about {offered:,}."
     ]
 
 

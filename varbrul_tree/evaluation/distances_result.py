@@ -25,7 +25,11 @@ from varbrul_tree.base import (
 )
 from varbrul_tree.data import Sample
 from varbrul_tree.evaluation.distances_figures import plot_dendrogram, plot_map
-from varbrul_tree.evaluation.distances_methods import distance_methods, shuffle_methods
+from varbrul_tree.evaluation.distances_methods import (
+    distance_methods,
+    shuffle_methods,
+    thinning_methods,
+)
 from varbrul_tree.evaluation.grammar import Grammar
 from varbrul_tree.evaluation.shuffles import Shuffles
 from varbrul_tree.evaluation.vadis import LINES, similarities
@@ -260,4 +264,5 @@ class GrammarDistances(Result):
 
     def methods(self, display: Display = STANDARD) -> list[str]:
         said = distance_methods(self.by, self.sample, self.grammars, self.forest, self.threshold)
+        said += thinning_methods(self.forest, max(self.tokens))
         return [*said, *(shuffle_methods(self.shuffles) if self.shuffles else ())]

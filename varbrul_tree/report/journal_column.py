@@ -172,7 +172,7 @@ class JournalColumn:
         mean = (
             sample.shares[sample.classes.index(self.variant)]
             if self.variant
-            else model.statistics.overall
+            else model.layout().statistics.overall
         )
         before = [None] * (4 if self.style == ESTIMATES else 1)
         return rows | {("Overall", ""): self.padded(*before, *self._counts(mean, model.tokens))}

@@ -1,4 +1,5 @@
 # What other packages may use. Each name loads on first use.
+from .bags import tokens_offered as tokens_offered
 from .batch import Batch as Batch
 from .controls import Controls as Controls
 from .ctree import Ctree as Ctree
