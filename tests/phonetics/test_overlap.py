@@ -11,7 +11,7 @@ from statsmodels.multivariate.manova import MANOVA
 import varbrul_tree as vt
 from tests.phonetics.answers import FORMANTS, PAIR, R
 from tests.results.summaries import meaning, warnings
-from tests.support import ROOT, SHARED, example, needs_shared, shared
+from tests.support import ROOT, SHARED, example, flat, needs_shared, shared
 from varbrul_tree.menus.glossary import look_up
 from varbrul_tree.session.script import python_script
 
@@ -188,3 +188,17 @@ def test_children_with_a_token_or_two_each(typing):
         "too few or too alike for a score in any one Nickname",
     ):
         assert words in shown
+
+
+def test_nested_speakers_who_share_a_label_are_never_pooled(typing):
+    data = example("vowels")
+    number = data["speaker"].cat.codes
+    data.assign(
+        town=np.where(number % 2, "north", "south"), speaker=(number // 2).map("S{}".format)
+    ).to_csv("towns.csv", index=False)
+    nest = ["3, F1, continuous, vowel, Enter, Enter, speaker, Enter", "5, 16, 4, speaker, town"]
+    trimmed = typing(*nest, "main, 16, 1, Enter, Enter, Enter", file="towns.csv")
+    assert "town, speaker and vowel" in flat(trimmed.text)
+    for keys in ("2, Enter, Enter, speaker", "4, Enter, Enter, LOT THOUGHT, speaker"):
+        run = typing(*nest, f"main, 16, {keys}", file="towns.csv")
+        assert "start afresh in each town" in flat(run.text)

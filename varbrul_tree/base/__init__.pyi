@@ -11,6 +11,7 @@ from .arrays import logit as logit
 from .arrays import looked_up as looked_up
 from .arrays import mean_by as mean_by
 from .arrays import ratio as ratio
+from .arrays import sidak as sidak
 from .arrays import sorted_rows as sorted_rows
 from .arrays import sum_by as sum_by
 from .arrays import sums_by as sums_by

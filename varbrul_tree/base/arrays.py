@@ -107,3 +107,8 @@ def looked_up(table: NDArray[Any], codes: NDArray[np.integer[Any]]) -> NDArray[A
         piece = slice(start, start + CACHE_ROWS)
         table.take(codes[piece], out=found[piece], mode="wrap")
     return found
+
+
+def sidak(p: Floats, m: Floats | int) -> Floats:
+    """The p-value adjusted for m tests, 1 - (1 - p)^m, without losing a small one to rounding."""
+    return np.asarray(-np.expm1(m * np.log1p(-np.minimum(p, 1 - 1e-16))))

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from varbrul_tree.base import listed
+from varbrul_tree.base import listed, require
+from varbrul_tree.data import columns, with_nesting
 from varbrul_tree.menus.console import screen
 from varbrul_tree.menus.desk import Desk
 from varbrul_tree.menus.form import Form, Question, asks, when
@@ -57,12 +58,23 @@ def _speaker(form: Form) -> None:
     desk = form.desk
     choices = desk.columns(form.answers["formants"])
     form.answers["speaker"] = desk.ask.one(*form.words("speaker"), choices, _likely_speaker(desk))
+    _require_own_labels(desk, form.answers["speaker"])
+
+
+def _require_own_labels(desk: Desk, speaker: str) -> None:
+    *outer, _ = with_nesting([speaker], desk.dataset.variables)
+    require(
+        not outer or columns.constant_within(desk.data[outer[0]], desk.data[speaker]),
+        f"The labels of {speaker} start afresh in each {listed(outer)}, so different people would "
+        "be pooled. Cross the two columns in the adjust menu, and name the new one.",
+    )
 
 
 def _speaker_or_none(form: Form) -> None:
     desk = form.desk
     choices = {0: POOLED} | desk.columns([*form.answers["formants"], form.answers["vowel"]])
     picked = desk.ask.one(*form.words("by"), choices, _likely_speaker(desk))
+    _require_own_labels(desk, picked)
     form.answers["by"] = None if picked == POOLED else picked
 
 
@@ -72,6 +84,7 @@ def _within(form: Form) -> None:
     # Either alone would be a poor choice to make by pressing Enter.
     likely = [*map(str, both)] if all(both) else []
     _ask_several(form, "within", desk.columns(form.answers["formants"]), likely)
+    form.answers["within"] = with_nesting(form.answers["within"], desk.dataset.variables)
 
 
 def _some_vowels(form: Form) -> None:

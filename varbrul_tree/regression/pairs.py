@@ -9,7 +9,7 @@ from string import ascii_letters
 import numpy as np
 import scipy
 
-from varbrul_tree.base import Bools, Floats, require
+from varbrul_tree.base import Bools, Floats, require, sidak
 from varbrul_tree.models import LEVEL
 from varbrul_tree.regression.effects import PER_UNIT
 from varbrul_tree.regression.fit import Estimates, Fit
@@ -44,9 +44,6 @@ class Compared:
     def pairs(self) -> list[tuple[int, int]]:
         return [*combinations(range(len(self.labels)), 2)]
 
-    def _shared(self, p: Floats) -> Floats:
-        return np.asarray(-np.expm1(self.families * np.log1p(-np.minimum(p, 1 - 1e-16))))
-
     def _tukey(self, wanted: Bools) -> Floats:
         """For the other pairs, Bonferroni's bound."""
         p = np.minimum(self.differences.p * len(self.pairs), 1)
@@ -54,7 +51,7 @@ class Compared:
             found = self.differences[wanted]
             gap = np.abs(found.statistic) * np.sqrt(2)
             p[wanted] = scipy.stats.studentized_range.sf(gap, len(self.labels), found.df)
-        return self._shared(p)
+        return sidak(p, self.families)
 
     @cached_property
     def p(self) -> Floats:
@@ -63,7 +60,7 @@ class Compared:
     @cached_property
     def apart(self) -> set[frozenset[int]]:
         """The pairs that differ. Few need Tukey's slow integral for that."""
-        alone = self._shared(self.differences.p)
+        alone = sidak(self.differences.p, self.families)
         in_doubt = (alone < LEVEL.default) & (alone * len(self.pairs) >= LEVEL.default)
         return {*map(frozenset, compress(self.pairs, self._tukey(in_doubt) < LEVEL.default))}
 

@@ -6,7 +6,7 @@ from itertools import compress
 import numpy as np
 import scipy
 
-from varbrul_tree.base import Bools, Floats, Ints, ratio, sum_by
+from varbrul_tree.base import Bools, Floats, Ints, ratio, sidak, sum_by
 from varbrul_tree.trees.encoding import Codes, Patterns, Predictor
 from varbrul_tree.trees.entries import sizes_of, sum_of_squares
 from varbrul_tree.trees.positions import position_totals
@@ -187,12 +187,6 @@ def criteria(tests: Tests, tested: Bools, alpha: float, adjusted: bool) -> tuple
 
 def sidak_p(statistic: Floats, df: Floats, m: Floats) -> Floats:
     return sidak(_tail(statistic, df), m)
-
-
-def sidak(p: Floats, m: Floats | int) -> Floats:
-    """The p-value adjusted for m tests by Šidák's formula, 1 - (1 - p)^m. That is 1 minus the
-    criterion, without losing a small p-value to rounding."""
-    return np.asarray(-np.expm1(m * np.log1p(-np.minimum(p, 1 - 1e-16))))
 
 
 def _tail(statistic: Floats, df: Floats) -> Floats:

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import scipy
 
-from varbrul_tree.base import Floats, Ints, Stored, p_phrase, ratio
+from varbrul_tree.base import Floats, Ints, Stored, p_phrase, ratio, sidak
 from varbrul_tree.data import Tokens, codes_of, design_effect_test
 from varbrul_tree.models import LEVEL
-from varbrul_tree.trees.association import sidak
 
 MOST_LEVELS = 12
 MOST_TOKENS = 30_000

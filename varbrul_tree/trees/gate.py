@@ -8,9 +8,9 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from varbrul_tree.base import Bools, Floats, Ints
+from varbrul_tree.base import Bools, Floats, Ints, sidak
 from varbrul_tree.data import Tokens, columns, design_effect_test
-from varbrul_tree.trees.association import Tests, best_candidate, sidak
+from varbrul_tree.trees.association import Tests, best_candidate
 from varbrul_tree.trees.batch import Batch
 from varbrul_tree.trees.encoding import Predictor
 from varbrul_tree.trees.reach import Reach, Sieve
