@@ -79,7 +79,7 @@ def main():
     print(f"varbrul_tree: {own:.3f} s per study", flush=True)
     peer = in_r(file, data)
     print(f"R: {peer:.1f} s per study")
-    print(f"ratio: {peer / own:.0f} (the target is 100)")
+    print(f"ratio: {peer / own:.0f}")
 
 
 if __name__ == "__main__":
