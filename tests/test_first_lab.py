@@ -58,9 +58,10 @@ def turns(page):
             asked, answers = (cell.strip() for cell in row.split("|")[1:3])
             is_menu = asked.startswith("`")
             found[-1].shown += [] if is_menu else [asked]
-            for answer in answers.split(", then "):
+            for number, answer in enumerate(answers.split(", then ")):
                 line = "" if answer == "Enter" else answer.strip("`")
-                enter(asked.strip("`") if is_menu else ">", line)
+                at_question = "more>" if number else ">"
+                enter(asked.strip("`") if is_menu else at_question, line)
     return found
 
 

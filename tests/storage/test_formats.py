@@ -43,7 +43,8 @@ def assert_shows_what_it_showed(session, only_models=False):
         for title, numbers, diagram in tables:
             then = approx([*map(float, numbers)], rel=1e-4, abs=1e-6, nan_ok=True)
             marked = [line.replace(" *(", " !(") for line in diagram]  # 0.1.1 used a star
-            assert (title, then, marked) in now, entry.step
+            named = re.sub("^(Br|Dbrt?):", lambda stage: stage[0].upper(), title)  # and lower case
+            assert (named, then, marked) in now, entry.step
 
 
 @needs_pinned_streams

@@ -82,6 +82,12 @@ def likely_speaker(data: pd.DataFrame, other_than: Collection[str] = ()) -> str 
     return max((name for name in fixed if fixed[name] > 1), key=fixed.__getitem__, default=None)
 
 
+def named_as_speaker(data: pd.DataFrame) -> str | None:
+    """By its name, however few they are. A person is then more likely a grammatical one."""
+    names = (str(name) for name in data.columns)
+    return next((n for n in names if _SPEAKER.fullmatch(n) and "person" not in n.lower()), None)
+
+
 def likely_word(data: pd.DataFrame, other_than: Collection[str] = ()) -> str | None:
     """By its name, if it has many levels that recur."""
     data, sizes = _sampled(data, other_than)

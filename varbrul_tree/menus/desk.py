@@ -101,7 +101,7 @@ class Desk:
         result = self.apply(action, inputs, **arguments)
         self.show(result, self.cautions())
         if action != "choose_variables":
-            self._tell_of_changed_variables(before)
+            self.tell_of_changed_variables(before)
         return result
 
     def apply(
@@ -168,7 +168,7 @@ class Desk:
             (s for s in steps if s.action == action and s.inputs.get("data") == table), None
         )
 
-    def _tell_of_changed_variables(self, before: State) -> None:
+    def tell_of_changed_variables(self, before: State) -> None:
         for name in before.tables.keys() & self.state.tables.keys():
             if (now := self.state.tables[name].variables) != before.tables[name].variables:
                 lost = "Choose the variables again."

@@ -23,9 +23,11 @@ class Place:
     entry: Entry
 
     def directions(self) -> str:
+        """A name with a comma is not taught, since a comma also stands for Enter."""
         entry = self.entry
-        keys = ", ".join(map(str, self.keys))
-        return f"{entry.label}: {entry.help} From the main menu: {keys}; or type {entry.names[0]}."
+        ways = [", ".join(map(str, self.keys))]
+        ways += [f"or type {name}" for name in entry.names if "," not in name][:1]
+        return f"{entry.label}: {entry.help} From the main menu: {'; '.join(ways)}."
 
 
 def folded(name: str) -> str:

@@ -56,8 +56,9 @@ def load_tokens(desk: Desk, action: str, path: str, options: dict[str, Any]) -> 
 
 def _loaded(desk: Desk, action: str, options: dict[str, Any]) -> Loaded:
     """Piped keys were written without these questions in mind, so a pipe gets the message."""
+    before = desk.state
     try:
-        loaded: Loaded = desk.run(action, **options)
+        loaded: Loaded = desk.apply(action, **options)
     except SeveralTables as several:
         sheet = desk.ask.one(*Form(desk, action).words("sheet"), numbered(several.names))
         return _loaded(desk, action, options | {"sheet": sheet})
@@ -71,10 +72,10 @@ def _loaded(desk: Desk, action: str, options: dict[str, Any]) -> Loaded:
             raise
         return _loaded(desk, action, options | {"encoding": _ask_reading(desk, unknown.readings)})
     if loaded.readings and not desk.piped:
-        encoding = _ask_reading(desk, loaded.readings)
-        if encoding != next(iter(loaded.readings)):
-            desk.session.undo()
-            return _loaded(desk, action, options | {"encoding": encoding})
+        desk.session.undo()  # the answer replaces the guess, also in the lab book
+        return _loaded(desk, action, options | {"encoding": _ask_reading(desk, loaded.readings)})
+    desk.show(loaded)
+    desk.tell_of_changed_variables(before)
     return loaded
 
 

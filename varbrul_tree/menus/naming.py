@@ -7,10 +7,15 @@ from varbrul_tree.menus.desk import Desk
 from varbrul_tree.menus.form import Form
 from varbrul_tree.menus.menu import Entry
 from varbrul_tree.menus.variables import speaker_column
+from varbrul_tree.naming import free_prefix
 
 
 def _pseudonyms(desk: Desk) -> None:
-    Form(desk, "pseudonymise").ask(speaker_column("column"), "prefix").run()
+    form = Form(desk, "pseudonymise").ask(speaker_column("column"))
+    tables = [each for held in desk.state.tables.values() for each in (held.loaded, held.data)]
+    free = free_prefix(desk.state.pseudonyms, tables, form.answers["column"])
+    form.answers["prefix"] = desk.ask.text(*form.words("prefix"), free)
+    form.run()
     screen.say(
         "All that you save from now on has the codes, also earlier results. To keep a list of who "
         "is who, choose 'save the key' under load/save data."
@@ -45,7 +50,11 @@ PSEUDONYMS = Entry(
     30, "pseudonyms", "Codes in place of speakers' names, in all that you save.", _pseudonyms
 )
 LABELS = Entry(
-    31, "display labels", "What tables and figures call a column and its levels.", _labels
+    31,
+    "display labels",
+    "What tables and figures call a column and its levels.",
+    _labels,
+    name="labels",
 )
 SAVE_KEY = Entry(
     10,

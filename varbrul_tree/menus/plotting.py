@@ -184,6 +184,7 @@ PLOTTING = Menu(
                 "weights, random effects or tree",
                 "The current model's own figures, scores and importances too.",
                 _of_model,
+                name="plot the model",
             ),
             Entry(
                 5,

@@ -1,10 +1,11 @@
 """The entries that make a report or a journal table."""
 
+from collections import Counter
 from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
-from varbrul_tree.base import counted, require, unique_names
+from varbrul_tree.base import counted, require
 from varbrul_tree.menus.console import screen
 from varbrul_tree.menus.console.choices import numbered
 from varbrul_tree.menus.desk import Desk
@@ -13,6 +14,7 @@ from varbrul_tree.menus.last_result import open_in_viewer
 from varbrul_tree.menus.menu import Entry
 from varbrul_tree.menus.settings import fixed_threshold
 from varbrul_tree.regression import RegressionModel
+from varbrul_tree.render import WARNING
 from varbrul_tree.report import ESTIMATES, WEIGHTS
 from varbrul_tree.session import (
     REPORT_FORMATS,
@@ -47,6 +49,13 @@ def write_the_report(desk: Desk) -> None:
     screen.say(f"Saved the report in {path}")
     kept = f"{len(chosen(desk.session))} of your {counted(len(candidates(desk.session)), 'result')}"
     screen.say(f"It has {kept}. Type 'contents' to choose others, or 'title' to name it.")
+    title = ReportPlan.of(desk.session).title
+    if (printed := without_names(title, desk.session)) != title:
+        screen.say(
+            f"Warning: A word of the title is also a speaker's name, so the title reads "
+            f"'{printed}'. If no speaker is meant, correct it in the draft.",
+            style=WARNING,
+        )
     open_in_viewer(desk, path)
 
 
@@ -113,7 +122,8 @@ def tick_contents(desk: Desk) -> None:
         n: f"[{'x' if n in ticked else ' '}] {without_names(in_brief(e), desk.session)}"[:room]
         for n, e in every.items()
     }
-    labels = dict(zip(labels, unique_names([*labels.values()]), strict=True))
+    times = Counter(labels.values())
+    labels = {n: f"{text} ({n})" if times[text] > 1 else text for n, text in labels.items()}
     help = "[x] goes into the report. At first that is the latest result of each kind."
     numbers = {label: number for number, label in labels.items()}
     ticked ^= {

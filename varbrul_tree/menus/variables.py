@@ -164,6 +164,8 @@ def choose_variables(desk: Desk) -> None:
         continuous = several("continuous", {0: "none", **desk.only(predictors)}, look_it)
     likely = likely_groups(desk, [response.response, *predictors])
     random = several("random", {0: "none", **others}, likely)
+    if moved := [name for name in random if name in predictors]:
+        screen.say("", f"Taken from the predictors, to be grouping factors: {listed(moved)}.")
     continuous = [*(response.continuous or ()), *continuous]
     chosen = replace(response, predictors=predictors, continuous=continuous, random=random)
     if now:

@@ -54,6 +54,10 @@ class Recipe(Stored, ABC):
     def describe(self) -> str:
         """The procedure and its parameters, as a phrase for a methods section."""
 
+    def describe_for(self, model: "Model") -> str:
+        """The same for one of its models, with whatever the tokens decided about the procedure."""
+        return self.describe()
+
     @abstractmethod
     def fit(self, tokens: Tokens, progress: Progress = silent) -> "Model": ...
 
@@ -150,7 +154,7 @@ class Model(Predicting):
         return f"{' + '.join(self.sample.variables.predictors)}; {self.size()}"
 
     def opening(self) -> Table:
-        return sentences(f"Method: {self.recipe.describe()}.", *self.sample.account())
+        return sentences(f"Method: {self.recipe.describe_for(self)}.", *self.sample.account())
 
     def tokens_in(self, data: pd.DataFrame) -> Tokens:
         """Its tokens again, from the table that it was fitted to."""
@@ -172,5 +176,5 @@ class Model(Predicting):
         variables = self.sample.variables
         return [
             f"In {self.sample.tally.in_passing()}, {variables.counting()} was modelled on "
-            f"{listed(variables.predictors, 50)} by {self.recipe.describe()}."
+            f"{listed(variables.predictors, 50)} by {self.recipe.describe_for(self)}."
         ]

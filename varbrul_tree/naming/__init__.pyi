@@ -1,5 +1,6 @@
 # What other packages may use. Each name loads on first use.
 from .coding import Pseudonymised as Pseudonymised
+from .coding import free_prefix as free_prefix
 from .coding import new_key as new_key
 from .labels import Labels as Labels
 from .labels import levels_by_column as levels_by_column

@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from string import ascii_uppercase
 from typing import Self
 
 import pandas as pd
@@ -65,6 +66,18 @@ class Pseudonymised(Adjusted):
         return [f"The levels of {column} were given pseudonyms, which are numbered at random."]
 
 
+def free_prefix(earlier: Pseudonyms, tables: Sequence[pd.DataFrame], column: str) -> str | None:
+    """A letter with which no new code could be taken for a name, or for an earlier code."""
+    letters = f"SP{ascii_uppercase}"
+    return next((each for each in letters if _is_free(each, earlier, tables, column)), None)
+
+
+def _is_free(prefix: str, earlier: Pseudonyms, tables: Sequence[pd.DataFrame], column: str) -> bool:
+    levels = {v for table in tables if column in table for v in columns.levels_of(table, column)}
+    taken = re.compile(rf"{prefix}\d+", re.IGNORECASE)
+    return not any(map(taken.fullmatch, levels)) and all(prefix != k.prefix for k in earlier.keys)
+
+
 def new_key(
     earlier: Pseudonyms,
     tables: Sequence[pd.DataFrame],
@@ -77,10 +90,8 @@ def new_key(
     """The earlier pseudonyms, with those of one more column, wherever these tables have it."""
     require(prefix.isalpha(), "Pseudonyms must start with one or more letters, such as S.")
     require(all(column != key.column for key in earlier.keys), f"{column} has pseudonyms already.")
-    levels = {v for table in tables if column in table for v in columns.levels_of(table, column)}
-    taken = re.compile(rf"{prefix}\d+", re.IGNORECASE)
     require(
-        not any(map(taken.fullmatch, levels)) and all(prefix != k.prefix for k in earlier.keys),
+        _is_free(prefix, earlier, tables, column),
         f"Some names or codes start with {prefix} and a number already; choose other letters.",
     )
     seed = secrets.randbits(64) if seed is None else seed

@@ -188,4 +188,4 @@ def plan_report(
     log: bool = False,
 ) -> Changed:
     """The report reads its plan from the lab book."""
-    return state, "The report will be so; write it with 1."
+    return state, "Noted for the report. Type 'report' to write it."

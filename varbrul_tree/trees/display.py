@@ -103,7 +103,7 @@ class ShownTree(Stored, tag="shown_tree"):
     @property
     def title(self) -> str:
         title = TITLES[self.role].format(*self.shares, of=self.sample.variables.counting())
-        return f"{self.stage.capitalize()}: {title}" if self.stage else title
+        return f"{self.stage[0].upper()}{self.stage[1:]}: {title}" if self.stage else title
 
     def marks(self) -> dict[int, str]:
         return {s.node: f"({s.group}: {s.left} against {s.right})" for s in self.overstated}

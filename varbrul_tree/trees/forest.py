@@ -26,7 +26,8 @@ from varbrul_tree.base import (
     shared,
     silent,
 )
-from varbrul_tree.data import INFERENCE, Sample, Tokens, Variables
+from varbrul_tree.data import GROUPED, INFERENCE, Sample, Tokens, Variables
+from varbrul_tree.models import Model
 from varbrul_tree.trees import importance
 from varbrul_tree.trees.bags import bags_of, most_trees, tokens_offered
 from varbrul_tree.trees.forest_model import ForestModel, from_pooled
@@ -81,10 +82,17 @@ class Forest(TreeRecipe, tag="forest"):
         return "forest"
 
     def describe(self) -> str:
+        return self._drawing("tokens" if self.inference != GROUPED else "speakers (or tokens)")
+
+    def describe_for(self, model: Model) -> str:
+        drawn = cast(ForestModel, model).drawn
+        return self._drawing(f"levels of {drawn[0]}" if drawn else "tokens")
+
+    def _drawing(self, units: str) -> str:
         tried = self.per_node or "the square root of the number of"
         return (
             f"a random forest of {self.trees:,} conditional inference trees, each on 63.2% of the "
-            f"data, trying {tried} predictors at each node ({self.controls.describe()}; seed "
+            f"{units}, trying {tried} predictors at each node ({self.controls.describe()}; seed "
             f"{self.seed})"
         )
 

@@ -14,6 +14,8 @@ Answer = TypeVar("Answer")
 
 MOST_SHOWN = 150
 SAME = "="
+MORE = "more"
+"""The prompt while a list is open."""
 NOTHING = ("none", "no more", "skip", "done")
 """The meanings of an empty line for which the word none may stand."""
 
@@ -67,13 +69,15 @@ class Asking:
         further answer to a question that is on the screen. `take` picks this question's share of
         what was typed ahead, if that is not one name. In a text, no word is special."""
         choices = choices or {}
+        slips = 0
         while True:
             if self.ahead:
                 line = take(self.ahead) if take else self.ahead.word(lambda w: can_pick(w, choices))
             else:
                 if not again:
                     self._put(question, choices, enter)
-                line = self.read(Prompt(names=list(choices.values()), paths=paths))
+                cue = MORE if again and not self.keyboard.piped else ""
+                line = self.read(Prompt(cue, names=list(choices.values()), paths=paths))
                 if not take and choices and ", " in line and not can_pick(line, choices):
                     self.ahead.fill(line)  # it answers the next questions too
                     continue
@@ -89,6 +93,9 @@ class Asking:
                     return parse(self._required(self._meant(line, choices, enter), enter))
             except UserError as error:
                 self.refuse(error)
+                slips += 1
+                if slips > 1:  # the user may think that this is a menu
+                    screen.say("This question is still open: ? explains it, and Ctrl-C leaves it.")
 
     def refuse(self, error: UserError) -> None:
         """Before a question is asked again. Piped keys cannot answer twice."""

@@ -14,7 +14,7 @@ from varbrul_tree.render import Line
 @dataclass(frozen=True)
 class Prompt:
     menu: str = ""
-    """Empty at a question."""
+    """Empty at a question, until it has had a first answer."""
     status: Sequence[str] = ()
     """The data, the variables and the model."""
     names: Sequence[str] = ()

@@ -12,6 +12,9 @@ from varbrul_tree.menus.console.choices import Choices, numbered, pick_one, pick
 from varbrul_tree.menus.console.paths import files_here, path_to_write, typed_path
 from varbrul_tree.menus.console.typed_ahead import TypedAhead
 
+_KEY_AND_NAMES = re.compile(r"[0-9]+ +[^\s0-9,]")
+"""As in 4 sex style, which is meant for a menu."""
+
 
 class Questions(Asking):
     """`enter` says what an empty line means. Without it, an answer is needed."""
@@ -71,6 +74,11 @@ class Questions(Asking):
         limit = len(choices.keys() - {0}) if most is None else most
 
         def parse(line: str) -> list[int]:
+            if chosen and _KEY_AND_NAMES.match(line) and line not in choices.values():
+                raise UserError(
+                    f"The list is still open, with {listed(choices[k] for k in chosen)}. An empty "
+                    "line closes it. To add to it, give numbers or names, but not both at once."
+                )
             picked = pick_several(line, choices)
             together = list(dict.fromkeys(chosen + picked))
             require(together == [0] or 0 not in together, "0 means none, so it must stand alone.")

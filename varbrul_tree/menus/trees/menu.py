@@ -74,9 +74,7 @@ DOMINANT_GROUP = under(
 
 OTHER_RESPONSES = under(
     "I have several variants, or a measurement",
-    method_entry(
-        3, "best tree for several variants", "PrInDTMulev", ["repetitions"], [q.validation]
-    ),
+    method_entry(3, "best tree for variants", "PrInDTMulev", ["repetitions"], [q.validation]),
     method_entry(
         4, "best regression tree", "PrInDTreg", ["repetitions", *q.NUMERIC_SHARES], [q.validation]
     ),

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from varbrul_tree.base import Floats, Ints, Table, sentences
+from varbrul_tree.base import Cell, Floats, Ints, Table, sentences
 from varbrul_tree.data import class_accuracies
 from varbrul_tree.tree_search.engine.best_tree import BestTree, baseline_notes
 from varbrul_tree.tree_search.engine.findings import (
@@ -117,9 +117,12 @@ class Ensembles(Finding, tag="ensembles"):
     def table(self, context: Context) -> Table:
         names = "all accepted", "best three", "upper half"
         each = zip(names, self.trees, self.accuracies, self.held_out_means, strict=True)
-        return Table(
-            "Ensembles, by majority vote",
-            ["ensemble", "trees", *context.accuracy_columns(), "held-out mean"],
-            [[name, n, *accuracy_cells(right), mean] for name, n, right, mean in each if n],
-            ["The held-out mean is of single trees, picked by the same rule from held-out scores."],
-        )
+        title = "Ensembles, by majority vote"
+        columns = ["ensemble", "trees", *context.accuracy_columns(), "held-out mean"]
+        rows: list[list[Cell]] = [
+            [name, n, *accuracy_cells(right), mean] for name, n, right, mean in each if n
+        ]
+        if all(mean is None for mean in self.held_out_means):
+            return Table(title, columns[:-1], [row[:-1] for row in rows])
+        note = "The held-out mean is of single trees, picked by the same rule from held-out scores."
+        return Table(title, columns, rows, [note])

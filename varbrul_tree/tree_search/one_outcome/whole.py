@@ -17,6 +17,7 @@ from varbrul_tree.base import (
     require,
 )
 from varbrul_tree.data import Sample, Tokens
+from varbrul_tree.models import Model
 from varbrul_tree.tree_search.engine import plans
 from varbrul_tree.tree_search.engine.best_tree import BestTree
 from varbrul_tree.tree_search.engine.findings import Context, Finding, Gist
@@ -38,10 +39,13 @@ class Whole(Search, tag="prindt_all"):
     element_threshold: float = parameter(0.5, ELEMENT_THRESHOLD)
 
     def name(self, sample: Sample) -> str:
-        return "PrInDTAll"
+        return {0: "PrInDTregAll", 2: "PrInDTAll"}.get(len(sample.classes), "PrInDTMulevAll")
 
     def describe(self) -> str:
-        return f"PrInDTAll, one tree on all tokens ({self.conditions()})"
+        return f"PrInDT's baseline, one tree on all tokens ({self.conditions()})"
+
+    def describe_for(self, model: Model) -> str:
+        return f"{self.name(model.sample)}, one tree on all tokens ({self.conditions()})"
 
     def columns(self) -> tuple[str, ...]:
         return (self.element,) if self.element else ()
