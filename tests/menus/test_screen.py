@@ -99,7 +99,7 @@ SEARCHES = [
 def analysed(terminal, keys):
     """Enter answers what is left to ask."""
     printed = terminal.keys(keys)
-    while terminal.lines[terminal.screen.cursor.y] == ">":
+    while terminal.lines[terminal.screen.cursor.y] in (">", "more>"):
         printed += terminal.keys("")
     assert "Error" not in printed, printed
 

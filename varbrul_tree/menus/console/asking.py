@@ -14,8 +14,6 @@ Answer = TypeVar("Answer")
 
 MOST_SHOWN = 150
 SAME = "="
-MORE = "more"
-"""The prompt while a list is open."""
 NOTHING = ("none", "no more", "skip", "done")
 """The meanings of an empty line for which the word none may stand."""
 
@@ -76,8 +74,8 @@ class Asking:
             else:
                 if not again:
                     self._put(question, choices, enter)
-                cue = MORE if again and not self.keyboard.piped else ""
-                line = self.read(Prompt(cue, names=list(choices.values()), paths=paths))
+                in_list = again and not self.keyboard.piped
+                line = self.read(Prompt(names=[*choices.values()], paths=paths, in_list=in_list))
                 if not take and choices and ", " in line and not can_pick(line, choices):
                     self.ahead.fill(line)  # it answers the next questions too
                     continue

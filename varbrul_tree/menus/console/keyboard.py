@@ -14,15 +14,17 @@ from varbrul_tree.render import Line
 @dataclass(frozen=True)
 class Prompt:
     menu: str = ""
-    """Empty at a question, until it has had a first answer."""
+    """Empty at a question."""
     status: Sequence[str] = ()
     """The data, the variables and the model."""
     names: Sequence[str] = ()
     """What Tab completes, unless it completes `paths`."""
     paths: bool = False
+    in_list: bool = False
+    """Whether a list of answers is still open."""
 
     def __str__(self) -> str:
-        return f"{self.menu}> "
+        return "more> " if self.in_list else f"{self.menu}> "
 
 
 class Keyboard(ABC):
