@@ -67,13 +67,15 @@ class Asking:
         further answer to a question that is on the screen. `take` picks this question's share of
         what was typed ahead, if that is not one name. In a text, no word is special."""
         choices = choices or {}
+        slips = 0
         while True:
             if self.ahead:
                 line = take(self.ahead) if take else self.ahead.word(lambda w: can_pick(w, choices))
             else:
                 if not again:
                     self._put(question, choices, enter)
-                line = self.read(Prompt(names=list(choices.values()), paths=paths))
+                in_list = again and not self.keyboard.piped
+                line = self.read(Prompt(names=[*choices.values()], paths=paths, in_list=in_list))
                 if not take and choices and ", " in line and not can_pick(line, choices):
                     self.ahead.fill(line)  # it answers the next questions too
                     continue
@@ -89,6 +91,9 @@ class Asking:
                     return parse(self._required(self._meant(line, choices, enter), enter))
             except UserError as error:
                 self.refuse(error)
+                slips += 1
+                if slips > 1:  # the user may think that this is a menu
+                    screen.say("This question is still open: ? explains it, and Ctrl-C leaves it.")
 
     def refuse(self, error: UserError) -> None:
         """Before a question is asked again. Piped keys cannot answer twice."""

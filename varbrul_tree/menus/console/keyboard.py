@@ -20,9 +20,11 @@ class Prompt:
     names: Sequence[str] = ()
     """What Tab completes, unless it completes `paths`."""
     paths: bool = False
+    in_list: bool = False
+    """Whether a list of answers is still open."""
 
     def __str__(self) -> str:
-        return f"{self.menu}> "
+        return "more> " if self.in_list else f"{self.menu}> "
 
 
 class Keyboard(ABC):
