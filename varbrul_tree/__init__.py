@@ -5,5 +5,5 @@ The public names are in __init__.pyi. They load on first use, so that the menus 
 
 import lazy_loader
 
-__version__ = "0.2.0.dev0"
+__version__ = "0.2.0"
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

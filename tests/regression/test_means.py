@@ -182,3 +182,8 @@ def test_means_say_that_they_leave_out_another_factors_knockout():
     data = example("department_store")
     data = data[(data["store"] != "Klein's") | (data["r"].astype(str) == "0")]
     assert "knockouts apart" in flat(vt.marginal_means(vt.regress(data, STORE), data, "word"))
+
+
+def test_a_summary_says_that_the_parts_of_an_interaction_have_no_test():
+    model = vt.one_level(interviews(), CASES["logistic"][0])
+    assert "No test of following or style is made apart from" in flat(model.summary())

@@ -91,7 +91,9 @@ def test_without_an_effect_there_is_not_enough_evidence():
 def test_a_winner_is_set_against_the_plain_tree():
     data = simulated(1.2)  # under half are yes even with P, so the plain tree never says so
     right = ((data["Cause"] == "P") == (data["y"] == "yes")).groupby(data["y"]).mean()
-    assert f"It scores {right.mean():.3f}, against 0.500" in meaning(vt.prindt(data, Y, **FEW))
+    assert f"Balanced accuracy is {right.mean():.3f}, against 0.500" in meaning(
+        vt.prindt(data, Y, **FEW)
+    )
 
 
 def test_the_searches_for_shares_lead_with_their_own_tables():

@@ -138,7 +138,7 @@ def test_a_search_counts_one_set_of_trees_and_leaves_an_empty_class_out_of_its_s
     data = rated([50, 0, 70, 90])
     assert vt.tree_count(data, RATING, "PrInDTMulev", repetitions=19) == 19
     said = flat(search(data, RATING).summary())
-    assert "It scores 1.000, against 1.000" in said
+    assert "Balanced accuracy is 1.000, against 1.000" in said
     assert "0.33 is guessing" in said
 
 

@@ -11,7 +11,7 @@ from varbrul_tree.data import FEW_TOKENS
 from varbrul_tree.regression.assumption import Assumption
 from varbrul_tree.regression.display import Layout
 from varbrul_tree.regression.effects import PER_UNIT, Effects, input_probability, is_curve
-from varbrul_tree.regression.significance import Significance, significance_notes
+from varbrul_tree.regression.significance import Significance, droppable, significance_notes
 from varbrul_tree.regression.terms import Term
 from varbrul_tree.results import NOT_ENOUGH, Summary
 
@@ -159,6 +159,9 @@ class Digest:
         said = verdicts(named, others)
         if significant and (direction := self.direction(significant[0])):
             said.insert(1, direction)
+        terms = self.layout.fit.terms
+        if self.tests and (inside := [t.name for t in terms if t not in droppable(terms)]):
+            said.append(f"No test of {listed(inside, 4, 'or')} is made apart from the interaction.")
         if revealed:
             said.append(f"This model's form hides an effect of {listed(dict.fromkeys(revealed))}.")
         said += [words for each in self.assumptions for words in each.meaning()]

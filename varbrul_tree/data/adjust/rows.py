@@ -37,7 +37,7 @@ def _matching(
 ) -> tuple[Bools, str]:
     require(bool(len(levels)) == (low is None and high is None), "Give either levels or a range.")
     if len(levels):
-        named = listed((level or "missing" for level in columns.as_levels(levels)), 20)
+        named = listed((level or "missing" for level in columns.as_levels(levels)), 20, "or")
         return columns.has_level(data, column, levels), f"{column} = {named}"
     numbers = columns.as_numbers(columns.column(data, column))
     inside = ~np.isnan(numbers)

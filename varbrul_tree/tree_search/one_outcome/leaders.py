@@ -54,7 +54,7 @@ class Leaders(Finding, tag="leaders"):
 
     def gist(self, context: Context) -> Gist:
         scores = [balanced(each) for each in self.accuracies]
-        return Gist(against_whole("It scores", scores[0], scores[-1], context))
+        return Gist(against_whole("Balanced accuracy is", scores[0], scores[-1], context))
 
 
 @dataclass(frozen=True, eq=False)

@@ -90,9 +90,7 @@ class NumericLeaders(Finding, tag="numeric_leaders"):
         )
 
     def gist(self, context: Context) -> Gist:
-        return Gist(
-            against_whole("It scores", self.fitted[0].score, self.fitted[-1].score, context)
-        )
+        return Gist(against_whole("R2 is", self.fitted[0].score, self.fitted[-1].score, context))
 
 
 @dataclass(frozen=True)
