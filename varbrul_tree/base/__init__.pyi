@@ -41,6 +41,7 @@ from .numbers import label as label
 from .numbers import loose_number as loose_number
 from .numbers import number_in as number_in
 from .numbers import number_with as number_with
+from .parallel import PULSES_PER_JOB as PULSES_PER_JOB
 from .parallel import on_one_thread as on_one_thread
 from .parallel import run_jobs as run_jobs
 from .parameters import MANY as MANY

@@ -11,6 +11,7 @@ import pandas as pd
 
 from varbrul_tree.base import (
     MANY,
+    PULSES_PER_JOB,
     SEED,
     Column,
     Count,
@@ -18,6 +19,8 @@ from varbrul_tree.base import (
     Number,
     Progress,
     Switch,
+    creeping,
+    part,
     public,
     require,
     run_jobs,
@@ -112,17 +115,18 @@ def change_over_time(
         np.isfinite(estimates(line.fit, study.trend).estimate).all(),
         f"The contexts fix {time}, so its effect cannot be told from theirs. Leave out a context.",
     )
-    mixed_sds = study.sd_by_unit(), study.sd_by_unit(study.square)
-    noise = mixed_sds[0] if sd is None else sd
     added = {"": study.square} | {name: study.cells.term(name, time) for name in study.contexts}
     rivals = {name: study.curve(term) if name else bent for name, term in added.items()}
     reported = line.fit, bent.fit
     tests = {}
-    if grouped:
-        tester = Tester(study.mixed, inference)
-        final = Regression().final
-        reported = final(tester, study.terms)[0], final(tester, [*study.terms, study.square])[0]
-        tests = {name: tester.adding(study.terms, term) for name, term in added.items()}
+    with creeping(part(progress, 0, 2), 10 * PULSES_PER_JOB):
+        mixed_sds = study.sd_by_unit(), study.sd_by_unit(study.square)
+        if grouped:
+            tester = Tester(study.mixed, inference)
+            final = Regression().final
+            reported = final(tester, study.terms)[0], final(tester, [*study.terms, study.square])[0]
+            tests = {name: tester.adding(study.terms, term) for name, term in added.items()}
+    noise = mixed_sds[0] if sd is None else sd
 
     both = [line, bent]
     jobs: list[Callable[..., Any]] = [
@@ -134,7 +138,7 @@ def change_over_time(
     per_sd = math.ceil(simulations / POOLING) if smooth else simulations
     times = [per_sd] * (2 * len(SDS)) + [simulations] * (len(jobs) - 2 * len(SDS))
     seeded = zip(jobs, times, np.random.SeedSequence(seed).spawn(len(jobs)), strict=True)
-    shares = np.cumsum([0, *times]) / sum(times)
+    shares = (1 + np.cumsum([0, *times]) / sum(times)) / 2
     marks = np.linspace(0, 1, len(shares))
     *trials, null, by_token, by_unit, tokens_out, units_out = run_jobs(
         _run, seeded, len(jobs), lambda done: progress(float(np.interp(done, marks, shares)))

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from varbrul_tree.base import Bools, Floats, pulse
+from varbrul_tree.base import Bools, Floats
 from varbrul_tree.regression import Binomial
 
 FAMILY = Binomial()
@@ -44,7 +44,6 @@ class Columns:
 def refit(columns: Columns, hits: Floats, count: Floats, start: Floats) -> Refits:
     """`hits` and `count` are samples by cells; `start` is log-odds."""
     x = columns.x
-    pulse()
     count = np.broadcast_to(count, hits.shape)
     found = np.empty(hits.shape)
     degenerate = np.zeros(len(hits), bool)

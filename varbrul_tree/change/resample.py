@@ -1,12 +1,13 @@
 """The curves refitted to held-out splits, to bootstrap samples, and to simulated responses."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.random import Generator
 
-from varbrul_tree.base import Floats, logistic
+from varbrul_tree.base import PULSES_PER_JOB, Floats, logistic, pulse
 from varbrul_tree.change.refit import FAMILY
 from varbrul_tree.change.study import Curve, Study
 from varbrul_tree.regression import RandomTerm, with_fresh_effects
@@ -27,7 +28,10 @@ class Deviances:
 
 def _batches(study: Study, times: int) -> Iterator[int]:
     size = max(1, CELLS_AT_ONCE // len(study.cells))
-    return (min(size, times - start) for start in range(0, times, size))
+    for number, start in enumerate(range(0, times, size)):
+        if number % math.ceil(times / size / PULSES_PER_JOB) == 0:
+            pulse()
+        yield min(size, times - start)
 
 
 def _deviances(
