@@ -148,7 +148,7 @@ METHODS = {
 
 def response_kind(data: pd.DataFrame, variables: Variables) -> str:
     """In the terms in which methods say what they need."""
-    variables = variables.without(variables.columns[1:]).resolved(data)
+    variables = variables.response_only().resolved(data)
     if variables.is_continuous(variables.response):
         return NUMERIC
     if variables.application:
