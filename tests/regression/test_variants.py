@@ -251,3 +251,11 @@ def test_an_ordered_knockout_names_its_variant():
     said = f"a = p (only A in {(data['a'] == 'p').sum()} tokens)"
     assert said in flat(vt.regress(data, variables))
     assert said in flat(vt.check_model(data, variables))
+
+
+def test_the_lack_of_a_rare_variant_is_not_the_main_finding():
+    counts = {("p", "A"): 800, ("p", "B"): 200, ("q", "A"): 200, ("q", "B"): 780, ("q", "C"): 20}
+    rows = [pair for pair, count in counts.items() for _ in range(count)]
+    model = vt.one_level(pd.DataFrame(rows, columns=["x", "y"]), vt.Variables("y", [], ["x"]))
+    said = " ".join(model.summary().meaning)
+    assert "favours" in said and "never has" not in said

@@ -18,6 +18,8 @@ from varbrul_tree.regression.summary import Digest
 from varbrul_tree.regression.terms import INTERCEPT, Term
 from varbrul_tree.regression.variant_effects import VariantEffects, variant_effects
 
+COMMON_VARIANT = 0.05
+"""The lack of a variant with a smaller share of the tokens is not a model's main finding."""
 TELLING_ABSENCE = 5
 """A level's lack of variants is its strongest effect if chance would give it so many tokens."""
 
@@ -162,7 +164,7 @@ class VariantDigest(Digest):
             if effects[:, i].max() > 0
         ]
 
-    def _absences(self, term: Term) -> list[str]:
+    def _absences(self, term: Term, least_share: float = 0) -> list[str]:
         """The variants that levels lack, where that is no accident; the most telling first. The
         finite effects say nothing of those."""
         if not term.is_categorical:
@@ -175,13 +177,13 @@ class VariantDigest(Digest):
         return [
             f"{first.labels[i]} never has {listed(compress(by_variant, lacks[:, i]), last='or')}"
             for i in np.argsort(-expected, kind="stable")
-            if expected[i] >= TELLING_ABSENCE
+            if expected[i] >= max(TELLING_ABSENCE, least_share * first.tokens[i])
         ]
 
     def direction(self, term: Term) -> str:
         if term.order > 1 or is_curve(term):
             return super().direction(term)
-        if absences := self._absences(term):
+        if absences := self._absences(term, COMMON_VARIANT):
             return f"In {term.name}, {absences[0]}."
         leanings = self._leanings(term)
         if term.has_slopes and leanings:
