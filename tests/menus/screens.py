@@ -3,6 +3,7 @@ stand-in."""
 
 import os
 import re
+import signal
 import sys
 import time
 
@@ -42,6 +43,8 @@ class Terminal:
             encoding="utf-8",
             timeout=120,
             dimensions=(lines, columns),
+            # A shell starts its background jobs deaf to Ctrl-C, and their children inherit that.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
         self.child.delaybeforesend = None
         self.screen = pyte.Screen(columns, lines)
