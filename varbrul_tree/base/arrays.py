@@ -24,6 +24,8 @@ def sums_by(groups: Ints, values: Floats, count: int) -> Floats:
     """The same along the last axis, if the values have two."""
     if values.ndim == 1:
         return sum_by(groups, values, count)
+    if len(values) == 1:
+        return sum_by(groups, values[0], count)[None]
     return np.array([sum_by(groups, row, count) for row in values])
 
 

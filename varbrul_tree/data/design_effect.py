@@ -19,7 +19,7 @@ from functools import cached_property
 import numpy as np
 import scipy
 
-from varbrul_tree.base import Floats, Ints, ratio, sum_by, sums_by
+from varbrul_tree.base import Floats, Ints, ratio, sum_by
 from varbrul_tree.data.parts import Parts, Spans
 
 FEWEST_DF = 0.5
@@ -57,8 +57,8 @@ class _Component:
 def _moments(
     totals: Floats,
     size: Floats,
-    among: Ints,
-    test: Ints,
+    among: Spans,
+    tests: Spans,
     noise: Floats,
     used: Floats,
     k: Floats,
@@ -66,23 +66,21 @@ def _moments(
 ) -> _Component:
     """The variance between units, from their total residuals and their sizes.
 
-    Units are compared with those that have the same `among`. `noise` is the variance of a token
-    within its unit, and `used` the df that the predictor has taken from the comparison.
+    Units are compared `among` those of one span. `noise` is the variance of a token within its
+    unit, and `used` the df that the predictor has taken from the comparison.
     """
-    tests = len(noise)
     means = totals / size
     weights = group_weights(size, typical)
-    together = sum_by(among, weights, 0)
-    share = weights / together.take(among)
-    centres = sums_by(among, means * share, len(together)).take(among, 1)
-    squares = sum_by(test, weights * ((means - centres) ** 2).sum(0), tests)
-    free = sum_by(test, 1 - share, tests)
-    left = ratio(free - used, free).clip(1e-6)
+    share = weights / among.spread(among.total(weights))
+    centres = among.spread(among.total(means * share))
+    squares = tests.total(weights * (means - centres) ** 2).sum(0)
     weighed = weights * (1 - share)
-    weight = sum_by(test, weighed, tests)
-    by_chance = noise * ratio(sum_by(test, weighed / size, tests), weight)
+    free = tests.total(1 - share)
+    left = np.maximum(ratio(free - used, free), 1e-6)
+    weight = tests.total(weighed)
+    by_chance = noise * ratio(tests.total(weighed / size), weight)
     spread = np.maximum(ratio(squares, weight * left), by_chance)
-    df = ratio(weight**2, sum_by(test, weighed * weights, tests)) * left
+    df = ratio(weight**2, tests.total(weighed * weights)) * left
     return _Component(spread - by_chance, noise, spread, df, np.where(k > 1e-6, k, 0))
 
 
@@ -95,10 +93,9 @@ class _Explained(ABC):
     """For the tokens' own variance."""
     residuals: Floats
 
-    def __init__(self, test: Ints, tests: int, y: Floats, weights: Floats) -> None:
-        self.tests = tests
+    def __init__(self, spans: Spans, y: Floats, weights: Floats) -> None:
+        self.spans = spans
         self.weights = weights
-        self.spans = spans = Spans(test, tests)
         self.size = spans.size * 1.0
         self.mass = spans.total(weights)
         means = ratio(spans.total(y * weights), self.mass)
@@ -112,104 +109,152 @@ class _Explained(ABC):
         self.variance = ratio((squares * varies).sum(0), self.size - 1)
 
     @abstractmethod
-    def components(self, groups: Parts, is_speaker: bool) -> Iterator[_Component]: ...
+    def of_speakers(self) -> Iterator[_Component]:
+        """Their intercepts, and speaker by predictor."""
+
+    @abstractmethod
+    def of_groups(self, groups: Parts) -> _Component:
+        """The intercepts of a further grouping factor."""
 
     @cached_property
     def unexplained(self) -> Floats:
         return np.asarray(self.spans.total(self.residuals**2).sum(0))
 
-    def noise(self, totals: Floats, size: Floats, test: Ints) -> Floats:
+    def noise(self, totals: Floats, size: Floats, tests: Spans) -> Floats:
         """The residual variance within some units."""
-        within = self.unexplained - sum_by(test, (totals**2).sum(0) / size, self.tests)
-        df = self.size - sum_by(test, None, self.tests)
-        return np.where(df > 0, ratio(within, df), ratio(self.unexplained, self.size - 1)).clip(0)
+        within = self.unexplained - tests.total(totals**2 / size).sum(0)
+        df = self.size - tests.size
+        noise = np.where(df > 0, ratio(within, df), ratio(self.unexplained, self.size - 1))
+        return np.maximum(noise, 0)
+
+    def intercepts(
+        self, totals: Floats, size: Floats, tests: Spans, used: Floats, k: Floats
+    ) -> _Component:
+        return _moments(totals, size, tests, tests, self.noise(totals, size, tests), used, k)
 
 
 class _ByLevels(_Explained):
-    def __init__(self, test: Ints, tests: int, x: Ints, y: Floats, weights: Floats) -> None:
-        super().__init__(test, tests, y, weights)
-        self.x = x
-        self.levels = levels = Parts(test, tests, x)
-        self.level_mass = levels.total(weights)
-        means = levels.total(self.y * weights) / self.level_mass
-        squared = levels.total(weights**2)
-        self.between = levels.by_owner((means**2).sum(0) * self.level_mass)
-        self.df = levels.by_owner(None) - 1
-        self.k = levels.by_owner(squared / self.level_mass) - ratio(
-            levels.by_owner(squared), self.mass
-        )
-        self.residuals = self.y - means.take(levels.of_token, 1)
+    """A *cell* is a speaker's tokens at one level. All but the words' part follows from cells."""
 
-    def components(self, groups: Parts, is_speaker: bool) -> Iterator[_Component]:
-        cells = Parts(groups.of_token, len(groups), self.x)
-        level = np.empty(len(cells), np.intp)
-        level[cells.of_token] = self.levels.of_token
-        cell_mass = cells.total(self.weights)
-        mass = cells.by_owner(cell_mass)
-        of_level = cell_mass**2 / self.level_mass.take(level)
-        of_group = cells.by_owner(of_level)
-        k = groups.by_owner(of_group) - ratio(groups.by_owner(mass**2), self.mass)
-        used = groups.by_owner(of_group / mass) - 1
-        by_cell = cells.total(self.residuals)
-        totals = sums_by(cells.owner, by_cell, len(groups))
-        noise = self.noise(totals, groups.size, groups.owner)
-        yield _moments(totals, groups.size, groups.owner, groups.owner, noise, used, k)
-        if is_speaker:
-            test = groups.owner.take(cells.owner)
-            share = cells.size / groups.size.take(cells.owner)
-            each = of_level * (1 - 2 * share) + share**2 * of_group.take(cells.owner)
-            noise = self.noise(by_cell, cells.size, test)
-            of_cells = sum_by(test, each, self.tests)
-            used = self.df - used
-            yield _moments(
-                by_cell, cells.size, cells.owner, test, noise, used, of_cells, BETWEEN_CELLS
-            )
+    def __init__(self, test: Ints, tests: int, x: Ints, y: Floats, speaker: Ints | None) -> None:
+        width = int(x.max(initial=0)) + 1
+        self.cells = cells = Parts(test, tests, x if speaker is None else speaker * width + x)
+        who, code = np.divmod(cells.code, width)
+        self.speakers = speakers = Parts(cells.owner, tests, who)
+        self.levels = levels = Parts(cells.owner, tests, code)
+        self.speaker_size = size = speakers.total(cells.size)
+        weights: Floats = np.ones(len(cells))
+        if speaker is not None:
+            mean = speakers.total(cells.size * code) / size
+            within = speakers.total(cells.size * (code - mean.take(speakers.of_member)) ** 2)
+            weights = _speaker_weights(speakers.spans, size, mean, within).take(speakers.of_member)
+        super().__init__(Spans(test, tests), y, weights.take(cells.of_member))
+
+        self.x = x
+        self.cell_mass = cells.size * weights
+        self.level_mass = levels.total(self.cell_mass)
+        totals = cells.total(self.y)
+        means = levels.total(totals * weights) / self.level_mass
+        squared = levels.total(self.cell_mass * weights)
+        self.between = levels.by_owner(means**2 * self.level_mass).sum(0)
+        self.df = levels.spans.size - 1.0
+        self.k = levels.by_owner(squared / self.level_mass)
+        self.k -= ratio(levels.by_owner(squared), self.mass)
+        fitted = means.take(levels.of_member, 1)
+        self.cell_residuals = totals - fitted * cells.size
+        self.residuals = self.y - fitted.take(cells.of_member, 1)
+
+    def _used_and_k(self, of_group: Floats, mass: Floats, tests: Spans) -> tuple[Floats, Floats]:
+        """`of_group` is the sum over levels of a group's mass there, squared, over the level's."""
+        k = tests.total(of_group) - ratio(tests.total(mass**2), self.mass)
+        return tests.total(of_group / mass) - 1, k
+
+    def of_speakers(self) -> Iterator[_Component]:
+        cells = self.cells
+        speakers = self.speakers
+        of_level = self.cell_mass**2 / self.level_mass.take(self.levels.of_member)
+        of_speaker = speakers.total(of_level)
+        used, k = self._used_and_k(of_speaker, speakers.total(self.cell_mass), speakers.spans)
+        totals = self.cell_residuals
+        yield self.intercepts(speakers.total(totals), self.speaker_size, speakers.spans, used, k)
+
+        among = Spans(speakers.of_member, len(speakers))
+        share = cells.size / among.spread(self.speaker_size)
+        k = cells.by_owner(of_level * (1 - 2 * share) + share**2 * among.spread(of_speaker))
+        noise = self.noise(totals, cells.size, cells.spans)
+        used = self.df - used
+        yield _moments(totals, cells.size, among, cells.spans, noise, used, k, BETWEEN_CELLS)
+
+    def of_groups(self, groups: Parts) -> _Component:
+        # A token's weight times its pair's mass, summed over the pair, is that mass squared.
+        pairs = Parts(groups.of_member, len(groups), self.x)
+        level_mass = self.level_mass.take(self.levels.of_member).take(self.cells.of_member)
+        of_token = pairs.total(self.weights).take(pairs.of_member) * self.weights / level_mass
+        mass = groups.total(self.weights)
+        used, k = self._used_and_k(groups.total(of_token), mass, groups.spans)
+        return self.intercepts(groups.total(self.residuals), groups.size, groups.spans, used, k)
 
 
 class _ByNumber(_Explained):
-    def __init__(self, test: Ints, tests: int, x: Floats, y: Floats, weights: Floats) -> None:
-        super().__init__(test, tests, y, weights)
-        spans = self.spans
-        mean = ratio(spans.total(weights * x), self.mass)
+    def __init__(self, test: Ints, tests: int, x: Floats, y: Floats, speaker: Ints | None) -> None:
+        spans = Spans(test, tests)
+        self.speakers = speakers = Parts(test, tests, 0 * test if speaker is None else speaker)
+        own_mean = speakers.total(x) / speakers.size
+        self.within = x - own_mean.take(speakers.of_member)
+        self.squares = speakers.total(self.within**2)
+        self.weight: Floats = np.ones(len(speakers))
+        if speaker is not None:
+            self.weight = _speaker_weights(speakers.spans, speakers.size, own_mean, self.squares)
+        super().__init__(spans, y, self.weight.take(speakers.of_member))
+
+        self.speaker_mass = self.weight * speakers.size
+        mean = ratio(speakers.by_owner(self.speaker_mass * own_mean), self.mass)
         x = x - spans.spread(mean)
-        variance = ratio(spans.total(weights * x**2), self.mass)
+        variance = ratio(spans.total(self.weights * x**2), self.mass)
         self.df = (variance > 1e-24 * mean**2) * 1.0
-        self.x = x * spans.spread(ratio(self.df, np.sqrt(variance)))
-        self.weighted = weights * self.x
+        self.unit = ratio(self.df, np.sqrt(variance))
+        self.own_mean = own_mean - speakers.spans.spread(mean)
+        x *= spans.spread(self.unit)
+        self.weighted = self.weights * x
         slopes = ratio(spans.total(self.weighted * self.y), self.mass)
         self.between = (slopes**2).sum(0) * self.mass
         self.k = ratio(spans.total(self.weighted**2), self.mass)
-        self.residuals = self.y - spans.spread(slopes) * self.x
+        self.residuals = self.y - spans.spread(slopes) * x
 
-    def components(self, groups: Parts, is_speaker: bool) -> Iterator[_Component]:
-        mass = groups.total(self.weights)
-        mean = groups.total(self.weighted) / mass
+    def _of(self, groups: Parts, mass: Floats, mean: Floats) -> _Component:
         k = ratio(groups.by_owner((mean * mass) ** 2), self.mass)
         used = ratio(groups.by_owner(mean**2 * mass), self.mass)
-        totals = groups.total(self.residuals)
-        noise = self.noise(totals, groups.size, groups.owner)
-        yield _moments(totals, groups.size, groups.owner, groups.owner, noise, used, k)
-        if is_speaker:
-            within = self.x - mean.take(groups.of_token)
-            size = groups.total(within**2)
-            varies = size > 1e-9
-            totals = groups.total(within * self.residuals)[:, varies]
-            test = groups.owner[varies]
-            k = ratio(groups.by_owner((size * mass / groups.size) ** 2), self.mass)
-            none = np.zeros(self.tests)
-            yield _moments(totals, size[varies], test, test, noise, none, k, BETWEEN_CELLS)
+        return self.intercepts(groups.total(self.residuals), groups.size, groups.spans, used, k)
+
+    def of_speakers(self) -> Iterator[_Component]:
+        speakers = self.speakers
+        unit = speakers.spans.spread(self.unit)
+        intercepts = self._of(speakers, self.speaker_mass, self.own_mean * unit)
+        yield intercepts
+
+        size = self.squares * unit**2
+        varies = size > 1e-9
+        totals = (speakers.total(self.within * self.residuals) * unit)[:, varies]
+        tests = Spans(speakers.owner[varies], speakers.owners)
+        k = ratio(speakers.by_owner((size * self.weight) ** 2), self.mass)
+        none = np.zeros(speakers.owners)
+        yield _moments(totals, size[varies], tests, tests, intercepts.noise, none, k, BETWEEN_CELLS)
+
+    def of_groups(self, groups: Parts) -> _Component:
+        mass = groups.total(self.weights)
+        return self._of(groups, mass, groups.total(self.weighted) / mass)
 
 
-def _token_weights(speakers: Parts, x: Floats) -> Floats:
-    """A talkative speaker's tokens each tell less, most of all about a property of speakers."""
+def _speaker_weights(tests: Spans, size: Floats, mean: Floats, within: Floats) -> Floats:
+    """A talkative speaker's tokens each tell less, most of all about a property of speakers.
 
-    squares = speakers.total(x**2)
-    totals = speakers.total(x)
-    within = speakers.by_owner(squares - totals**2 / speakers.size)
-    mean_part = ratio(speakers.by_owner(totals) ** 2, speakers.by_owner(speakers.size))
-    is_between = within < 0.1 * (speakers.by_owner(squares) - mean_part)
-    share = np.where(is_between, BETWEEN_GROUPS, BETWEEN_CELLS / 2).take(speakers.owner)
-    return np.asarray(group_weights(speakers.size, share) / speakers.size).take(speakers.of_token)
+    Each speaker has a `mean` of the predictor, and a sum of squares `within`.
+    """
+    centre = ratio(tests.total(size * mean), tests.total(size))
+    between = size * (mean - tests.spread(centre)) ** 2
+    is_between = tests.total(within) < 0.1 * tests.total(within + between)
+    share = tests.spread(np.where(is_between, BETWEEN_GROUPS, BETWEEN_CELLS / 2))
+    return group_weights(size, share) / size
 
 
 def design_effect_test(
@@ -220,13 +265,13 @@ def design_effect_test(
     `x` holds codes or numbers, and `y` is from `response_columns`. `groups` are the grouping
     factors' codes, with the speaker's first.
     """
-    parts = [Parts(test, tests, codes) for codes in groups]
-    weights = _token_weights(parts[0], x * 1.0) if parts else np.ones(len(x))
+    speaker = groups[0].astype(np.intp, copy=False) if groups else None
     if x.dtype.kind == "f":
-        found: _Explained = _ByNumber(test, tests, x.astype(float, copy=False), y, weights)
+        found: _Explained = _ByNumber(test, tests, x.astype(float, copy=False), y, speaker)
     else:
-        found = _ByLevels(test, tests, x.astype(np.intp, copy=False), y, weights)
-    components = [each for part in parts for each in found.components(part, part is parts[0])]
+        found = _ByLevels(test, tests, x.astype(np.intp, copy=False), y, speaker)
+    components = [*found.of_speakers()] if groups else []
+    components += [found.of_groups(Parts(test, tests, codes)) for codes in groups[1:]]
     own = found.variance
     if components:  # less the speakers' share, which is counted below
         own = own * ratio(components[0].noise * (found.size - 1), found.unexplained, 1.0).clip(0, 1)
@@ -258,15 +303,15 @@ def variance_of_means(
     for i, codes in enumerate(groups):
         parts = Parts(level, levels, codes)
         totals = parts.total(residuals[None])
-        count = parts.by_owner(None)
+        count = parts.spans.size
         within = squares - parts.by_owner(totals[0] ** 2 / parts.size)
         noise = np.where(size > count, ratio(within, size - count), ratio(squares, size - 1))
         typical = ratio(parts.by_owner(parts.size**2), size)
         part = _moments(
             totals,
             parts.size,
-            parts.owner,
-            parts.owner,
+            parts.spans,
+            parts.spans,
             noise.clip(0),
             np.zeros(levels),
             typical - 1,

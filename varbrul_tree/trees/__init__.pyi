@@ -14,6 +14,7 @@ from .forest import Forest as Forest
 from .forest_model import ForestModel as ForestModel
 from .gate import Gate as Gate
 from .grower import Grower as Grower
+from .grower import GrownApart as GrownApart
 from .outline import NO_SPLIT as NO_SPLIT
 from .outline import Outline as Outline
 from .positions import has_order as has_order

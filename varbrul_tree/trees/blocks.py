@@ -6,17 +6,21 @@ A matrix product adds those up many times more quickly than a list of entries ca
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 
 import numpy as np
 import scipy
 
-from varbrul_tree.base import Bools, Floats, Ints
-from varbrul_tree.trees.encoding import Patterns, Predictor
-from varbrul_tree.trees.entries import Entries, transposed
+from varbrul_tree.base import Bools, Floats, Ints, sorted_rows
+from varbrul_tree.trees.encoding import Codes, Patterns, Predictor
+from varbrul_tree.trees.entries import CodeTotals, Entries, transposed
 from varbrul_tree.trees.reach import Reach, Rule, Sieve
 
 NUMBERS_AT_ONCE = 100_000
 """Few enough to stay in the processor's cache."""
+FEWEST_AT_ONCE = 8
+FEWEST_IN_USE = 0.7
+"""Of a block's columns. Until then, picking them out costs more than adding up a few too many."""
 
 
 class TokenTable:
@@ -44,16 +48,16 @@ class TokenTable:
             self.features[:, start:end] *= amount[:, None]
         self.sieve = Sieve(predictors, patterns.codes.take(self.pattern, 1))
 
-    def roots(self, drawn: Bools) -> "Block":
-        """`drawn` is trees by tokens."""
+    def roots(self, drawn: Bools, line: Ints) -> "Block":
+        """`drawn` is draws by tokens, and each tree has a `line` of it."""
         by_token = transposed(drawn, self.order)
         root = self.sieve.root
         sums = self.sums(self.features, root.rows, by_token)
-        return Block(self, root, np.arange(len(drawn)), by_token, sums)
+        return Block(self, root, np.arange(len(line)), line, by_token, sums)
 
     def sums(self, features: Floats, rows: Ints, drawn: Bools) -> Floats:
-        """Classes by features by nodes."""
-        sums = np.zeros((self.classes, features.shape[1], drawn.shape[1]))
+        """Classes by features by draws."""
+        sums = np.zeros((self.classes, drawn.shape[1], features.shape[1]))
         bounds = self.class_of_row.take(rows).searchsorted(np.arange(self.classes + 1)).tolist()
         step = max(100, NUMBERS_AT_ONCE // (drawn.shape[1] + features.shape[1]))
         for c in range(self.classes):
@@ -62,8 +66,8 @@ class TokenTable:
                 own = drawn[piece]
                 if own.all():  # as is usual for the smaller class
                     own = own[:, :1]
-                sums[c] += features.take(rows[piece], 0).T @ own.view(np.uint8).astype(float)
-        return sums
+                sums[c] += own.view(np.uint8).astype(float).T @ features.take(rows[piece], 0)
+        return sums.transpose(0, 2, 1)
 
 
 @dataclass(frozen=True)
@@ -71,76 +75,95 @@ class Block:
     table: TokenTable
     reach: Reach
     nodes: Ints
+    column: Ints
+    """Per node, its tree's draw. Trees that differ only in their predictors share one."""
     drawn: Bools
-    """Tokens by nodes: whether the node's tree drew the token."""
+    """Tokens by draws."""
     sums: Floats
     """Of the table's features."""
+
+    @property
+    def size(self) -> int:
+        return len(self.drawn) * len(self.nodes)
 
     def totals(self) -> Floats:
         """Per node, as in `Entries`."""
         totals = self.table.sums(self.table.amounts, self.reach.rows, self.drawn)
-        return totals.reshape(-1, len(self.nodes))
+        return totals.reshape(-1, self.drawn.shape[1]).take(self.column, 1)
 
-    def only(self, columns: Ints) -> "Block":
-        if len(columns) == len(self.nodes):
-            return self
-        return Block(
-            self.table,
-            self.reach,
-            self.nodes[columns],
-            self.drawn.take(columns, 1),
-            self.sums.take(columns, 2),
-        )
+    def only(self, wanted: Ints | Bools, in_use: float = FEWEST_IN_USE) -> "Block":
+        """With some of its nodes. Idle columns go, if fewer than this share are `in_use`."""
+        nodes = self.nodes[wanted]
+        column = self.column[wanted]
+        is_used = np.zeros(self.drawn.shape[1], bool)
+        is_used[column] = True
+        used = np.flatnonzero(is_used)
+        if len(used) >= in_use * len(is_used):
+            return Block(self.table, self.reach, nodes, column, self.drawn, self.sums)
+        drawn = self.drawn.take(used, 1)
+        sums = self.sums.take(used, 2)
+        return Block(self.table, self.reach, nodes, used.searchsorted(column), drawn, sums)
 
-    def by_code(self, variable: Ints, classes: int) -> Iterator[tuple[Ints, Ints, Floats]]:
-        """The totals of each node by the codes of its predictor, as lists of keys (as in
-        `Entries`), codes and amounts."""
+    def by_code(self, variable: Ints) -> Iterator[CodeTotals]:
+        """The totals of its nodes by the codes of their predictors, a few nodes at a time."""
         table = self.table
-        rows = self.reach.rows
         chosen = variable.take(self.nodes)
         for each in set(chosen.tolist()) - {len(table.sieve.predictors)}:
-            wanted = chosen == each
-            # Picking columns out costs more than adding up a few too many.
-            block = self if 2 * wanted.sum() > len(wanted) else self.only(np.flatnonzero(wanted))
-            slot = table.sieve.codes[each].take(rows) * np.intp(classes)
-            slot += table.class_of_row.take(rows)
-            totals = block._by_slot(slot)
-            filled = np.flatnonzero((totals[0] > 0) & (variable[block.nodes] == each))
-            at, column = np.divmod(filled, len(block.nodes))
-            code, class_ = np.divmod(at, classes)
-            key = class_ * len(variable) + block.nodes.take(column)
-            yield key, code, totals.reshape(len(totals), -1).take(filled, 1)
+            codes = table.sieve.codes[each].take(self.reach.rows)
+            known = np.arange(table.sieve.predictors[each].size + 1)
+            if 4 * len(known) > len(codes):  # so that many may be absent
+                rank, example = sorted_rows([codes], len(codes))
+                known = codes.take(example).astype(np.intp)
+                codes = rank
+            wanted = np.flatnonzero(chosen == each)
+            step = max(FEWEST_AT_ONCE, NUMBERS_AT_ONCE // len(known))
+            for start in range(0, len(wanted), step):
+                block = self.only(wanted[start : start + step], in_use=0.5)
+                totals = block._by_code(codes, len(known)).transpose(0, 2, 1).take(block.column, 1)
+                filled = np.flatnonzero(totals[: table.classes].any(0))
+                place, code = np.divmod(filled, len(known))
+                totals = totals.reshape(len(totals), -1).take(filled, 1)
+                yield CodeTotals(block.nodes.take(place), known.take(code), totals)
 
-    def _by_slot(self, slot: Ints) -> Floats:
-        """Amounts by slots by nodes, given each token's slot."""
-        slots = int(slot.max()) + 1
-        amounts = self.table.amounts.take(self.reach.rows, 0)
-        kinds = amounts.shape[1]
+    def _by_code(self, codes: Codes, width: int) -> Floats:
+        """Totals (as in `Entries`) by codes by draws, given each token's code."""
+        table = self.table
+        rows = self.reach.rows
+        draws = self.drawn.shape[1]
+        kinds = table.amounts.shape[1]
         if kinds == 1:  # mere counts, which add up more quickly the narrower they are
-            amounts = amounts.astype(np.min_scalar_type(len(slot)))
-        place = np.column_stack([slot + kind * slots for kind in range(kinds)])
-        step = max(8 * slots, 32 * NUMBERS_AT_ONCE // (len(self.nodes) * amounts.itemsize))
-        totals = np.zeros((kinds * slots, len(self.nodes)))
-        for start in range(0, len(slot), step):
+            amounts = np.ones((len(rows), 1), np.min_scalar_type(len(rows)))
+            place = table.class_of_row.take(rows) * width + codes
+        else:
+            amounts = table.amounts.take(rows, 0)
+            place = np.column_stack([codes + np.intp(kind * width) for kind in range(kinds)])
+        step = max(4 * width, 8 * NUMBERS_AT_ONCE // (draws * amounts.itemsize))
+        totals = np.zeros((kinds * table.classes * width, draws))
+        for start in range(0, len(rows), step):
             piece = slice(start, start + step)
             drawn = self.drawn[piece].view(np.uint8).astype(amounts.dtype)
             bounds = np.arange(0, kinds * len(drawn) + 1, kinds)
             parts = amounts[piece].ravel(), place[piece].ravel(), bounds
             totals += scipy.sparse.csc_array(parts, (len(totals), len(drawn))) @ drawn
-        return totals.reshape(kinds, slots, -1)
+        return totals.reshape(-1, width, draws)
 
     def children(self, rules: Iterable[tuple[int, Rule, int]], number: Ints) -> Iterator["Block"]:
         """`rules` are from the sieve. A child's `number` is negative if it cannot split."""
-        alike: dict[Rule, dict[int, int]] = {}
-        for column, rule, left in rules:
-            if max(number[left], number[left + 1]) >= 0:
-                alike.setdefault(rule, {})[column] = left
-        for rule, left_of in alike.items():
-            right = self.table.sieve.goes_right(self.reach.rows, rule)
-            for side, child in enumerate(self.only(np.array(list(left_of)))._parted(right)):
-                nodes = number[np.array(list(left_of.values())) + side]
-                if len(live := np.flatnonzero(nodes >= 0)):
-                    yield replace(child, nodes=nodes).only(live)
+        alike: dict[Rule, list[tuple[int, int]]] = {}
+        for place, rule, left in rules:
+            alike.setdefault(rule, []).append((place, left))
+        for rule, pairs in alike.items():
+            places, left = np.array(pairs).T
+            numbers = number[[left, left + 1]]
+            is_live = numbers >= 0
+            if is_live.any():
+                right = self.table.sieve.goes_right(self.reach.rows, rule)
+                parts = self.only(places)._parted(right)
+                for part, nodes, live in zip(parts, numbers, is_live, strict=True):
+                    if live.all():
+                        yield replace(part, nodes=nodes)
+                    elif live.any():
+                        yield replace(part, nodes=nodes).only(live)
 
     def _parted(self, second: Bools) -> list["Block"]:
         """Only the smaller part is added up. The other has what that leaves over."""
@@ -154,8 +177,10 @@ class Block:
         sums = table.sums(table.features, reach.rows, drawn)
         other = self.reach.without(reach, self.reach.rows.take(rest))
         return [
-            Block(table, other, self.nodes, self.drawn.take(rest, 0), self.sums - sums),
-            Block(table, reach, self.nodes, drawn, sums),
+            Block(
+                table, other, self.nodes, self.column, self.drawn.take(rest, 0), self.sums - sums
+            ),
+            Block(table, reach, self.nodes, self.column, drawn, sums),
         ]
 
 
@@ -164,13 +189,19 @@ def merged(blocks: Iterable[Block]) -> Iterator[Block]:
     alike: dict[int, list[Block]] = {}
     for block in blocks:
         alike.setdefault(block.reach.key, []).append(block)
-    for first, *others in alike.values():
-        if others:
-            nodes = np.concatenate([block.nodes for block in (first, *others)])
-            drawn = np.hstack([block.drawn for block in (first, *others)])
-            sums = np.concatenate([block.sums for block in (first, *others)], 2)
-            first = replace(first, nodes=nodes, drawn=drawn, sums=sums)
-        yield first
+    for parts in alike.values():
+        yield _side_by_side(parts) if len(parts) > 1 else parts[0]
+
+
+def _side_by_side(blocks: list[Block]) -> Block:
+    starts = accumulate((block.drawn.shape[1] for block in blocks), initial=0)
+    return replace(
+        blocks[0],
+        nodes=np.concatenate([block.nodes for block in blocks]),
+        column=np.concatenate([block.column + next(starts) for block in blocks]),
+        drawn=np.hstack([block.drawn for block in blocks]),
+        sums=np.concatenate([block.sums for block in blocks], 2),
+    )
 
 
 def as_entries(blocks: Sequence[Block], nodes: int, classes: int) -> Entries:
@@ -178,10 +209,11 @@ def as_entries(blocks: Sequence[Block], nodes: int, classes: int) -> Entries:
     each_row = []
     each_node = []
     for block in blocks:
-        at, column = np.divmod(np.flatnonzero(block.drawn), len(block.nodes))
+        drawn = block.drawn.take(block.column, 1)
+        at, place = np.divmod(np.flatnonzero(drawn), len(block.nodes))
         each_row.append(block.reach.rows.take(at))
-        each_node.append(block.nodes.take(column))
+        each_node.append(block.nodes.take(place))
     row = np.concatenate(each_row)
     key = table.class_of_row.take(row) * nodes + np.concatenate(each_node)
-    amounts = list(table.amounts.take(row, 0).T.copy())
+    amounts = [amount.take(row) for amount in table.amounts.T.copy()]
     return Entries(key, table.pattern.take(row), amounts, nodes, classes)

@@ -65,6 +65,12 @@ def _predictor(tokens: Tokens, name: str) -> Predictor:
     return Predictor(name, not factor.ordered, levels, np.arange(float(len(levels))))
 
 
+def encode_all(predictors: tuple[Predictor, ...], data: pd.DataFrame) -> Codes:
+    """Predictors by tokens, in the narrowest type that will do."""
+    narrow = np.min_scalar_type(-3 - max(predictor.size for predictor in predictors))
+    return np.array([predictor.encode(data) for predictor in predictors], narrow)
+
+
 @dataclass(frozen=True, eq=False)
 class Patterns:
     """The distinct combinations of predictor values in a table.
@@ -88,10 +94,7 @@ class Patterns:
     def of(cls, predictors: tuple[Predictor, ...], data: pd.DataFrame) -> "Patterns":
         sizes = [0 if p.nominal else p.size for p in predictors]
         fastest = int(np.argmax(sizes)) if any(sizes) else len(predictors)
-        narrow = np.min_scalar_type(-3 - max(predictor.size for predictor in predictors))
-        by_row = np.zeros((len(predictors) + 1, len(data)), narrow)
-        for row, predictor in zip(by_row, predictors, strict=False):
-            row[:] = predictor.encode(data)
+        by_row = np.pad(encode_all(predictors, data), ((0, 1), (0, 0)))
         of_row, example = sorted_rows([*np.delete(by_row, fastest, 0), by_row[fastest]], len(data))
         codes = by_row.take(example, 1)
         missing = [*sizes, 1][fastest]

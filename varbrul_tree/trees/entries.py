@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 import scipy
 
-from varbrul_tree.base import Bools, Floats, Ints, sum_by
+from varbrul_tree.base import Bools, Floats, Ints, sorted_rows, sum_by
 from varbrul_tree.trees.encoding import Codes
 
 Array = TypeVar("Array", Ints, Bools)
@@ -59,23 +59,33 @@ class Entries:
     def totals(self, slot: Ints, slots: int) -> Floats:
         """Per slot: the class counts, or the count, sum and sum of squares."""
         sums = [sum_by(slot, amount, self.classes * slots) for amount in self.amounts]
-        return np.concatenate(sums).reshape(-1, slots) if slots else np.zeros((len(sums), 0))
+        return np.reshape(sums, (len(sums) * self.classes, slots))
 
 
 @dataclass(frozen=True)
 class CodeTotals:
-    """The totals of every code that occurs in every node, sorted by node and code."""
+    """The totals of every code that occurs in every node. A node's lie together, in order."""
 
     node: Ints
     code: Ints
     totals: Floats
+
+    def only(self, wanted: Bools) -> "CodeTotals":
+        at = np.flatnonzero(wanted)
+        return CodeTotals(self.node.take(at), self.code.take(at), self.totals.take(at, 1))
+
+
+@dataclass(frozen=True)
+class Tally(CodeTotals):
+    """With the way back to the entries, whose nodes come first."""
+
     slot_of_entry: Ints
     """class x slots + slot."""
     slot: Ints
     slots: int
 
 
-def tally(entries: Entries, codes: Codes, widths: Ints) -> CodeTotals:
+def tally(entries: Entries, codes: Codes, widths: Ints) -> Tally:
     """Total the entries by node and code. A node's codes are below its width."""
     starts = np.cumsum(widths) - widths
     slots = int(widths.sum())
@@ -84,12 +94,12 @@ def tally(entries: Entries, codes: Codes, widths: Ints) -> CodeTotals:
         slot_of_entry = by_class.take(entries.key)
         slot_of_entry += codes
         totals = entries.totals(slot_of_entry, slots)
-        place = slot = np.flatnonzero(totals.any(0))
+        place = slot = np.flatnonzero(totals[: entries.classes].any(0))
         totals = totals.take(slot, 1)
     else:  # most codes are absent from most nodes, so sorting beats counting
-        place, rank = np.unique(
-            entries.per_key(starts).take(entries.key) + codes, return_inverse=True
-        )
+        every = entries.per_key(starts).take(entries.key) + codes
+        rank, example = sorted_rows([every], len(every))
+        place = every.take(example)
         slots = len(place)
         slot = np.arange(len(place))
         slot_of_entry = entries.key // entries.nodes * slots + rank
@@ -97,7 +107,7 @@ def tally(entries: Entries, codes: Codes, widths: Ints) -> CodeTotals:
     node = np.repeat(
         np.arange(entries.nodes), np.diff(np.searchsorted(place, starts), append=len(place))
     )
-    return CodeTotals(node, place - starts[node], totals, slot_of_entry, slot, slots)
+    return Tally(node, place - starts[node], totals, slot_of_entry, slot, slots)
 
 
 def transposed(drawn: Bools, order: Ints) -> Bools:

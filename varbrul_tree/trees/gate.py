@@ -12,7 +12,7 @@ from varbrul_tree.base import Bools, Floats, Ints, sidak
 from varbrul_tree.data import Tokens, columns, design_effect_test
 from varbrul_tree.trees.association import Tests, best_candidate
 from varbrul_tree.trees.batch import Batch
-from varbrul_tree.trees.encoding import Predictor
+from varbrul_tree.trees.encoding import Predictor, encode_all
 from varbrul_tree.trees.reach import Reach, Sieve
 
 TOKENS_AT_ONCE = 40_000
@@ -30,19 +30,25 @@ class Gate:
         self.predictors = predictors
         self.alpha = alpha
         self.tried = len(tokens.variables.predictors)
-        self.y = tokens.response_columns(by_position)
-        self.groups = tokens.groups
-        self.codes = [predictor.encode(tokens.frame) for predictor in predictors]
+        encoded = encode_all(predictors, tokens.frame)
+        # In this order and in narrow types, the tokens of a node are quick to fetch.
+        self.order = np.lexsort(encoded[::-1])
+        self.codes = encoded.take(self.order, 1)
+        self.y = tokens.response_columns(by_position).take(self.order, 1)
+        self.groups = {
+            name: codes.astype(np.min_scalar_type(-codes.max() - 1)).take(self.order)
+            for name, codes in tokens.groups.items()
+        }
         self.x: list[NDArray[Any]] = [
             codes
             if p.nominal
             else codes * 1.0
             if p.levels
-            else columns.as_numbers(tokens.frame[p.name])
+            else columns.as_numbers(tokens.frame[p.name]).take(self.order)
             for p, codes in zip(predictors, self.codes, strict=True)
         ]
         self.has_gaps = [(c == p.size).any() for p, c in zip(predictors, self.codes, strict=True)]
-        self.sieve = Sieve(predictors, self.codes)
+        self.sieve = Sieve(predictors, self.codes, self.order)
         known = _KNOWN.setdefault(tokens, {})
         self._known = [known.setdefault((p.name, p.levels, by_position), {}) for p in predictors]
 

@@ -13,16 +13,16 @@ import scipy
 from varbrul_tree.base import Bools, Floats, Ints, pulse
 from varbrul_tree.data import Tokens
 from varbrul_tree.trees.association import Association, best_candidate, criteria, sidak_p
-from varbrul_tree.trees.batch import Batch
+from varbrul_tree.trees.batch import Batch, is_wide
 from varbrul_tree.trees.blocks import TokenTable
 from varbrul_tree.trees.controls import Controls
 from varbrul_tree.trees.encoding import Patterns, predictors_of
-from varbrul_tree.trees.entries import Entries, sizes_of, sum_of_squares, transposed
+from varbrul_tree.trees.entries import CodeTotals, Entries, sizes_of, sum_of_squares, transposed
 from varbrul_tree.trees.gate import Gate
 from varbrul_tree.trees.layers import Attempt, Layer, children_of, list_sides, moved
 from varbrul_tree.trees.positions import position_totals
-from varbrul_tree.trees.reach import Reach
-from varbrul_tree.trees.splits import best_splits
+from varbrul_tree.trees.reach import Parting, Reach
+from varbrul_tree.trees.splits import Splits, best_splits, by_side
 from varbrul_tree.trees.training import Training
 
 ENTRIES_PER_BATCH = 500_000
@@ -31,9 +31,21 @@ FEWEST_PER_BATCH = 4
 FEWEST_FOR_BLOCKS = 5_000
 TOKENS_PER_CELL = 3
 """With fewer tokens, or more than this to a cell on average, entries are quicker than blocks."""
-MOST_TOGETHER = 500
-MOST_DRAWN_TOGETHER = 64_000_000
-"""Trees, and trees x tokens. The more trees grow together, the more nodes they have in common."""
+LONG_TALLY = 2_000
+MOST_TOGETHER = 4_000
+MOST_DRAWS_TOGETHER = 1_100
+MOST_DRAWN_TOGETHER = 128_000_000
+"""Trees, draws, and draws x tokens. The more trees grow together, the more nodes they have in
+common."""
+
+
+MOST_HELD = 16_000_000
+"""Numbers that one depth holds for its nodes' tokens, if they could be held for fewer trees."""
+NUMBERS_PER_ENTRY = 8
+
+
+class GrownApart(Exception):
+    """The trees have too few nodes in common for so many to grow together."""
 
 
 class Grower:
@@ -71,6 +83,8 @@ class Grower:
         self.count_type = np.min_scalar_type(counts.max(initial=0))
         self.cell_of_row = (np.cumsum(occurs) - 1).take(place)
         self.cell_pattern, self.cell_class = np.divmod(np.flatnonzero(occurs), self.classes)
+        self.room = MOST_TOGETHER
+        """For how many trees at once, as far as is known."""
         # Without a gate, or with random predictors, trees soon grow apart.
         self.shares_nodes = (
             self.gate is not None
@@ -95,23 +109,35 @@ class Grower:
         per_tree = max(len(self.cell_class), len(self.cell_of_row) // 8, 10 * widest, 250)
         return max(FEWEST_PER_BATCH, ENTRIES_PER_BATCH // per_tree)
 
-    def batches_together(self) -> int:
-        """How many batches of a search's draws had best grow as one."""
-        most = min(MOST_TOGETHER, MOST_DRAWN_TOGETHER // len(self.cell_of_row))
-        return max(1, most // self.batch_size()) if self.shares_nodes else 1
+    def trees_together(self, repeats: int = 1) -> int:
+        """How many trees of a search had best grow as one, if so many in a row share a draw."""
+        if not self.shares_nodes:
+            return 1
+        draws = min(MOST_DRAWS_TOGETHER, MOST_DRAWN_TOGETHER // len(self.cell_of_row))
+        return min(MOST_TOGETHER, draws * repeats)
 
     def grow(
-        self, rows: Bools, offered: Bools | None = None, rng: np.random.Generator | None = None
+        self,
+        rows: Bools,
+        offered: Bools | None = None,
+        rng: np.random.Generator | None = None,
+        line: Ints | None = None,
     ) -> Batch:
-        """A tree for each line of `rows` (trees by tokens), on the predictors `offered` to it."""
-        trees = len(rows)
+        """A tree for each line of `rows` (draws by tokens), on the predictors `offered` to it.
+
+        If several trees share a draw, `line` says which each has. More trees than `batch_size`
+        may raise `GrownApart`.
+        """
+        if line is None:
+            line = np.arange(len(rows))
+        trees = len(line)
         if offered is None:
             offered = np.ones((trees, len(self.predictors)), bool)
-        training = self._training(rows)
+        training = self._training(rows, line)
         layer = Layer(0, np.arange(trees), training.totals(), len(self.predictors))
         layers = [layer]
         live = np.arange(trees)
-        reach = self._roots(rows)
+        reach = self._roots(rows, line)
         for depth in count(1):
             tested = offered[layer.owner[live]].T
             if self.controls.per_node and rng:
@@ -128,9 +154,13 @@ class Grower:
                 break
             number = np.append(np.where(goes_on, np.cumsum(goes_on) - 1, -1), -1)
             splits = layer.variable, layer.cut, layer.goes_right
-            training = training.below(moved(tried, child_of_code, number), splits, live, number)
             if self.gate:
-                reach = self.gate.sieve.below(reach, splits)
+                parting = Parting(self.gate.sieve, reach, splits)
+                self._require_room(trees, parting.rows)
+                reach = parting.children()
+            training = training.below(moved(tried, child_of_code, number), splits, live, number)
+            self._require_room(trees, NUMBERS_PER_ENTRY * training.coming_entries)
+            training = training.settled()
             layer = children
             live = np.flatnonzero(goes_on)
         return Batch(
@@ -148,22 +178,28 @@ class Grower:
         """The one tree on all tokens."""
         return self.grow(np.ones((1, len(self.cell_of_row)), bool))
 
-    def _roots(self, rows: Bools) -> dict[int, Reach]:
+    def _require_room(self, trees: int, held: int) -> None:
+        if self.shares_nodes and held > MOST_HELD and trees > self.batch_size():
+            self.room = max(self.batch_size(), trees // 4)
+            raise GrownApart
+
+    def _roots(self, rows: Bools, line: Ints) -> dict[int, Reach]:
         """The tokens that the gate sees of each tree."""
         if not self.gate:
             return {}
         sieve = self.gate.sieve
-        if self.controls.holds_out:
-            return dict(enumerate(sieve.reach(np.flatnonzero(drawn)) for drawn in rows))
-        return dict.fromkeys(range(len(rows)), sieve.root)
+        if not self.controls.holds_out:
+            return dict.fromkeys(range(len(line)), sieve.root)
+        of_line = [sieve.reach(np.flatnonzero(drawn[self.gate.order])) for drawn in rows]
+        return dict(enumerate(of_line[each] for each in line.tolist()))
 
-    def _training(self, rows: Bools) -> Training:
-        trees = len(rows)
+    def _training(self, rows: Bools, line: Ints) -> Training:
+        trees = len(line)
         if trees == 1 or not self.shares_nodes:
-            return Training(self._entries(rows))
+            return Training(self._entries(rows if trees == len(rows) else rows[line]))
         none = np.zeros(0, np.intp)
         entries = Entries(none, none, list(self._table.amounts[:0].T), trees, self.classes)
-        return Training.of(entries, [self._table.roots(rows)])
+        return Training(entries, [self._table.roots(rows, line)]).settled()
 
     def _entries(self, rows: Bools) -> Entries:
         trees, tokens = rows.shape
@@ -223,13 +259,24 @@ class Grower:
         return attempts
 
     def _attempt(self, training: Training, variable: Ints) -> Attempt:
-        entries = training.entries
         sizes = self.sizes[variable]
-        found = training.tally(self.patterns.codes, variable, sizes + 1)
-        scored = replace(found, totals=position_totals(found.totals)) if self.by_position else found
-        numeric = entries.numeric or self.by_position
-        splits = best_splits(scored, sizes, self.nominal[variable], numeric, self.controls.min_leaf)
-        return Attempt(entries, variable, found, splits)
+        nominal = self.nominal[variable]
+        numeric = training.entries.numeric or self.by_position
+
+        def best(found: CodeTotals) -> Splits:
+            if self.by_position:
+                found = replace(found, totals=position_totals(found.totals))
+            return best_splits(found, sizes, nominal, numeric, self.controls.min_leaf)
+
+        def shortened(found: CodeTotals) -> CodeTotals:
+            if len(found.node) < LONG_TALLY or not is_wide(
+                self.predictors[variable[found.node[0]]]
+            ):
+                return found
+            return by_side(found, best(found), sizes)
+
+        found = training.tally(self.patterns.codes, variable, sizes + 1, shortened)
+        return Attempt(training.entries, variable, found, best(found))
 
 
 def _drawn(rng: np.random.Generator, shape: tuple[int, ...], per_node: int) -> Bools:

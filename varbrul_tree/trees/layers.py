@@ -8,7 +8,7 @@ import numpy as np
 from varbrul_tree.base import Bools, Floats, Ints, sum_by
 from varbrul_tree.trees.batch import is_wide, list_lengths
 from varbrul_tree.trees.encoding import Predictor
-from varbrul_tree.trees.entries import CodeTotals, Entries
+from varbrul_tree.trees.entries import Entries, Tally
 from varbrul_tree.trees.splits import Splits
 
 
@@ -16,7 +16,7 @@ from varbrul_tree.trees.splits import Splits
 class Attempt:
     entries: Entries
     variable: Ints
-    tally: CodeTotals
+    tally: Tally
     splits: Splits
 
 
@@ -104,7 +104,7 @@ def moved(attempts: list[Attempt], child_of_code: list[Ints], number: Ints) -> E
     for attempt, child in zip(attempts, child_of_code, strict=True):
         found = attempt.tally
         entries = attempt.entries
-        node = number[child]
+        node = number[child[: len(found.slot)]]
         new_key = np.empty((classes, found.slots), np.intp)
         new_key[:, found.slot] = np.where(node < 0, -1, np.arange(classes)[:, None] * nodes + node)
         key = new_key.ravel().take(found.slot_of_entry)

@@ -1,7 +1,7 @@
 """Which rows of a table reach each node. The trees of a search have many nodes in common, and
 whatever depends only on those rows is worked out once for all of them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -31,12 +31,17 @@ Depth = tuple[Ints, Ints, Bools]
 class Sieve:
     """Parts the rows of a table as the nodes of a batch do."""
 
-    def __init__(self, predictors: tuple[Predictor, ...], codes: Sequence[Codes] | Codes) -> None:
+    def __init__(
+        self, predictors: tuple[Predictor, ...], codes: Codes, order: Ints | None = None
+    ) -> None:
+        """If the table was put in some `order`, keys are still those of the table as it was."""
         self.predictors = predictors
         self.codes = codes
         self.lengths = list_lengths(predictors)
         # A sum of random labels is a key that is quicker than a hash, and as sure.
         self.labels = np.random.default_rng(0).integers(2**64, size=len(codes[0]), dtype=np.uint64)
+        if order is not None:
+            self.labels = self.labels.take(order)
         self.root = self.reach(np.arange(len(self.labels)))
 
     def reach(self, rows: Ints) -> Reach:
@@ -46,24 +51,12 @@ class Sieve:
         variable, cut, listed = rule
         sides = np.frombuffer(listed, bool)
         predictor = self.predictors[variable]
-        codes = self.codes[variable].take(rows)
+        codes: Codes = self.codes[variable].take(rows)
         if is_wide(predictor):
             return np.where(codes == predictor.size, sides[2], codes > cut)
         return sides.take(codes)
 
-    def below(self, reach: Mapping[int, Reach], splits: Depth) -> dict[int, Reach]:
-        """For the children of some nodes of one depth."""
-        parents = list(reach.values())
-        parted: dict[tuple[int, Rule], tuple[Reach, Reach]] = {}
-        children = {}
-        for place, rule, left in Rules(self, splits).of(np.array(list(reach))):
-            key = parents[place].key, rule
-            if key not in parted:
-                parted[key] = self._parted(parents[place], rule)
-            children[left], children[left + 1] = parted[key]
-        return children
-
-    def _parted(self, reach: Reach, rule: Rule) -> tuple[Reach, Reach]:
+    def parted(self, reach: Reach, rule: Rule) -> tuple[Reach, Reach]:
         right = self.goes_right(reach.rows, rule)
         left = self.reach(reach.rows.compress(~right))
         return left, reach.without(left, reach.rows.compress(right))
@@ -76,7 +69,8 @@ class Sieve:
             layer = slice(first, first + len(reach))
             yield layer, reach
             sides = batch.goes_right[batch.list_starts[first] :]
-            reach = self.below(reach, (batch.variable[layer], batch.cut[layer], sides))
+            splits = batch.variable[layer], batch.cut[layer], sides
+            reach = Parting(self, reach, splits).children()
             first = layer.stop
 
     def leaves(self, batch: Batch) -> Iterator[tuple[Ints, Ints]]:
@@ -108,3 +102,26 @@ class Rules:
         variable, cut, starts, ends, left = self.facts[:, nodes[places]].tolist()
         sides = [self.sides[start:end] for start, end in zip(starts, ends, strict=True)]
         return zip(places.tolist(), zip(variable, cut, sides, strict=True), left, strict=True)
+
+
+class Parting:
+    """The different ways in which some nodes of one depth part their rows."""
+
+    def __init__(self, sieve: Sieve, reach: Mapping[int, Reach], splits: Depth) -> None:
+        self.sieve = sieve
+        parents = list(reach.values())
+        self.ways: dict[tuple[int, Rule], tuple[Reach, list[int]]] = {}
+        """The rows that are parted, and the nodes' left children."""
+        for place, rule, left in Rules(sieve, splits).of(np.array(list(reach))):
+            parent = parents[place]
+            self.ways.setdefault((parent.key, rule), (parent, []))[1].append(left)
+        self.rows = sum(len(parent.rows) for parent, _ in self.ways.values())
+
+    def children(self) -> dict[int, Reach]:
+        children = {}
+        for (_, rule), (parent, lefts) in self.ways.items():
+            first, second = self.sieve.parted(parent, rule)
+            for left in lefts:
+                children[left] = first
+                children[left + 1] = second
+        return children

@@ -1,10 +1,13 @@
 """The best split of every node of a batch, each on the predictor that the node chose."""
 
 from dataclasses import dataclass
+from functools import reduce
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from varbrul_tree.base import Bools, Floats, Ints, ratio, sum_by
+from varbrul_tree.base import Bools, Floats, Ints, ratio
 from varbrul_tree.trees.association import EQUAL
 from varbrul_tree.trees.entries import CodeTotals, sizes_of, sum_of_squares
 
@@ -30,34 +33,44 @@ def best_splits(
     splits = Splits(
         found, np.zeros(count, np.intp), absent, missing, np.zeros(len(tally.node), bool)
     )
-    has_value = tally.code < sizes[tally.node]
+    has_value = tally.code < sizes.take(tally.node)
+    of_levels = nominal.take(tally.node)
     for is_nominal in (False, True):
-        at = np.flatnonzero(has_value & (nominal[tally.node] == is_nominal))
-        if not len(at):
+        wanted = has_value & (of_levels == is_nominal)
+        if not wanted.any():
             continue
-        codes = _Codes(tally.node[at], tally.totals.take(at, 1), numeric_response, min_leaf)
+        own = tally if wanted.all() else tally.only(wanted)
+        codes = _Codes(own.node, own.totals, numeric_response, min_leaf)
         if is_nominal:
             score, right, absent_right = _group_levels(codes)
             splits.absent_right[codes.nodes] = absent_right
         else:
-            score, last_left = codes.best_prefix(codes.scores(np.arange(len(at))))
-            right = np.arange(len(at)) > last_left[codes.owner]
-            splits.cut[codes.nodes] = tally.code[at[last_left]]
+            score, last_left = codes.best_prefix(codes.scores(codes.size, codes.excess))
+            right = np.arange(len(own.node)) > codes.each(last_left)
+            splits.cut[codes.nodes] = own.code[last_left]
         splits.found[codes.nodes] = score > EQUAL
-        splits.right[at] = right
-        on_right = sum_by(codes.owner, codes.size * right, len(codes.nodes))
+        splits.right[wanted] = right
+        on_right = np.add.reduceat(codes.size * right, codes.starts)
         splits.missing_right[codes.nodes] = 2 * on_right >= codes.node_size
     splits.right[~has_value] = splits.missing_right[tally.node[~has_value]]
     return splits
+
+
+def by_side(tally: CodeTotals, splits: Splits, sizes: Ints) -> CodeTotals:
+    """For cuts of numbers: each side's codes as one, the highest, which has the same best cut."""
+    facts = tally.node, splits.right, tally.code < sizes.take(tally.node)
+    changes = reduce(np.logical_or, (each[1:] != each[:-1] for each in facts))
+    lasts = np.flatnonzero(np.append(changes, True))
+    totals = np.add.reduceat(tally.totals, np.append(0, lasts[:-1] + 1), axis=1)
+    return CodeTotals(tally.node[lasts], tally.code[lasts], totals)
 
 
 class _Codes:
     """The occurring codes of several nodes, end to end, with what z needs of each."""
 
     def __init__(self, node: Ints, totals: Floats, numeric: bool, min_leaf: float) -> None:
-        first = np.append(True, node[1:] != node[:-1])
-        self.starts = np.flatnonzero(first)
-        self.owner = np.cumsum(first) - 1
+        self.starts = np.flatnonzero(np.append(True, node[1:] != node[:-1]))
+        self.lengths = np.append(self.starts[1:], len(node)) - self.starts
         self.nodes = node[self.starts]
         self.size = sizes_of(totals, numeric)
         whole = np.add.reduceat(totals, self.starts, axis=1)
@@ -68,28 +81,34 @@ class _Codes:
         variance = sum_of_squares(*whole)[None] / n if numeric else mean * (1 - mean)
         unit = np.sqrt(ratio(np.maximum(n - 1, 0) * np.ones_like(mean), variance))
         # D over the response's SD. On that scale, running sums can cross from node to node.
-        self.excess = (totals[response] - mean[:, self.owner] * self.size) * unit[:, self.owner]
-        self.n = n[self.owner]
-        self.before = (np.cumsum(n) - n)[self.owner]
-        self.least = np.maximum(0.01 * n + 1, min_leaf)[self.owner]
-        self.most = np.minimum(0.99 * n - 1, n - min_leaf)[self.owner]
+        self.excess = (totals[response] - self.each(mean) * self.size) * self.each(unit)
+        self.n = self.each(n)
+        self.least = self.each(np.maximum(0.01 * n + 1, min_leaf))
+        self.most = self.each(np.minimum(0.99 * n - 1, n - min_leaf))
+
+    def each(self, per_node: NDArray[Any]) -> NDArray[Any]:
+        """A node's value, for each of its codes."""
+        return per_node.repeat(self.lengths, axis=-1)
 
     def z(self, excess: Floats, size: Floats) -> Floats:
         return np.asarray(excess / np.sqrt(np.maximum(size * (self.n - size), 1)))
 
-    def scores(self, order: Ints) -> Floats:
-        """The score of parting each node after each code, with its codes in this order."""
-        size = np.cumsum(self.size[order]) - self.before
-        excess = self.excess.take(order, 1)
-        running = np.cumsum(excess, axis=1)
-        running -= (running[:, self.starts] - excess[:, self.starts])[:, self.owner]
-        score = self.z(np.abs(running).max(0), size)
-        return np.where((self.least <= size) & (size <= self.most), score, 0.0)
+    def _running(self, values: Floats) -> Floats:
+        running = values.cumsum(-1)
+        running -= self.each(running.take(self.starts, -1) - values.take(self.starts, -1))
+        return running
+
+    def scores(self, size: Floats, excess: Floats) -> Floats:
+        """The score of parting each node after each code, given these in some order of codes."""
+        size = self._running(size)
+        score = self.z(reduce(np.maximum, np.abs(self._running(excess))), size)
+        score *= (self.least <= size) & (size <= self.most)
+        return score
 
     def best_prefix(self, score: Floats) -> tuple[Floats, Ints]:
         """Per node, the highest score and the first place that equals it."""
         best = np.maximum.reduceat(score, self.starts)
-        equal = np.flatnonzero(score >= (best * (1 - EQUAL))[self.owner])
+        equal = np.flatnonzero(score >= self.each(best * (1 - EQUAL)))
         return best, equal[np.searchsorted(equal, self.starts)]
 
 
@@ -100,14 +119,16 @@ def _group_levels(codes: _Codes) -> tuple[Floats, Bools, Bools]:
     """
     best = np.zeros(len(codes.nodes))
     absent_right = np.zeros(len(codes.nodes), bool)
-    right = np.zeros(len(codes.owner), bool)
+    right = np.zeros(len(codes.size), bool)
+    owner = codes.each(np.arange(len(codes.nodes)))
     for value in codes.z(codes.excess, codes.size):
-        order = np.lexsort((value, codes.owner))
+        order = np.lexsort((value, owner))
         ranked = value[order]
         tied_with_next = np.diff(ranked, append=np.inf) <= EQUAL
-        score, last = codes.best_prefix(np.where(tied_with_next, 0.0, codes.scores(order)))
+        scores = codes.scores(codes.size.take(order), codes.excess.take(order, 1))
+        score, last = codes.best_prefix(np.where(tied_with_next, 0.0, scores))
         better = score > best * (1 + EQUAL)
         best = np.where(better, score, best)
-        right = np.where(better[codes.owner], value <= ranked[last][codes.owner], right)
+        right = np.where(better[owner], value <= ranked[last][owner], right)
         absent_right = np.where(better, ranked[last] >= -EQUAL, absent_right)
     return best, right, absent_right

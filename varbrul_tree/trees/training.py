@@ -1,6 +1,6 @@
 """The training tokens of the nodes that may still split, whether in blocks or as entries."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from varbrul_tree.base import Bools, Floats, Ints
 from varbrul_tree.trees.blocks import Block, as_entries, merged
 from varbrul_tree.trees.encoding import Codes
-from varbrul_tree.trees.entries import CodeTotals, Entries, tally
+from varbrul_tree.trees.entries import CodeTotals, Entries, Tally, tally
 from varbrul_tree.trees.reach import Depth, Rules
 
 SMALLEST_BLOCK = 8_000
@@ -21,13 +21,18 @@ class Training:
     blocks: Sequence[Block] = ()
     """A node that is in one has no entries."""
 
-    @classmethod
-    def of(cls, entries: Entries, blocks: Iterable[Block]) -> "Training":
+    @property
+    def coming_entries(self) -> int:
+        """At most, once it has `settled`."""
+        small = sum(block.size for block in self.blocks if block.size < SMALLEST_BLOCK)
+        return len(self.entries.key) + small
+
+    def settled(self) -> "Training":
         """Blocks that are too small join the entries."""
-        every = list(merged(blocks))
-        if small := [block for block in every if block.drawn.size < SMALLEST_BLOCK]:
+        entries = self.entries
+        if small := [block for block in self.blocks if block.size < SMALLEST_BLOCK]:
             entries = entries.joined(as_entries(small, entries.nodes, entries.classes))
-        return cls(entries, [block for block in every if block.drawn.size >= SMALLEST_BLOCK])
+        return Training(entries, [block for block in self.blocks if block.size >= SMALLEST_BLOCK])
 
     def below(self, entries: Entries, splits: Depth, live: Ints, number: Ints) -> "Training":
         """A depth further down, where the `entries` are already. The nodes were the `live` ones of
@@ -40,7 +45,7 @@ class Training:
             for block in self.blocks
             for child in block.children(rules.of(live[block.nodes]), number)
         )
-        return Training.of(entries, children)
+        return Training(entries, list(merged(children)))
 
     def totals(self) -> Floats:
         """Per node, as in `Entries`."""
@@ -58,22 +63,36 @@ class Training:
             return sums
         joined = np.concatenate(sums, axis=1)
         for block in self.blocks:
-            joined[:, :, block.nodes] = block.sums
+            joined[:, :, block.nodes] = block.sums.take(block.column, 2)
         return np.split(joined, np.cumsum([each.shape[1] for each in features[:-1]], dtype=int), 1)
 
-    def tally(self, codes: Codes, variable: Ints, widths: Ints) -> CodeTotals:
-        """By the code of each node's predictor. `codes` are predictors by patterns."""
+    def tally(
+        self,
+        codes: Codes,
+        variable: Ints,
+        widths: Ints,
+        shortened: Callable[[CodeTotals], CodeTotals] = lambda totals: totals,
+    ) -> Tally:
+        """By the code of each node's predictor. `codes` are predictors by patterns.
+
+        The totals of blocks are `shortened` as they come, since together they could fill memory.
+        """
         entries = self.entries
         row_start = entries.per_key(variable * codes.shape[1])
         code = codes.ravel().take(row_start.take(entries.key) + entries.pattern)
-        lists = [each for block in self.blocks for each in block.by_code(variable, entries.classes)]
+        widths = widths.copy()
+        for block in self.blocks:
+            widths[block.nodes] = 0
+        found = tally(entries, code, widths)
+        lists = [shortened(each) for block in self.blocks for each in block.by_code(variable)]
         if not lists:
-            return tally(entries, code, widths)
-        key, listed, amounts = (np.concatenate(each, -1) for each in zip(*lists, strict=True))
-        # A block's totals have no pattern, and the tally reads none.
-        totals = replace(entries, key=key, pattern=listed[:0], amounts=list(amounts))
-        found = tally(entries.joined(totals), np.append(code, listed), widths)
-        return replace(found, slot_of_entry=found.slot_of_entry[: len(code)])
+            return found
+        return replace(
+            found,
+            node=np.concatenate([each.node for each in (found, *lists)]),
+            code=np.concatenate([each.code for each in (found, *lists)]),
+            totals=np.concatenate([each.totals for each in (found, *lists)], 1),
+        )
 
     def only(self, wanted: Bools) -> "Training":
         """With the entries of just these nodes."""

@@ -33,7 +33,7 @@ class LongRuns:
 
     def criterion(self, trial: Trial) -> Floats:
         by_row = trial.own_predicted.take(trial.scorer.own_patterns.of_row, 1)
-        found = [self.of(*each) for each in zip(by_row, trial.draws.rows, strict=True)]
+        found = [self.of(*each) for each in zip(by_row, trial.draws.unpacked().rows, strict=True)]
         keys = np.array([(-len(units), accuracy, -tokens) for units, accuracy, tokens in found])
         keys[np.isnan(keys[:, 1])] = np.nan  # a tree with nothing held out has passed no test
         if self.every_token:

@@ -9,9 +9,8 @@ import numpy as np
 
 from varbrul_tree.base import Progress, UserError, part, run_jobs, silent
 from varbrul_tree.data import Tokens
-from varbrul_tree.models import Model
 from varbrul_tree.tree_search.engine.plans import Draw, Plan
-from varbrul_tree.tree_search.engine.recipe import Inner, Search
+from varbrul_tree.tree_search.engine.recipe import Inner
 
 Finds = TypeVar("Finds")
 Item = TypeVar("Item")
@@ -38,8 +37,10 @@ def rounds_of(plan: Plan, tokens: Tokens, rng: np.random.Generator) -> list[Draw
     return [Draw.of(draws, index, tokens) for index in range(len(draws))]
 
 
-def winner(search: Search, tokens: Tokens, progress: Progress) -> Model:
-    return search.find(search.offered(tokens), None, progress).bare
+def seeded(search: Inner, rounds: Sequence[Draw]) -> list[tuple[Inner, Draw]]:
+    """Each round has its own seed."""
+    seeds = search.rng().integers(2**62, size=len(rounds)).tolist()
+    return [(replace(search, seed=seed), each) for seed, each in zip(seeds, rounds, strict=True)]
 
 
 def nest(
@@ -49,25 +50,24 @@ def nest(
     rounds: Sequence[Draw],
     progress: Progress,
 ) -> list[Finds | UserError]:
-    """What the search finds in each round, or why it finds nothing. Each has its own seed."""
-    seeds = search.rng().integers(2**62, size=len(rounds)).tolist()
-    jobs = [(replace(search, seed=seed), each) for seed, each in zip(seeds, rounds, strict=True)]
-    within = partial(_within, work, tokens)
+    """What the search finds in each round, or why it finds nothing."""
+    jobs = seeded(search, rounds)
+    in_round = partial(within, work, tokens)
     if search.tree_count(tokens) * len(tokens) > LONG_ROUND:
-        return [within(job, part(progress, i, len(jobs))) for i, job in enumerate(jobs)]
-    return list(run_jobs(within, jobs, len(jobs), progress))
+        return [in_round(job, part(progress, i, len(jobs))) for i, job in enumerate(jobs)]
+    return list(run_jobs(in_round, jobs, len(jobs), progress))
 
 
-def _within(
+def within(
     work: Callable[[Inner, Tokens, Progress], Finds],
     tokens: Tokens,
     job: tuple[Inner, Draw],
     progress: Progress = silent,
 ) -> Finds | UserError:
     search, drawn = job
-    within = tokens.subset(drawn.rows).using(tokens.variables.without(drawn.withheld))
+    own = tokens.subset(drawn.rows).using(tokens.variables.without(drawn.withheld))
     try:
-        return work(search, replace(within, whole=tokens.whole or tokens), progress)
+        return work(search, replace(own, whole=tokens.whole or tokens), progress)
     except UserError as error:
         return error
 

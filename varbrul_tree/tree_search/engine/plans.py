@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import accumulate
 
 import numpy as np
 import pandas as pd
@@ -33,7 +34,8 @@ class Draws:
         return Draws(self.rows[which], self.predictors[which])
 
     def packed(self) -> "PackedDraws":
-        return PackedDraws(np.packbits(self.rows, 1), self.rows.shape[1], self.predictors)
+        bits = np.packbits(self.rows, 1)
+        return PackedDraws.of(bits, np.arange(len(self)), self.rows.shape[1], self.predictors)
 
 
 @dataclass(frozen=True)
@@ -41,16 +43,42 @@ class PackedDraws:
     """At a bit per token, to be kept or sent to another core."""
 
     bits: NDArray[np.uint8]
+    line: Ints
+    """Per draw, its line of the bits. Neighbours that have the same tokens share one."""
     tokens: int
     predictors: Bools
 
+    def __len__(self) -> int:
+        return len(self.line)
+
+    @classmethod
+    def of(
+        cls, bits: NDArray[np.uint8], line: Ints, tokens: int, predictors: Bools
+    ) -> "PackedDraws":
+        is_new = np.append(True, (bits[1:] != bits[:-1]).any(1))
+        return cls(bits[is_new], (np.cumsum(is_new) - 1)[line], tokens, predictors)
+
     @classmethod
     def joined(cls, parts: Sequence["PackedDraws"]) -> "PackedDraws":
-        bits = np.concatenate([part.bits for part in parts])
-        return cls(bits, parts[0].tokens, np.concatenate([part.predictors for part in parts]))
+        starts = accumulate((len(part.bits) for part in parts), initial=0)
+        return cls.of(
+            np.concatenate([part.bits for part in parts]),
+            np.concatenate([part.line + next(starts) for part in parts]),
+            parts[0].tokens,
+            np.concatenate([part.predictors for part in parts]),
+        )
 
-    def unpacked(self) -> Draws:
-        return Draws(np.unpackbits(self.bits, 1, self.tokens).view(bool), self.predictors)
+    def within(self, span: slice) -> "PackedDraws":
+        line = self.line[span]
+        bits = self.bits[line[0] : line[-1] + 1]
+        return PackedDraws(bits, line - line[0], self.tokens, self.predictors[span])
+
+    def lines(self) -> Bools:
+        return np.unpackbits(self.bits, 1, self.tokens).view(bool)
+
+    def unpacked(self, which: Ints | slice = slice(None)) -> Draws:
+        rows = np.unpackbits(self.bits[self.line[which]], 1, self.tokens)
+        return Draws(rows.view(bool), self.predictors[which])
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +99,11 @@ class Draw(Stored, tag="draw"):
         rows[self.rows] = inner.rows
         return Draw(rows, self.withheld + inner.withheld)
 
+    def among(self, outer: "Draw") -> "Draw":
+        """The reverse: a draw from the whole, as one from within the `outer`."""
+        withheld = tuple(name for name in self.withheld if name not in outer.withheld)
+        return Draw(self.rows[outer.rows], withheld)
+
 
 Sampler = Callable[[Draws, Generator], None]
 """Strikes tokens or predictors out of some draws, in place."""
@@ -82,12 +115,19 @@ class Plan:
 
     parts: Sequence[tuple[Sampler, int]]
     inner: "Plan | None" = None
+    keeps_tokens: bool = False
+    """Whether its samplers draw only predictors."""
 
     def __len__(self) -> int:
         return sum(times for _, times in self.parts) * (len(self.inner) if self.inner else 1)
 
     def chain(self, inner: "Plan") -> "Plan":
-        return Plan(self.parts, inner)
+        return replace(self, inner=inner)
+
+    @property
+    def repeats(self) -> int:
+        """How many draws in a row have the same tokens."""
+        return len(self.inner) if self.inner and self.inner.keeps_tokens else 1
 
     def part_of(self, draws: Ints) -> Ints:
         """Which sampler makes each of these draws of the outer plan."""
@@ -113,7 +153,7 @@ class Plan:
         """The same draws, up to so many full batches `together`."""
         waiting: list[PackedDraws] = []
         for draws in self.batches(tokens, size, rng):
-            if sum(len(each.bits) for each in waiting) + len(draws) > size * together:
+            if sum(map(len, waiting)) + len(draws) > size * together:
                 yield PackedDraws.joined(waiting)
                 waiting = []
             waiting.append(draws.packed())
@@ -132,7 +172,6 @@ def _chunks(count: int, most: int) -> list[Ints]:
 
 
 def grid(samplers: Iterable[Sampler], times: int) -> Plan:
-
     return Plan([(sampler, times) for sampler in samplers])
 
 
@@ -270,11 +309,10 @@ def predictor_grid(tokens: Tokens, counts: Sequence[int], times: int) -> Plan:
         all(1 <= count <= most for count in counts),
         f"The numbers of predictors run from 1 to {most}.",
     )
-    return grid(map(predictors, counts), times)
+    return replace(grid(map(predictors, counts), times), keeps_tokens=True)
 
 
 def fraction(tokens: Tokens, of_tokens: float, of_predictors: float) -> Sampler:
-
     count = floor(of_tokens * len(tokens))
     require(
         count >= 10,

@@ -1,20 +1,23 @@
 """How every tree of a batch does on the scoring tokens, and the criteria that rank them."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from varbrul_tree.base import Floats, Ints, ratio, sum_by, sums_by
+from varbrul_tree.base import Bools, Floats, Ints, ratio, sum_by, sums_by
 from varbrul_tree.data import Tokens
-from varbrul_tree.tree_search.engine.plans import Draws, large_class
-from varbrul_tree.trees import Batch, Grower, Patterns, Routes, Sieve, classify
+from varbrul_tree.tree_search.engine.plans import PackedDraws, large_class
+from varbrul_tree.trees import Batch, Grower, GrownApart, Patterns, Routes, Sieve, classify
 
 PATTERNS_PER_NODE = 200
 """From here on, it is quicker to part the patterns once for all the nodes that are alike than to
 send them down each tree. Without a gate, few nodes are alike."""
+MOST_PREDICTIONS = 64_000_000
+"""Trees x patterns. Behind a gate, more are never held at once."""
 
 
 class Scorer:
@@ -44,13 +47,13 @@ class Scorer:
         return ratio(_correct(predicted, self.totals), self.totals.sum(1), np.nan)
 
 
-def _totals(tokens: Tokens, patterns: Patterns) -> Floats:
+def _totals(tokens: Tokens, patterns: Patterns, rows: Bools | bool = True) -> Floats:
     """Per pattern: the class counts, or the count and the sum about the mean."""
     if tokens.sample.classes:
         parts = [(tokens.codes == c) * 1.0 for c in range(len(tokens.sample.classes))]
     else:
         parts = [np.ones(len(tokens)), tokens.values - tokens.values.mean()]
-    return np.array([sum_by(patterns.of_row, part, len(patterns)) for part in parts])
+    return np.array([sum_by(patterns.of_row, part * rows, len(patterns)) for part in parts])
 
 
 def _correct(predicted: Ints, totals: Floats) -> Floats:
@@ -63,10 +66,20 @@ def _correct(predicted: Ints, totals: Floats) -> Floats:
 class Trial:
     """A batch of trees with their draws. Figures are per tree, and computed when asked for."""
 
-    def __init__(self, scorer: Scorer, batch: Batch, draws: Draws) -> None:
+    def __init__(self, scorer: Scorer, batch: Batch, draws: PackedDraws) -> None:
         self.scorer = scorer
         self.batch = batch
         self.draws = draws
+
+    @classmethod
+    def grown(cls, grower: Grower, scorer: Scorer, draws: PackedDraws) -> Iterator["Trial"]:
+        """The draws' trees, in order, and in as few trials as there is room for."""
+        start = 0
+        while start < len(draws):
+            some = draws.within(slice(start, start + grower.room))
+            with suppress(GrownApart):  # which has lessened the room
+                yield cls(scorer, grower.grow(some.lines(), some.predictors, line=some.line), some)
+                start += len(some)
 
     @cached_property
     def class_of_node(self) -> Ints:
@@ -76,18 +89,27 @@ class Trial:
     def leaves(self) -> list[tuple[Ints, Ints]]:
         """Scoring patterns, with the leaves that they reach; none if that would be slow."""
         batch = self.batch
-        per_node = len(self.scorer.patterns) * batch.trees / len(batch.owner)
-        if not batch.gated or per_node < PATTERNS_PER_NODE:
+        predictions = len(self.scorer.patterns) * batch.trees
+        if not batch.gated or predictions < min(
+            PATTERNS_PER_NODE * len(batch.owner), MOST_PREDICTIONS
+        ):
             return []
         return list(self.scorer.sieve.leaves(batch))
 
-    def _over_leaves(self, weights: Floats) -> Floats:
-        """Trees by kinds of scoring totals: each leaf's total times its weight, added up."""
+    def _over_leaves(self, weights: Floats, totals: Floats, table: Ints) -> Floats:
+        """Trees by kinds of totals: each leaf's total times its weight, added up.
+
+        `totals` are tables by kinds by patterns, and each tree is scored on one `table`.
+        """
         batch = self.batch
-        totals = np.zeros_like(weights, float)
-        for patterns, nodes in self.leaves:
-            totals[:, nodes] = self.scorer.totals.take(patterns, 1).sum(1, keepdims=True)
-        return sums_by(batch.owner, weights * totals, batch.trees).T
+        by_pattern = totals.reshape(-1, totals.shape[-1]).T.copy()
+        sums = np.zeros((len(self.leaves) + 1, by_pattern.shape[1]))
+        place = np.full(len(batch.owner), -1)
+        for i, (patterns, nodes) in enumerate(self.leaves):
+            sums[i] = np.ones(len(patterns)) @ by_pattern.take(patterns, 0)
+            place[nodes] = i
+        of_node = sums.reshape(len(sums), len(totals), -1)[place, table[batch.owner]]
+        return sums_by(batch.owner, weights * of_node.T, batch.trees).T
 
     @cached_property
     def votes(self) -> NDArray[np.uint8]:
@@ -109,7 +131,8 @@ class Trial:
         totals = self.scorer.totals
         if not self.leaves:
             return _correct(self.predicted, totals)
-        return self._over_leaves(np.equal.outer(np.arange(len(totals)), self.class_of_node))
+        is_right = np.equal.outer(np.arange(len(totals)), self.class_of_node)
+        return self._over_leaves(is_right, totals[None], np.zeros(self.batch.trees, np.intp))
 
     @cached_property
     def predicted(self) -> Ints:
@@ -148,14 +171,22 @@ class Trial:
 
     @cached_property
     def r_squared(self) -> Floats:
+        return self._explained(self.scorer.totals[None], np.zeros(self.batch.trees, np.intp))
+
+    def explained_within(self, rounds: Sequence[Bools], round_of_tree: Ints) -> Floats:
+        """A score that ranks the trees of a round as does R2 on that round's tokens."""
+        totals = [_totals(self.scorer.tokens, self.scorer.patterns, rows) for rows in rounds]
+        return self._explained(np.array(totals), round_of_tree)
+
+    def _explained(self, totals: Floats, table: Ints) -> Floats:
         values = self.scorer.tokens.values
         means = self.batch.expected - values.mean()
         if self.leaves:
-            explained = self._over_leaves(np.array([-(means**2), 2 * means])).sum(1)
+            explained = self._over_leaves(np.array([-(means**2), 2 * means]), totals, table).sum(1)
         else:
             predicted = Routes(self.batch).lookup(means, self.scorer.patterns)
-            count, total = self.scorer.totals
-            explained = 2 * (predicted @ total) - (predicted * predicted) @ count
+            on_each = 2 * (predicted @ totals[:, 1].T) - (predicted * predicted) @ totals[:, 0].T
+            explained = on_each[np.arange(len(table)), table]
         return np.asarray(explained / (values.var() * len(values) or np.inf))
 
 

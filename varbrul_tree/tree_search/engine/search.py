@@ -152,11 +152,13 @@ class Searcher:
         progress: Progress = silent,
     ) -> Ranking:
         size = self.grower.batch_size()
-        together = self.grower.batches_together()
+        # Other ways of scoring hold a prediction for each tree and token, so need smaller lots.
+        is_plain = criterion is full_sample_score and self.scorer.tokens is self.tokens
+        together = max(1, self.grower.trees_together(plan.repeats if is_plain else 1) // size)
         batches = plan.lots(self.tokens, size, together, rng)
         count = math.ceil(len(plan) / (size * together))
         judge = partial(_judge, self.grower, self.scorer, self.rules, criterion)
-        judged = list(run_jobs(judge, batches, count, progress))
+        judged = [each for lot in run_jobs(judge, batches, count, progress) for each in lot]
         gate_saw_all = self.grower.gate is not None and not self.grower.controls.holds_out
         return Ranking(self.scorer, judged, gate_saw_all)
 
@@ -168,14 +170,17 @@ class Searcher:
 
 
 def _judge(
-    grower: Grower, scorer: Scorer, rules: list[Rule], criterion: Criterion, packed: PackedDraws
-) -> Judged:
-    draws = packed.unpacked()
-    trial = Trial(scorer, grower.grow(draws.rows, draws.predictors), draws)
+    grower: Grower, scorer: Scorer, rules: list[Rule], criterion: Criterion, draws: PackedDraws
+) -> list[Judged]:
+    return [_judged(trial, rules, criterion) for trial in Trial.grown(grower, scorer, draws)]
+
+
+def _judged(trial: Trial, rules: list[Rule], criterion: Criterion) -> Judged:
+    draws = trial.draws
     scores = criterion(trial)
     allowed = accepted(trial.batch, rules)
     leaders = ranked(scores, allowed)[:3]
-    kept = trial.batch, scores, allowed, leaders, draws[leaders].packed()
+    kept = trial.batch, scores, allowed, leaders, draws.unpacked(leaders).packed()
     if trial.batch.centre is not None:
         nothing = np.zeros((len(draws), 0))
         return Judged(*kept, nothing, nothing, nothing)

@@ -19,16 +19,10 @@ from varbrul_tree.tree_search.engine.findings import (
     Skipped,
     Stability,
 )
-from varbrul_tree.tree_search.engine.nest import (
-    nest,
-    reported,
-    rounds_of,
-    successes,
-    winner,
-    with_closing,
-)
+from varbrul_tree.tree_search.engine.nest import reported, rounds_of, successes, with_closing
 from varbrul_tree.tree_search.engine.parameters import PREDICTOR_SHARES, TOKEN_SHARES, trees_grown
 from varbrul_tree.tree_search.engine.recipe import Found, described
+from varbrul_tree.tree_search.engine.rounds import winners
 from varbrul_tree.tree_search.one_outcome.structured import Structured
 from varbrul_tree.tree_search.one_outcome.subsampling import Subsampling
 
@@ -105,7 +99,7 @@ class StructuredNumeric(Structured, tag="prindt_rstruc"):
         rng = self.rng()
         rounds = rounds_of(self.plan(tokens), tokens, rng)
         searching, closing = with_closing(progress)
-        found = nest(winner, self._inner(rng), tokens, rounds, searching)
+        found = winners(self._inner(rng), tokens, rounds, searching)
         inner = {i: cast(BestTree, model) for i, model in successes(found).items()}
         models = {
             i: self.scored(inner[i].tree, tokens, validation)

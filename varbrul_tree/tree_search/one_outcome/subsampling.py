@@ -10,11 +10,12 @@ from varbrul_tree.tree_search.engine import plans
 from varbrul_tree.tree_search.engine.best_tree import BestTree, baseline_notes
 from varbrul_tree.tree_search.engine.findings import Context, Finding, Gist, against_whole
 from varbrul_tree.tree_search.engine.parameters import PER_PAIR, PREDICTOR_SHARES, TOKEN_SHARES
-from varbrul_tree.tree_search.engine.recipe import Found, Search, described
+from varbrul_tree.tree_search.engine.recipe import Found, described
+from varbrul_tree.tree_search.engine.rounds import ByRSquared
 
 
 @dataclass(frozen=True, kw_only=True)
-class Subsampling(Search, tag="prindt_reg"):
+class Subsampling(ByRSquared, tag="prindt_reg"):
     repetitions: int = parameter(999, PER_PAIR)
     token_shares: Sequence[float] = parameter((0.9, 0.7), TOKEN_SHARES)
     predictor_shares: Sequence[float] = parameter((0.9, 0.7), PREDICTOR_SHARES)
@@ -35,12 +36,15 @@ class Subsampling(Search, tag="prindt_reg"):
     def tree_count(self, tokens: Tokens) -> int:
         return self.repetitions * len(self.pairs())
 
+    def plan(self, tokens: Tokens) -> plans.Plan:
+        plans.require_numeric(tokens)
+        require(pairs := self.pairs(), "Give at least one share of tokens and one of predictors.")
+        return plans.grid([plans.fraction(tokens, *pair) for pair in pairs], self.repetitions)
+
     def find(
         self, tokens: Tokens, validation: Tokens | None, progress: Progress
     ) -> Found[BestTree]:
-        plans.require_numeric(tokens)
-        require(pairs := self.pairs(), "Give at least one share of tokens and one of predictors.")
-        plan = plans.grid([plans.fraction(tokens, *pair) for pair in pairs], self.repetitions)
+        plan = self.plan(tokens)
         searcher = self.searcher(tokens, validation)
         ranking = searcher.search(plan, self.rng(), progress=progress)
         best = self.winner(ranking, tokens, validation)
@@ -53,14 +57,14 @@ class Subsampling(Search, tag="prindt_reg"):
             others = [described(m, tokens) for m in (*seconds, self.whole(searcher, validation))]
             models = [best, *others]
             leaders = NumericLeaders(
-                (*(pairs[i] for i in plan.part_of(ranking.order[:2])), (1.0, 1.0)),
+                (*(self.pairs()[i] for i in plan.part_of(ranking.order[:2])), (1.0, 1.0)),
                 tuple(model.fitted for model in models),
                 tuple(len(model.tree.leaves) for model in models),
                 others[-1].acceptable,
             )
             return replace(
                 described(best, tokens).with_standing(ranking, leaders),
-                more=(AcceptedPerPair(len(ranking.order) / len(pairs)),),
+                more=(AcceptedPerPair(len(ranking.order) / len(self.pairs())),),
                 other_trees=tuple(model.shown for model in others),
             )
 

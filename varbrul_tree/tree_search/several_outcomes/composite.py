@@ -8,10 +8,11 @@ from varbrul_tree.base import Progress, UserError, check_fields, parameter
 from varbrul_tree.data import Tokens
 from varbrul_tree.models import Model
 from varbrul_tree.tree_search.engine.best_tree import BestTree
-from varbrul_tree.tree_search.engine.nest import nest, reported, winner, with_closing
+from varbrul_tree.tree_search.engine.nest import reported, with_closing
 from varbrul_tree.tree_search.engine.parameters import trees_grown
 from varbrul_tree.tree_search.engine.plans import Draw
 from varbrul_tree.tree_search.engine.recipe import Search, described
+from varbrul_tree.tree_search.engine.rounds import winners
 from varbrul_tree.tree_search.engine.search import NoTreeAccepted
 from varbrul_tree.tree_search.one_outcome.multi_class import BestTrees
 from varbrul_tree.tree_search.one_outcome.whole import Whole
@@ -64,7 +65,7 @@ class Composite(Procedure):
     ) -> list[Best | None]:
         """Each round's winner, scored on all the tokens. Those that are shown must be `adopted`."""
         searching, closing = with_closing(progress)
-        found = nest(winner, search, tokens, rounds, searching)
+        found = winners(search, tokens, rounds, searching)
         if all(isinstance(e, UserError) and not isinstance(e, NoTreeAccepted) for e in found):
             raise UserError(f"For {tokens.variables.response}: {found[0]}")
         return [
