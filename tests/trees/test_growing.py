@@ -76,16 +76,21 @@ def test_a_tree_in_a_batch_is_the_tree_grown_alone(table):
 
 
 @settings(max_examples=30, deadline=None)
-@given(tables, st.sampled_from([1, 300, 2_000]))
-def test_trees_that_share_blocks_are_the_trees_grown_alone(table, smallest):
+@given(tables, st.sampled_from([1, 300, 2_000]), st.sampled_from([0, 2_000]))
+def test_trees_that_share_blocks_are_the_trees_grown_alone(table, smallest, long):
     data, variables = table
     tokens = select_tokens(data, variables, for_trees=True)
     grower = Grower(tokens, Ctree(alpha=0.3).controls)
     grower.shares_nodes = True
     shares = np.array([0.6, 0.9, 0.9, 0.95, 0.95, 0.98, 0.98, 1, 1])
     rows = np.random.default_rng(0).random((len(shares), len(data))) < shares[:, None]
-    with mock.patch.object(training, "SMALLEST_BLOCK", smallest):
-        batch = grower.grow(rows)
+    line = np.array([0, 0, 1, 2, 3, 3, 3, 4, 5, 6, 7, 8])
+    with (
+        mock.patch.object(training, "SMALLEST_BLOCK", smallest),
+        mock.patch("varbrul_tree.trees.grower.LONG_TALLY", long),
+    ):
+        batch = grower.grow(rows, line=line)
+    rows = rows[line]
     reached = np.full((len(rows), len(grower.patterns)), -1)
     for patterns, leaves in Sieve(grower.predictors, grower.patterns.codes).leaves(batch):
         reached[np.ix_(batch.owner[leaves], patterns)] = leaves[:, None]

@@ -10,6 +10,7 @@ from .arrays import logistic as logistic
 from .arrays import logit as logit
 from .arrays import looked_up as looked_up
 from .arrays import mean_by as mean_by
+from .arrays import members as members
 from .arrays import ratio as ratio
 from .arrays import sidak as sidak
 from .arrays import sorted_rows as sorted_rows

@@ -1,6 +1,7 @@
 """Array types, and the few array operations that several packages share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -32,6 +33,16 @@ def sums_by(groups: Ints, values: Floats, count: int) -> Floats:
 def mean_by(groups: Ints, values: Floats) -> Floats:
     """The mean of the values in each group, none of which is empty."""
     return np.asarray(np.bincount(groups, values) / np.bincount(groups))
+
+
+def members(groups: Ints) -> Iterator[tuple[int, Ints]]:
+    """Each group that occurs, with the places that have it. Negative ones are left out."""
+    order = groups.argsort(kind="stable")
+    ranked = groups.take(order)
+    bounds = [0, *((ranked[1:] != ranked[:-1]).nonzero()[0] + 1).tolist(), len(groups)]
+    for start, end in pairwise(bounds):
+        if start < end and (group := int(ranked[start])) >= 0:
+            yield group, order[start:end]
 
 
 def ratio(numerator: Floats, denominator: Floats, otherwise: float = 0.0) -> Floats:

@@ -18,6 +18,7 @@ from .columns import constant_within as constant_within
 from .columns import has_level as has_level
 from .columns import levels_in as levels_in
 from .columns import looks_continuous as looks_continuous
+from .components import group_weights as group_weights
 from .describe.associations import dependence as dependence
 from .describe.figures import COLOUR as COLOUR
 from .describe.figures import MOST_COLOURS as MOST_COLOURS
@@ -35,7 +36,6 @@ from .describe.rate_table import rate_table as rate_table
 from .describe.rates import FEW_TOKENS as FEW_TOKENS
 from .describe.rates import Measures as Measures
 from .design_effect import design_effect_test as design_effect_test
-from .design_effect import group_weights as group_weights
 from .files.corpus_search import CORPUS_SEARCH_SUFFIXES as CORPUS_SEARCH_SUFFIXES
 from .files.decoding import Damaged as Damaged
 from .files.decoding import NotUnicode as NotUnicode

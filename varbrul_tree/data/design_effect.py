@@ -19,17 +19,17 @@ from functools import cached_property
 import numpy as np
 import scipy
 
-from varbrul_tree.base import Floats, Ints, ratio, sum_by
+from varbrul_tree.base import Floats, Ints, ratio
+from varbrul_tree.data.components import (
+    BETWEEN_CELLS,
+    BETWEEN_GROUPS,
+    Component,
+    group_weights,
+    moments,
+)
 from varbrul_tree.data.parts import Parts, Spans
 
 FEWEST_DF = 0.5
-BETWEEN_GROUPS = 0.1
-BETWEEN_CELLS = 0.02
-"""Typical shares of the variance. They only set how units of unequal size are weighed."""
-
-
-def group_weights(sizes: Floats, share: Floats | float = BETWEEN_GROUPS) -> Floats:
-    return 1 / (share + 1 / sizes)
 
 
 @dataclass(frozen=True)
@@ -40,48 +40,6 @@ class Corrected:
     df: Floats
     error_df: Floats
     p: Floats
-
-
-@dataclass(frozen=True)
-class _Component:
-    """Per test."""
-
-    variance: Floats
-    noise: Floats
-    spread: Floats
-    """The variance of a typical level's mean. It sets how uncertain the estimate is."""
-    df: Floats
-    k: Floats
-
-
-def _moments(
-    totals: Floats,
-    size: Floats,
-    among: Spans,
-    tests: Spans,
-    noise: Floats,
-    used: Floats,
-    k: Floats,
-    typical: float = BETWEEN_GROUPS,
-) -> _Component:
-    """The variance between units, from their total residuals and their sizes.
-
-    Units are compared `among` those of one span. `noise` is the variance of a token within its
-    unit, and `used` the df that the predictor has taken from the comparison.
-    """
-    means = totals / size
-    weights = group_weights(size, typical)
-    share = weights / among.spread(among.total(weights))
-    centres = among.spread(among.total(means * share))
-    squares = tests.total(weights * (means - centres) ** 2).sum(0)
-    weighed = weights * (1 - share)
-    free = tests.total(1 - share)
-    left = np.maximum(ratio(free - used, free), 1e-6)
-    weight = tests.total(weighed)
-    by_chance = noise * ratio(tests.total(weighed / size), weight)
-    spread = np.maximum(ratio(squares, weight * left), by_chance)
-    df = ratio(weight**2, tests.total(weighed * weights)) * left
-    return _Component(spread - by_chance, noise, spread, df, np.where(k > 1e-6, k, 0))
 
 
 class _Explained(ABC):
@@ -109,11 +67,11 @@ class _Explained(ABC):
         self.variance = ratio((squares * varies).sum(0), self.size - 1)
 
     @abstractmethod
-    def of_speakers(self) -> Iterator[_Component]:
+    def of_speakers(self) -> Iterator[Component]:
         """Their intercepts, and speaker by predictor."""
 
     @abstractmethod
-    def of_groups(self, groups: Parts) -> _Component:
+    def of_groups(self, groups: Parts) -> Component:
         """The intercepts of a further grouping factor."""
 
     @cached_property
@@ -129,8 +87,8 @@ class _Explained(ABC):
 
     def intercepts(
         self, totals: Floats, size: Floats, tests: Spans, used: Floats, k: Floats
-    ) -> _Component:
-        return _moments(totals, size, tests, tests, self.noise(totals, size, tests), used, k)
+    ) -> Component:
+        return moments(totals, size, tests, tests, self.noise(totals, size, tests), used, k)
 
 
 class _ByLevels(_Explained):
@@ -169,7 +127,7 @@ class _ByLevels(_Explained):
         k = tests.total(of_group) - ratio(tests.total(mass**2), self.mass)
         return tests.total(of_group / mass) - 1, k
 
-    def of_speakers(self) -> Iterator[_Component]:
+    def of_speakers(self) -> Iterator[Component]:
         cells = self.cells
         speakers = self.speakers
         of_level = self.cell_mass**2 / self.level_mass.take(self.levels.of_member)
@@ -183,9 +141,9 @@ class _ByLevels(_Explained):
         k = cells.by_owner(of_level * (1 - 2 * share) + share**2 * among.spread(of_speaker))
         noise = self.noise(totals, cells.size, cells.spans)
         used = self.df - used
-        yield _moments(totals, cells.size, among, cells.spans, noise, used, k, BETWEEN_CELLS)
+        yield moments(totals, cells.size, among, cells.spans, noise, used, k, BETWEEN_CELLS)
 
-    def of_groups(self, groups: Parts) -> _Component:
+    def of_groups(self, groups: Parts) -> Component:
         # A token's weight times its pair's mass, summed over the pair, is that mass squared.
         pairs = Parts(groups.of_member, len(groups), self.x)
         level_mass = self.level_mass.take(self.levels.of_member).take(self.cells.of_member)
@@ -221,12 +179,12 @@ class _ByNumber(_Explained):
         self.k = ratio(spans.total(self.weighted**2), self.mass)
         self.residuals = self.y - spans.spread(slopes) * x
 
-    def _of(self, groups: Parts, mass: Floats, mean: Floats) -> _Component:
+    def _of(self, groups: Parts, mass: Floats, mean: Floats) -> Component:
         k = ratio(groups.by_owner((mean * mass) ** 2), self.mass)
         used = ratio(groups.by_owner(mean**2 * mass), self.mass)
         return self.intercepts(groups.total(self.residuals), groups.size, groups.spans, used, k)
 
-    def of_speakers(self) -> Iterator[_Component]:
+    def of_speakers(self) -> Iterator[Component]:
         speakers = self.speakers
         unit = speakers.spans.spread(self.unit)
         intercepts = self._of(speakers, self.speaker_mass, self.own_mean * unit)
@@ -238,9 +196,9 @@ class _ByNumber(_Explained):
         tests = Spans(speakers.owner[varies], speakers.owners)
         k = ratio(speakers.by_owner((size * self.weight) ** 2), self.mass)
         none = np.zeros(speakers.owners)
-        yield _moments(totals, size[varies], tests, tests, intercepts.noise, none, k, BETWEEN_CELLS)
+        yield moments(totals, size[varies], tests, tests, intercepts.noise, none, k, BETWEEN_CELLS)
 
-    def of_groups(self, groups: Parts) -> _Component:
+    def of_groups(self, groups: Parts) -> Component:
         mass = groups.total(self.weights)
         return self._of(groups, mass, groups.total(self.weighted) / mass)
 
@@ -289,37 +247,3 @@ def design_effect_test(
 def response_columns(codes: Ints, classes: int) -> Floats:
     """Columns by tokens: an indicator for each class, or just one for two."""
     return np.equal.outer(np.arange(1 if classes == 2 else classes), codes) * 1.0
-
-
-def variance_of_means(
-    level: Ints, levels: int, y: Floats, groups: Sequence[Ints]
-) -> tuple[Floats, Floats]:
-    """Of each level's mean, with its df. It is NaN where one speaker gave all the tokens."""
-    size = sum_by(level, None, levels)
-    residuals = y - ratio(sum_by(level, y, levels), size).take(level)
-    squares = sum_by(level, residuals**2, levels)
-    variance = ratio(squares, size - 1, np.nan)
-    uncertainty = np.zeros(levels)
-    for i, codes in enumerate(groups):
-        parts = Parts(level, levels, codes)
-        totals = parts.total(residuals[None])
-        count = parts.spans.size
-        within = squares - parts.by_owner(totals[0] ** 2 / parts.size)
-        noise = np.where(size > count, ratio(within, size - count), ratio(squares, size - 1))
-        typical = ratio(parts.by_owner(parts.size**2), size)
-        part = _moments(
-            totals,
-            parts.size,
-            parts.spans,
-            parts.spans,
-            noise.clip(0),
-            np.zeros(levels),
-            typical - 1,
-        )
-        variance = variance + part.variance * part.k * ratio(size, size - 1)
-        uncertainty += ratio((part.spread * part.k) ** 2, part.df)
-        if i == 0:
-            variance[count < 2] = np.nan
-
-    df = np.minimum(ratio(variance**2, uncertainty, np.inf), size - 1)
-    return ratio(variance, size, np.nan), np.fmax(df, 1)

@@ -23,7 +23,7 @@ def resampled_scores(
     """Models by resamples. All models meet the same resamples."""
     units = min(int(unit.max()) + 1, MOST_UNITS)
     unit = rng.permutation(unit.max() + 1)[unit] % units
-    times = rng.multinomial(units, np.full(units, 1 / units), RESAMPLES).astype(float)
+    times = _times_drawn(units, rng)
 
     def totals(values: Floats) -> Floats:
         return np.asarray(times @ sum_by(unit, values, units))
@@ -42,6 +42,16 @@ def resampled_scores(
         scores = np.array([ratio(hits, sizes, np.nan).mean(0) for hits in right])
     # A resample that lacks a class has no score.
     return np.asarray(scores[:, ~np.isnan(scores).any(0)])
+
+
+def _times_drawn(units: int, rng: Generator) -> Floats:
+    """Resamples by units."""
+    if units <= MOST_UNITS // 2:
+        return rng.multinomial(units, np.full(units, 1 / units), RESAMPLES).astype(float)
+    # Among so many, counting single draws is several times quicker.
+    return np.array(
+        [sum_by(rng.integers(units, size=units), None, units) for _ in range(RESAMPLES)]
+    )
 
 
 def widened_scores(

@@ -11,10 +11,10 @@ from itertools import accumulate
 import numpy as np
 import scipy
 
-from varbrul_tree.base import Bools, Floats, Ints, sorted_rows
+from varbrul_tree.base import Bools, Floats, Ints, members, sorted_rows
 from varbrul_tree.trees.encoding import Codes, Patterns, Predictor
 from varbrul_tree.trees.entries import CodeTotals, Entries, transposed
-from varbrul_tree.trees.reach import Reach, Rule, Sieve
+from varbrul_tree.trees.reach import Reach, Rules, Sieve
 
 NUMBERS_AT_ONCE = 100_000
 """Few enough to stay in the processor's cache."""
@@ -147,23 +147,21 @@ class Block:
             totals += scipy.sparse.csc_array(parts, (len(totals), len(drawn))) @ drawn
         return totals.reshape(-1, width, draws)
 
-    def children(self, rules: Iterable[tuple[int, Rule, int]], number: Ints) -> Iterator["Block"]:
-        """`rules` are from the sieve. A child's `number` is negative if it cannot split."""
-        alike: dict[Rule, list[tuple[int, int]]] = {}
-        for place, rule, left in rules:
-            alike.setdefault(rule, []).append((place, left))
-        for rule, pairs in alike.items():
-            places, left = np.array(pairs).T
-            numbers = number[[left, left + 1]]
+    def children(self, rules: Rules, live: Ints, number: Ints) -> Iterator["Block"]:
+        """Its nodes are among the `live` ones of the rules' depth. A child's `number` is negative
+        if it cannot split."""
+        parents = live[self.nodes]
+        for rule, places in members(rules.of_node[parents]):
+            numbers = number[rules.left[parents[places]] + [[0], [1]]]
             is_live = numbers >= 0
             if is_live.any():
-                right = self.table.sieve.goes_right(self.reach.rows, rule)
+                right = self.table.sieve.goes_right(self.reach.rows, rules.distinct[rule])
                 parts = self.only(places)._parted(right)
-                for part, nodes, live in zip(parts, numbers, is_live, strict=True):
-                    if live.all():
+                for part, nodes, goes_on in zip(parts, numbers, is_live, strict=True):
+                    if goes_on.all():
                         yield replace(part, nodes=nodes)
-                    elif live.any():
-                        yield replace(part, nodes=nodes).only(live)
+                    elif goes_on.any():
+                        yield replace(part, nodes=nodes).only(goes_on)
 
     def _parted(self, second: Bools) -> list["Block"]:
         """Only the smaller part is added up. The other has what that leaves over."""

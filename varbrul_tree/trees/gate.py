@@ -1,7 +1,6 @@
 """The gate: a node may split only on a predictor that passes the grouped test on all the tokens
 that reach the node, whichever of them were drawn for the tree."""
 
-from collections.abc import Mapping, Sequence
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -13,7 +12,7 @@ from varbrul_tree.data import Tokens, columns, design_effect_test
 from varbrul_tree.trees.association import Tests, best_candidate
 from varbrul_tree.trees.batch import Batch
 from varbrul_tree.trees.encoding import Predictor, encode_all
-from varbrul_tree.trees.reach import Reach, Sieve
+from varbrul_tree.trees.reach import Reaches, Sieve
 
 TOKENS_AT_ONCE = 40_000
 """Few enough to stay in the processor's cache."""
@@ -52,19 +51,21 @@ class Gate:
         known = _KNOWN.setdefault(tokens, {})
         self._known = [known.setdefault((p.name, p.levels, by_position), {}) for p in predictors]
 
-    def choose(self, tests: Tests, criterion: Floats, reach: Sequence[Reach]) -> Ints:
+    def choose(self, tests: Tests, criterion: Floats, reaches: Reaches) -> Ints:
         """party's choice among the candidates that pass. Those that fail are struck out."""
         chosen = best_candidate(tests, criterion)
         node = np.arange(len(chosen))
         while len(node := node[chosen[node] < len(criterion)]):
-            node = node[self.p(reach, node, chosen[node]) >= self.alpha]
+            node = node[self.p(reaches.only(node), chosen[node]) >= self.alpha]
             criterion[chosen[node], node] = -1
             chosen[node] = best_candidate(tests.of(node), criterion[:, node])
         return chosen
 
-    def p(self, reach: Sequence[Reach] | Mapping[int, Reach], node: Ints, variable: Ints) -> Floats:
-        """For each pair of a node and a predictor, adjusted for the number of predictors."""
-        asked = [(reach[n], v) for n, v in zip(node.tolist(), variable.tolist(), strict=True)]
+    def p(self, reaches: Reaches, variable: Ints) -> Floats:
+        """For each node and its predictor, adjusted for the number of predictors."""
+        count = len(self.predictors)
+        distinct, of_node = np.unique(reaches.of_node * count + variable, return_inverse=True)
+        asked = [(reaches.distinct[pair // count], pair % count) for pair in distinct.tolist()]
         new = {(r.key, v): r.rows for r, v in asked if r.key not in self._known[v]}
         waiting: dict[tuple[bool, str | None], dict[tuple[int, int], Ints]] = {}
         for key, rows in new.items():
@@ -80,7 +81,7 @@ class Gate:
                 np.arange(len(keys)), np.flatnonzero(np.diff(sizes // TOKENS_AT_ONCE)) + 1
             ):
                 self._test({keys[i]: pairs[keys[i]] for i in lot}, itself)
-        return sidak(np.array([self._known[v][r.key] for r, v in asked]), self.tried)
+        return sidak(np.array([self._known[v][r.key] for r, v in asked]), self.tried)[of_node]
 
     def _test(self, pairs: dict[tuple[int, int], Ints], itself: str | None) -> None:
         """A grouping factor that is `itself` the predictor is not allowed for."""
@@ -97,10 +98,10 @@ class Gate:
     def passes(self, batch: Batch) -> Bools:
         """Per tree that was grown behind another gate: whether all its splits pass this one."""
         passed = np.ones(batch.trees, bool)
-        for layer, reach in self.sieve.depths(batch):
+        for layer, reaches in self.sieve.depths(batch):
             variable = batch.variable[layer]
             owner = batch.owner[layer]
             node = np.flatnonzero((variable < len(self.predictors)) & passed[owner])
-            failed = node[self.p(reach, node, variable[node]) >= self.alpha]
+            failed = node[self.p(reaches.only(node), variable[node]) >= self.alpha]
             passed[owner[failed]] = False
         return passed

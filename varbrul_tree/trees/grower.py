@@ -13,7 +13,7 @@ import scipy
 from varbrul_tree.base import Bools, Floats, Ints, pulse
 from varbrul_tree.data import Tokens
 from varbrul_tree.trees.association import Association, best_candidate, criteria, sidak_p
-from varbrul_tree.trees.batch import Batch, is_wide
+from varbrul_tree.trees.batch import Batch, is_wide, list_lengths
 from varbrul_tree.trees.blocks import TokenTable
 from varbrul_tree.trees.controls import Controls
 from varbrul_tree.trees.encoding import Patterns, predictors_of
@@ -21,7 +21,7 @@ from varbrul_tree.trees.entries import CodeTotals, Entries, sizes_of, sum_of_squ
 from varbrul_tree.trees.gate import Gate
 from varbrul_tree.trees.layers import Attempt, Layer, children_of, list_sides, moved
 from varbrul_tree.trees.positions import position_totals
-from varbrul_tree.trees.reach import Parting, Reach
+from varbrul_tree.trees.reach import Parting, Reaches, Rules
 from varbrul_tree.trees.splits import Splits, best_splits, by_side
 from varbrul_tree.trees.training import Training
 
@@ -137,13 +137,13 @@ class Grower:
         layer = Layer(0, np.arange(trees), training.totals(), len(self.predictors))
         layers = [layer]
         live = np.arange(trees)
-        reach = self._roots(rows, line)
+        reaches = self._roots(rows, line)
         for depth in count(1):
             tested = offered[layer.owner[live]].T
             if self.controls.per_node and rng:
                 tested = tested & _drawn(rng, tested.shape, self.controls.per_node)
             tried = self._split(
-                training, tested, layer, live, [reach[i] for i in live.tolist()] if reach else []
+                training, tested, layer, live, reaches.only(live) if self.gate else reaches
             )
             children, child_of_code = children_of(tried, layer, live, self.predictors)
             list_sides(tried, layer, live, self.predictors)
@@ -153,14 +153,17 @@ class Grower:
             if not goes_on.any():
                 break
             number = np.append(np.where(goes_on, np.cumsum(goes_on) - 1, -1), -1)
-            splits = layer.variable, layer.cut, layer.goes_right
-            if self.gate:
-                parting = Parting(self.gate.sieve, reach, splits)
-                self._require_room(trees, parting.rows)
-                reach = parting.children()
-            training = training.below(moved(tried, child_of_code, number), splits, live, number)
-            self._require_room(trees, NUMBERS_PER_ENTRY * training.coming_entries)
-            training = training.settled()
+            entries = moved(tried, child_of_code, number)
+            if self.gate or training.blocks:
+                rules = Rules(
+                    list_lengths(self.predictors), layer.variable, layer.cut, layer.goes_right
+                )
+                reaches = self._below(reaches, rules, trees)
+                training = training.below(entries, rules, live, number)
+                self._require_room(trees, NUMBERS_PER_ENTRY * training.coming_entries)
+                training = training.settled()
+            else:
+                training = Training(entries)
             layer = children
             live = np.flatnonzero(goes_on)
         return Batch(
@@ -178,20 +181,28 @@ class Grower:
         """The one tree on all tokens."""
         return self.grow(np.ones((1, len(self.cell_of_row)), bool))
 
+    def _below(self, reaches: Reaches, rules: Rules, trees: int) -> Reaches:
+        if not self.gate:
+            return reaches
+        parting = Parting(self.gate.sieve, reaches, rules)
+        self._require_room(trees, parting.rows)
+        return parting.children()
+
     def _require_room(self, trees: int, held: int) -> None:
         if self.shares_nodes and held > MOST_HELD and trees > self.batch_size():
             self.room = max(self.batch_size(), trees // 4)
             raise GrownApart
 
-    def _roots(self, rows: Bools, line: Ints) -> dict[int, Reach]:
+    def _roots(self, rows: Bools, line: Ints) -> Reaches:
         """The tokens that the gate sees of each tree."""
         if not self.gate:
-            return {}
+            return Reaches([], line)
         sieve = self.gate.sieve
         if not self.controls.holds_out:
-            return dict.fromkeys(range(len(line)), sieve.root)
-        of_line = [sieve.reach(np.flatnonzero(drawn[self.gate.order])) for drawn in rows]
-        return dict(enumerate(of_line[each] for each in line.tolist()))
+            return sieve.roots(len(line))
+        return Reaches(
+            [sieve.reach(np.flatnonzero(drawn[self.gate.order])) for drawn in rows], line
+        )
 
     def _training(self, rows: Bools, line: Ints) -> Training:
         trees = len(line)
@@ -227,7 +238,7 @@ class Grower:
         return np.asarray(varies & (sizes_of(totals, numeric) >= self.controls.min_split))
 
     def _split(
-        self, training: Training, tested: Bools, layer: Layer, live: Ints, reach: list[Reach]
+        self, training: Training, tested: Bools, layer: Layer, live: Ints, reaches: Reaches
     ) -> list[Attempt]:
         """Split each node on its best predictor or, failing that, on its second best."""
         controls = self.controls
@@ -236,7 +247,7 @@ class Grower:
         tested = tested & (tests.present >= controls.min_split)
         criterion, m = criteria(tests, tested, controls.alpha, controls.adjusted)
 
-        choose = partial(self.gate.choose, reach=reach) if self.gate else best_candidate
+        choose = partial(self.gate.choose, reaches=reaches) if self.gate else best_candidate
         attempts = [self._attempt(training, choose(tests, criterion))]
         failed = np.flatnonzero((attempts[0].variable < none) & ~attempts[0].splits.found)
         if len(failed):
@@ -253,7 +264,7 @@ class Grower:
             layer.cut[live[node]] = attempt.splits.cut[node]
             statistic = layer.statistic[live[node]] = tests.statistic[variable, node]
             if self.gate:
-                layer.p[live[node]] = self.gate.p(reach, node, variable)
+                layer.p[live[node]] = self.gate.p(reaches.only(node), variable)
             else:
                 layer.p[live[node]] = sidak_p(statistic, tests.df[variable, node], m[node])
         return attempts

@@ -1,12 +1,12 @@
 """Which rows of a table reach each node. The trees of a search have many nodes in common, and
 whatever depends only on those rows is worked out once for all of them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from varbrul_tree.base import Bools, Ints
+from varbrul_tree.base import Bools, Ints, members
 from varbrul_tree.trees.batch import Batch, is_wide, list_lengths
 from varbrul_tree.trees.encoding import Codes, Predictor
 
@@ -24,8 +24,37 @@ class Reach:
 
 Rule = tuple[int, int, bytes]
 """A split's predictor, cut and sides, as in `Batch`."""
-Depth = tuple[Ints, Ints, Bools]
-"""The same three for all the nodes of one depth."""
+
+
+@dataclass(frozen=True)
+class Reaches:
+    """What reaches each of some nodes."""
+
+    distinct: list[Reach]
+    of_node: Ints
+
+    def only(self, nodes: Ints) -> "Reaches":
+        return Reaches(self.distinct, self.of_node[nodes])
+
+
+class Rules:
+    """The splits of one depth. Nodes are numbered within their depth."""
+
+    def __init__(self, lengths: Ints, variable: Ints, cut: Ints, goes_right: Bools) -> None:
+        """`lengths` are from `list_lengths`, and the rest as in `Batch`."""
+        ends = np.cumsum(lengths[variable])
+        splits = variable < len(lengths) - 1
+        facts = np.array([variable, cut, ends - lengths[variable], ends])[:, splits].tolist()
+        sides = goes_right[: ends[-1]].tobytes()
+        numbers: dict[Rule, int] = {}
+        self.of_node = np.full(len(variable), -1)
+        """The number of each node's rule; -1 for a leaf."""
+        self.of_node[splits] = [
+            numbers.setdefault((predictor, at, sides[start:end]), len(numbers))
+            for predictor, at, start, end in zip(*facts, strict=True)
+        ]
+        self.distinct = list(numbers)
+        self.left = 2 * np.cumsum(splits) - 2
 
 
 class Sieve:
@@ -37,7 +66,6 @@ class Sieve:
         """If the table was put in some `order`, keys are still those of the table as it was."""
         self.predictors = predictors
         self.codes = codes
-        self.lengths = list_lengths(predictors)
         # A sum of random labels is a key that is quicker than a hash, and as sure.
         self.labels = np.random.default_rng(0).integers(2**64, size=len(codes[0]), dtype=np.uint64)
         if order is not None:
@@ -61,67 +89,49 @@ class Sieve:
         left = self.reach(reach.rows.compress(~right))
         return left, reach.without(left, reach.rows.compress(right))
 
-    def depths(self, batch: Batch) -> Iterator[tuple[slice, dict[int, Reach]]]:
+    def roots(self, trees: int) -> Reaches:
+        return Reaches([self.root], np.zeros(trees, np.intp))
+
+    def depths(self, batch: Batch) -> Iterator[tuple[slice, Reaches]]:
         """The nodes of each depth, and what reaches them."""
-        reach = dict.fromkeys(range(batch.trees), self.root)
+        lengths = list_lengths(self.predictors)
+        reaches = self.roots(batch.trees)
         first = 0
-        while reach:
-            layer = slice(first, first + len(reach))
-            yield layer, reach
+        while len(reaches.of_node):
+            layer = slice(first, first + len(reaches.of_node))
+            yield layer, reaches
             sides = batch.goes_right[batch.list_starts[first] :]
-            splits = batch.variable[layer], batch.cut[layer], sides
-            reach = Parting(self, reach, splits).children()
+            rules = Rules(lengths, batch.variable[layer], batch.cut[layer], sides)
+            reaches = Parting(self, reaches, rules).children()
             first = layer.stop
 
     def leaves(self, batch: Batch) -> Iterator[tuple[Ints, Ints]]:
         """Some rows, and the leaves that exactly those rows reach."""
         is_leaf = batch.is_leaf
-        for layer, reach in self.depths(batch):
-            alike: dict[int, list[int]] = {}
-            for node in np.flatnonzero(is_leaf[layer]).tolist():
-                alike.setdefault(reach[node].key, []).append(node)
-            for nodes in alike.values():
-                yield reach[nodes[0]].rows, layer.start + np.array(nodes)
-
-
-class Rules:
-    """The splits of one depth. Nodes are numbered within their depth."""
-
-    def __init__(self, sieve: Sieve, splits: Depth) -> None:
-        variable, cut, goes_right = splits
-        lengths = sieve.lengths[variable]
-        ends = np.cumsum(lengths)
-        self.splits = variable < len(sieve.predictors)
-        self.sides = goes_right[: lengths.sum()].tobytes()
-        left = 2 * np.cumsum(self.splits) - 2
-        self.facts = np.array([variable, cut, ends - lengths, ends, left])
-
-    def of(self, nodes: Ints) -> Iterator[tuple[int, Rule, int]]:
-        """For each of these nodes that splits: its place among them, its rule, its left child."""
-        places = np.flatnonzero(self.splits[nodes])
-        variable, cut, starts, ends, left = self.facts[:, nodes[places]].tolist()
-        sides = [self.sides[start:end] for start, end in zip(starts, ends, strict=True)]
-        return zip(places.tolist(), zip(variable, cut, sides, strict=True), left, strict=True)
+        for layer, reaches in self.depths(batch):
+            for reach, nodes in members(np.where(is_leaf[layer], reaches.of_node, -1)):
+                yield reaches.distinct[reach].rows, layer.start + nodes
 
 
 class Parting:
-    """The different ways in which some nodes of one depth part their rows."""
+    """The different ways in which the nodes of one depth part their rows."""
 
-    def __init__(self, sieve: Sieve, reach: Mapping[int, Reach], splits: Depth) -> None:
+    def __init__(self, sieve: Sieve, reaches: Reaches, rules: Rules) -> None:
         self.sieve = sieve
-        parents = list(reach.values())
-        self.ways: dict[tuple[int, Rule], tuple[Reach, list[int]]] = {}
-        """The rows that are parted, and the nodes' left children."""
-        for place, rule, left in Rules(sieve, splits).of(np.array(list(reach))):
-            parent = parents[place]
-            self.ways.setdefault((parent.key, rule), (parent, []))[1].append(left)
-        self.rows = sum(len(parent.rows) for parent, _ in self.ways.values())
+        count = len(rules.distinct)
+        pairs = (reaches.of_node * count + rules.of_node)[rules.of_node >= 0]
+        ways, self.of_parent = np.unique(pairs, return_inverse=True)
+        self.ways = [
+            (reaches.distinct[way // count], rules.distinct[way % count]) for way in ways.tolist()
+        ]
+        self.rows = sum(len(reach.rows) for reach, _ in self.ways)
 
-    def children(self) -> dict[int, Reach]:
-        children = {}
-        for (_, rule), (parent, lefts) in self.ways.items():
-            first, second = self.sieve.parted(parent, rule)
-            for left in lefts:
-                children[left] = first
-                children[left + 1] = second
-        return children
+    def children(self) -> Reaches:
+        known: dict[int, tuple[int, Reach]] = {}
+        numbers = [
+            known.setdefault(child.key, (len(known), child))[0]
+            for way in self.ways
+            for child in self.sieve.parted(*way)
+        ]
+        of_way = np.array(numbers, np.intp).reshape(-1, 2)
+        return Reaches([child for _, child in known.values()], of_way[self.of_parent].ravel())

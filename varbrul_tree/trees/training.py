@@ -9,7 +9,7 @@ from varbrul_tree.base import Bools, Floats, Ints
 from varbrul_tree.trees.blocks import Block, as_entries, merged
 from varbrul_tree.trees.encoding import Codes
 from varbrul_tree.trees.entries import CodeTotals, Entries, Tally, tally
-from varbrul_tree.trees.reach import Depth, Rules
+from varbrul_tree.trees.reach import Rules
 
 SMALLEST_BLOCK = 8_000
 """In tokens x nodes. Anything smaller is quicker as entries."""
@@ -34,17 +34,9 @@ class Training:
             entries = entries.joined(as_entries(small, entries.nodes, entries.classes))
         return Training(entries, [block for block in self.blocks if block.size >= SMALLEST_BLOCK])
 
-    def below(self, entries: Entries, splits: Depth, live: Ints, number: Ints) -> "Training":
-        """A depth further down, where the `entries` are already. The nodes were the `live` ones of
-        a depth with these `splits`, and a child's `number` is negative if it cannot split."""
-        if not self.blocks:
-            return Training(entries)
-        rules = Rules(self.blocks[0].table.sieve, splits)
-        children = (
-            child
-            for block in self.blocks
-            for child in block.children(rules.of(live[block.nodes]), number)
-        )
+    def below(self, entries: Entries, rules: Rules, live: Ints, number: Ints) -> "Training":
+        """A depth further down, where the `entries` are already. The rest is as for a block."""
+        children = (child for block in self.blocks for child in block.children(rules, live, number))
         return Training(entries, list(merged(children)))
 
     def totals(self) -> Floats:

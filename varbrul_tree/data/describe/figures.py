@@ -20,9 +20,9 @@ from varbrul_tree.base import (
     sum_by,
 )
 from varbrul_tree.data import columns
+from varbrul_tree.data.components import variance_of_means
 from varbrul_tree.data.describe.overview import with_missing
 from varbrul_tree.data.describe.rates import Measures
-from varbrul_tree.data.design_effect import variance_of_means
 from varbrul_tree.data.inference import GROUPED, INFERENCE
 from varbrul_tree.data.speakers import groups_in, likely_speaker
 from varbrul_tree.data.variables import Variables

@@ -10,6 +10,7 @@ import numpy as np
 from varbrul_tree.base import Floats, Ints, Table, counted
 from varbrul_tree.data import Agreement, Sample
 from varbrul_tree.results import STANDARD, Display, Figures, Summary, ever_fewer_rows, with_brief
+from varbrul_tree.tree_search.engine.draws import Draw
 from varbrul_tree.tree_search.engine.figures import plot_losses, plot_scores
 from varbrul_tree.tree_search.engine.findings import (
     LEADING_TREES,
@@ -21,7 +22,6 @@ from varbrul_tree.tree_search.engine.findings import (
     ScoredOn,
     Stability,
 )
-from varbrul_tree.tree_search.engine.plans import Draw
 from varbrul_tree.tree_search.engine.search import Ranking
 from varbrul_tree.trees import NO_SPLIT, Outline, ShownTree, TreeModel, classify, tree_figures
 

@@ -8,8 +8,9 @@ from numpy.random import Generator
 
 from varbrul_tree.base import Bools, Cell, Ints, Stored, Table, listed, require, sum_by
 from varbrul_tree.data import Tokens, codes_of, has_level
+from varbrul_tree.tree_search.engine.draws import Draws
 from varbrul_tree.tree_search.engine.findings import Context, Finding, Gist
-from varbrul_tree.tree_search.engine.plans import Draws, Sampler, large_class
+from varbrul_tree.tree_search.engine.plans import Sampler, large_class
 
 
 def category_of(tokens: Tokens, category: str | None, groups: Sequence[Sequence[str]]) -> Ints:

@@ -9,7 +9,8 @@ import numpy as np
 
 from varbrul_tree.base import Progress, UserError, part, run_jobs, silent
 from varbrul_tree.data import Tokens
-from varbrul_tree.tree_search.engine.plans import Draw, Plan
+from varbrul_tree.tree_search.engine.draws import Draw
+from varbrul_tree.tree_search.engine.plans import Plan
 from varbrul_tree.tree_search.engine.recipe import Inner
 
 Finds = TypeVar("Finds")

@@ -3,106 +3,18 @@
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate
 
 import numpy as np
 import pandas as pd
 from numpy.random import Generator
-from numpy.typing import NDArray
 
-from varbrul_tree.base import Bools, Ints, Stored, UserError, require
+from varbrul_tree.base import Bools, Ints, UserError, require
 from varbrul_tree.data import Tokens, codes_of
+from varbrul_tree.tree_search.engine.draws import Draws, choose
 
 ATTEMPTS = 10
-KEYS_AT_ONCE = 60_000
-"""Few enough to stay in the processor's cache."""
 FEWEST_PER_CLASS = 20
 LEAST_OF_AVERAGE_CLASS = 0.25
-
-
-@dataclass(frozen=True)
-class Draws:
-    rows: Bools
-    """Draws by tokens."""
-    predictors: Bools
-    """Draws by predictors."""
-
-    def __len__(self) -> int:
-        return len(self.rows)
-
-    def __getitem__(self, which: Ints | slice) -> "Draws":
-        return Draws(self.rows[which], self.predictors[which])
-
-    def packed(self) -> "PackedDraws":
-        bits = np.packbits(self.rows, 1)
-        return PackedDraws.of(bits, np.arange(len(self)), self.rows.shape[1], self.predictors)
-
-
-@dataclass(frozen=True)
-class PackedDraws:
-    """At a bit per token, to be kept or sent to another core."""
-
-    bits: NDArray[np.uint8]
-    line: Ints
-    """Per draw, its line of the bits. Neighbours that have the same tokens share one."""
-    tokens: int
-    predictors: Bools
-
-    def __len__(self) -> int:
-        return len(self.line)
-
-    @classmethod
-    def of(
-        cls, bits: NDArray[np.uint8], line: Ints, tokens: int, predictors: Bools
-    ) -> "PackedDraws":
-        is_new = np.append(True, (bits[1:] != bits[:-1]).any(1))
-        return cls(bits[is_new], (np.cumsum(is_new) - 1)[line], tokens, predictors)
-
-    @classmethod
-    def joined(cls, parts: Sequence["PackedDraws"]) -> "PackedDraws":
-        starts = accumulate((len(part.bits) for part in parts), initial=0)
-        return cls.of(
-            np.concatenate([part.bits for part in parts]),
-            np.concatenate([part.line + next(starts) for part in parts]),
-            parts[0].tokens,
-            np.concatenate([part.predictors for part in parts]),
-        )
-
-    def within(self, span: slice) -> "PackedDraws":
-        line = self.line[span]
-        bits = self.bits[line[0] : line[-1] + 1]
-        return PackedDraws(bits, line - line[0], self.tokens, self.predictors[span])
-
-    def lines(self) -> Bools:
-        return np.unpackbits(self.bits, 1, self.tokens).view(bool)
-
-    def unpacked(self, which: Ints | slice = slice(None)) -> Draws:
-        rows = np.unpackbits(self.bits[self.line[which]], 1, self.tokens)
-        return Draws(rows.view(bool), self.predictors[which])
-
-
-@dataclass(frozen=True, eq=False)
-class Draw(Stored, tag="draw"):
-    """One of them, by the names of the predictors that it does not have."""
-
-    rows: Bools
-    withheld: tuple[str, ...]
-
-    @classmethod
-    def of(cls, draws: Draws, index: int, tokens: Tokens) -> "Draw":
-        names = np.array(tokens.variables.predictors, object)
-        return cls(draws.rows[index], tuple(names[~draws.predictors[index]]))
-
-    def then(self, inner: "Draw") -> "Draw":
-        """A draw from within this one, as a draw from the whole."""
-        rows = self.rows.copy()
-        rows[self.rows] = inner.rows
-        return Draw(rows, self.withheld + inner.withheld)
-
-    def among(self, outer: "Draw") -> "Draw":
-        """The reverse: a draw from the whole, as one from within the `outer`."""
-        withheld = tuple(name for name in self.withheld if name not in outer.withheld)
-        return Draw(self.rows[outer.rows], withheld)
 
 
 Sampler = Callable[[Draws, Generator], None]
@@ -133,31 +45,21 @@ class Plan:
         """Which sampler makes each of these draws of the outer plan."""
         return np.searchsorted(np.cumsum([times for _, times in self.parts]), draws, "right")
 
-    def batches(self, tokens: Tokens, size: int, rng: Generator) -> Iterator[Draws]:
+    def batches(
+        self, tokens: Tokens, size: int, rng: Generator, may_rotate: bool = False
+    ) -> Iterator[Draws]:
         """All its draws in order, at most `size` at a time."""
         require(len(self), "With these settings, these tokens give nothing to draw.")
         shape = len(tokens), len(tokens.variables.predictors)
         each = len(self.inner) if self.inner else 1
         for outer in _chunks(len(self) // each, max(1, size // each)):
-            whole = (np.ones((len(outer), width), bool) for width in shape)
-            draws = self._narrowed(Draws(*whole), outer, rng)
+            rows, offered = (np.ones((len(outer), width), bool) for width in shape)
+            draws = self._narrowed(Draws(rows, offered, may_rotate), outer, rng)
             if self.inner is None:
                 yield draws
                 continue
             for chunk in _chunks(len(outer) * each, size):
                 yield self.inner._narrowed(draws[chunk // each], chunk % each, rng)
-
-    def lots(
-        self, tokens: Tokens, size: int, together: int, rng: Generator
-    ) -> Iterator[PackedDraws]:
-        """The same draws, up to so many full batches `together`."""
-        waiting: list[PackedDraws] = []
-        for draws in self.batches(tokens, size, rng):
-            if sum(map(len, waiting)) + len(draws) > size * together:
-                yield PackedDraws.joined(waiting)
-                waiting = []
-            waiting.append(draws.packed())
-        yield PackedDraws.joined(waiting)
 
     def _narrowed(self, draws: Draws, numbers: Ints, rng: Generator) -> Draws:
         part = self.part_of(numbers)
@@ -173,19 +75,6 @@ def _chunks(count: int, most: int) -> list[Ints]:
 
 def grid(samplers: Iterable[Sampler], times: int) -> Plan:
     return Plan([(sampler, times) for sampler in samplers])
-
-
-def choose(rng: Generator, draws: int, among: int, count: int) -> Bools:
-    """For each draw, `count` of `among` things, without replacement."""
-    if not 0 < count < among:
-        return np.full((draws, among), count > 0)
-    chosen = np.empty((draws, among), bool)
-    step = max(1, KEYS_AT_ONCE // among)
-    for start in range(0, draws, step):
-        # Whole numbers partition more quickly than fractions, and 64 bits all but never tie.
-        keys = rng.integers(2**64, size=(min(step, draws - start), among), dtype=np.uint64)
-        chosen[start : start + step] = keys <= np.partition(keys, count - 1)[:, count - 1, None]
-    return chosen
 
 
 def floor(value: float) -> int:
@@ -205,7 +94,7 @@ def from_each(group_of_row: Ints, counts: Sequence[int]) -> Sampler:
     place = np.argsort(np.argsort(group_of_row, kind="stable"))
 
     def sample(draws: Draws, rng: Generator) -> None:
-        chosen = [choose(rng, len(draws), *each) for each in zip(sizes, counts, strict=True)]
+        chosen = [draws.some(rng, *each) for each in zip(sizes, counts, strict=True)]
         draws.rows[:] &= np.concatenate(chosen, axis=1).take(place, 1)
 
     return sample
@@ -321,7 +210,7 @@ def fraction(tokens: Tokens, of_tokens: float, of_predictors: float) -> Sampler:
     some_predictors = predictors(max(1, floor(of_predictors * len(tokens.variables.predictors))))
 
     def sample(draws: Draws, rng: Generator) -> None:
-        draws.rows[:] &= choose(rng, len(draws), len(tokens), count)
+        draws.rows[:] &= draws.some(rng, len(tokens), count)
         some_predictors(draws, rng)
 
     return sample

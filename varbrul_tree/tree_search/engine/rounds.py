@@ -15,9 +15,10 @@ import numpy as np
 from varbrul_tree.base import Progress, UserError, run_jobs
 from varbrul_tree.data import Tokens
 from varbrul_tree.models import Model
+from varbrul_tree.tree_search.engine.draws import Draw, Draws, PackedDraws
 from varbrul_tree.tree_search.engine.forbidden import accepted
 from varbrul_tree.tree_search.engine.nest import nest, seeded, within
-from varbrul_tree.tree_search.engine.plans import Draw, Draws, PackedDraws, Plan
+from varbrul_tree.tree_search.engine.plans import Plan
 from varbrul_tree.tree_search.engine.recipe import Search
 from varbrul_tree.tree_search.engine.scoring import Trial
 from varbrul_tree.tree_search.engine.search import NoTreeAccepted, Searcher, ranked
@@ -97,9 +98,8 @@ def _draws(
     """A round's draws from its `own` tokens, as draws from the whole table."""
     offered = np.isin(searcher.tokens.variables.predictors, own.variables.predictors)
     parts = []
-    plan = search.plan(own)
-    for inner in plan.batches(own, searcher.grower.batch_size(), search.rng()):
-        draws = Draws(*(np.tile(each, (len(inner), 1)) for each in (outer.rows, offered)))
+    for inner in searcher.draws(search.plan(own), own, search.rng()):
+        draws = Draws(np.tile(outer.rows, (len(inner), 1)), np.tile(offered, (len(inner), 1)))
         draws.rows[draws.rows] = inner.rows.ravel()
         draws.predictors[:, offered] = inner.predictors
         parts.append(draws.packed())

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from varbrul_tree.base import Bools, Floats, Ints, ratio, sum_by, sums_by
 from varbrul_tree.data import Tokens
-from varbrul_tree.tree_search.engine.plans import PackedDraws, large_class
+from varbrul_tree.tree_search.engine.draws import PackedDraws
+from varbrul_tree.tree_search.engine.plans import large_class
 from varbrul_tree.trees import Batch, Grower, GrownApart, Patterns, Routes, Sieve, classify
 
 PATTERNS_PER_NODE = 200

@@ -1,7 +1,7 @@
 """The one search: grow a tree per draw, reject the forbidden, score the rest and rank them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -20,8 +20,9 @@ from varbrul_tree.base import (
     silent,
 )
 from varbrul_tree.data import Tokens
+from varbrul_tree.tree_search.engine.draws import Draw, Draws, PackedDraws, lots
 from varbrul_tree.tree_search.engine.forbidden import Rule, accepted
-from varbrul_tree.tree_search.engine.plans import Draw, PackedDraws, Plan
+from varbrul_tree.tree_search.engine.plans import Plan
 from varbrul_tree.tree_search.engine.scoring import Criterion, Scorer, Trial, full_sample_score
 from varbrul_tree.trees import Batch, Controls, Grower, Tree
 
@@ -144,6 +145,10 @@ class Searcher:
         self.grower = Grower(tokens, controls)
         self.scorer = Scorer(self.grower, tokens, validation, threshold)
 
+    def draws(self, plan: Plan, tokens: Tokens, rng: np.random.Generator) -> Iterator[Draws]:
+        """Without a gate, a seed draws what it always has."""
+        return plan.batches(tokens, self.grower.batch_size(), rng, self.grower.gate is not None)
+
     def search(
         self,
         plan: Plan,
@@ -155,7 +160,7 @@ class Searcher:
         # Other ways of scoring hold a prediction for each tree and token, so need smaller lots.
         is_plain = criterion is full_sample_score and self.scorer.tokens is self.tokens
         together = max(1, self.grower.trees_together(plan.repeats if is_plain else 1) // size)
-        batches = plan.lots(self.tokens, size, together, rng)
+        batches = lots(self.draws(plan, self.tokens, rng), size * together)
         count = math.ceil(len(plan) / (size * together))
         judge = partial(_judge, self.grower, self.scorer, self.rules, criterion)
         judged = [each for lot in run_jobs(judge, batches, count, progress) for each in lot]

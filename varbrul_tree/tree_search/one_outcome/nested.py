@@ -8,6 +8,7 @@ from varbrul_tree.base import REQUIRED, Cell, Floats, Progress, Table, parameter
 from varbrul_tree.data import Sample, Tokens
 from varbrul_tree.tree_search.engine import plans
 from varbrul_tree.tree_search.engine.best_tree import BestTree
+from varbrul_tree.tree_search.engine.draws import Draw
 from varbrul_tree.tree_search.engine.findings import (
     LEADING_TREES,
     Acceptance,
@@ -35,7 +36,7 @@ from varbrul_tree.trees import Tree
 class _Leader:
     tree: Tree
     score: float
-    draw: plans.Draw
+    draw: Draw
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from varbrul_tree.base import Progress, Switch, Table, mean_by, parameter
 from varbrul_tree.data import Sample, Tokens, codes_of
 from varbrul_tree.tree_search.engine import plans
 from varbrul_tree.tree_search.engine.best_tree import BestTree
+from varbrul_tree.tree_search.engine.draws import Draw
 from varbrul_tree.tree_search.engine.findings import (
     LEADING_TREES,
     Acceptance,
@@ -106,7 +107,7 @@ class StructuredNumeric(Structured, tag="prindt_rstruc"):
             for i in reported(list(inner), closing)
         }
         order = sorted(models, key=lambda i: -round(models[i].score, 12))
-        draw = rounds[order[0]].then(cast(plans.Draw, inner[order[0]].draw))
+        draw = rounds[order[0]].then(cast(Draw, inner[order[0]].draw))
         best = replace(models[order[0]], draw=draw)
 
         def explained() -> BestTree:

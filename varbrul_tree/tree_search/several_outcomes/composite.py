@@ -8,9 +8,9 @@ from varbrul_tree.base import Progress, UserError, check_fields, parameter
 from varbrul_tree.data import Tokens
 from varbrul_tree.models import Model
 from varbrul_tree.tree_search.engine.best_tree import BestTree
+from varbrul_tree.tree_search.engine.draws import Draw
 from varbrul_tree.tree_search.engine.nest import reported, with_closing
 from varbrul_tree.tree_search.engine.parameters import trees_grown
-from varbrul_tree.tree_search.engine.plans import Draw
 from varbrul_tree.tree_search.engine.recipe import Search, described
 from varbrul_tree.tree_search.engine.rounds import winners
 from varbrul_tree.tree_search.engine.search import NoTreeAccepted

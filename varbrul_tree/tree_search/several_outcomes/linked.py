@@ -25,11 +25,11 @@ from varbrul_tree.base import (
 )
 from varbrul_tree.data import Variables, select_tokens
 from varbrul_tree.tree_search.engine import plans
+from varbrul_tree.tree_search.engine.draws import Draw
 from varbrul_tree.tree_search.engine.elements import Elements, category_of
 from varbrul_tree.tree_search.engine.forbidden import Rule, check_rules
 from varbrul_tree.tree_search.engine.nest import rounds_of, with_closing
 from varbrul_tree.tree_search.engine.parameters import CATEGORY, ELEMENT_COUNTS, GROUPS, ROUNDS
-from varbrul_tree.tree_search.engine.plans import Draw
 from varbrul_tree.tree_search.engine.recipe import Search, require_few_enough
 from varbrul_tree.tree_search.one_outcome.prindt import search_for
 from varbrul_tree.tree_search.one_outcome.subsampling import Subsampling
