@@ -95,8 +95,10 @@ def looks_continuous(values: pd.Series) -> bool:
     if not is_numeric(values) or is_declared_continuous(values):
         return is_numeric(values)
     numbers = as_numbers(values)
-    distinct = pd.unique(numbers[~np.isnan(numbers)])
-    return len(distinct) > MOST_VALUES_OF_A_CODE or bool((distinct % 1).any())
+    numbers = numbers[~np.isnan(numbers)]
+    return (
+        bool((np.floor(numbers) < numbers).any()) or len(pd.unique(numbers)) > MOST_VALUES_OF_A_CODE
+    )
 
 
 def kind_of(values: pd.Series) -> str:
@@ -197,7 +199,10 @@ def has_level(data: pd.DataFrame, name: str, levels: Iterable[str | None]) -> Bo
 def recoded(values: pd.Series, levels: Sequence[str], unknown: int = -1) -> Ints:
     """Each row's position among the given levels; -1 if it is missing."""
     held = as_codes(values)
-    return np.asarray(positions(held.categories.tolist(), levels, unknown).take(codes_of(held)))
+    names = held.categories.tolist()
+    if names == list(levels[: len(names)]):
+        return codes_of(held)
+    return np.asarray(positions(names, levels, unknown).take(codes_of(held)))
 
 
 def as_numbers(values: pd.Series, mark: str | None = None) -> Floats:

@@ -97,8 +97,10 @@ class Tokens:
         if self.variables.is_continuous(name):
             values = self.frame[name].to_numpy()
             known = values[~np.isnan(values)]
-            return bool((known != known[:1]).any())
-        return len(levels_in(self.factor(name))) > 1
+        else:
+            codes = self.factor(name).codes
+            known = codes[codes >= 0]
+        return bool((known != known[:1]).any())
 
 
 def select_tokens(

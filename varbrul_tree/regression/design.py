@@ -64,7 +64,8 @@ class Design(Stored, tag="design"):
         return {term: slice(end - term.width, end) for term, end in zip(terms, ends, strict=True)}
 
     def matrix(self, values: Values, rows: int) -> Floats:
-        return np.concatenate([t.columns(values, rows) for t in (INTERCEPT, *self.terms)], axis=1)
+        """Each column lies in one piece, which is quick to fill and to weigh."""
+        return np.concatenate([t.columns(values, rows).T for t in (INTERCEPT, *self.terms)]).T
 
     def effects(self, term: Term, reference: Standing) -> Contrasts:
         """For each cell of a term, its departure from the reference, at which the other

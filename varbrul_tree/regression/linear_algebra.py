@@ -6,6 +6,9 @@ from varbrul_tree.base import Floats
 
 ROWS_AT_ONCE = 8_000
 """Few enough to stay in the processor's cache."""
+WELL_APART = 1e-6
+"""Cross-products are far quicker than QR, but square the condition. If their least eigenvalue is
+above this, nine digits are left."""
 
 
 def orthonormal(x: Floats) -> tuple[Floats, Floats, Floats]:
@@ -15,12 +18,14 @@ def orthonormal(x: Floats) -> tuple[Floats, Floats, Floats]:
     as columns.
     """
     width = x.shape[1]
-    norms = np.sqrt(np.einsum("np,np->p", x, x))
+    gram = x.T @ x
+    norms = np.sqrt(np.diag(gram))
     norms[norms == 0] = 1
-    triangle: Floats = np.zeros((0, width))
-    for start in range(0, len(x), ROWS_AT_ONCE):
-        rows = np.vstack([triangle, x[start : start + ROWS_AT_ONCE] / norms])
-        triangle = np.asarray(np.linalg.qr(rows, mode="r"))
+    gram /= np.outer(norms, norms)
+    if width and np.linalg.eigvalsh(gram)[0] > WELL_APART:
+        triangle = np.linalg.cholesky(gram).T
+    else:
+        triangle = _by_qr(x, norms)
     kept = []
     basis = np.zeros((len(triangle), 0))
     for j, column in enumerate(triangle.T):
@@ -35,4 +40,12 @@ def orthonormal(x: Floats) -> tuple[Floats, Floats, Floats]:
     null = np.eye(width)[:, dropped] - back @ (basis.T @ triangle[:, dropped])
     null[np.abs(null) < 1e-7] = 0
     back /= norms[:, None]
-    return x @ back, back, null / norms[:, None]
+    return (back.T @ x.T).T, back, null / norms[:, None]
+
+
+def _by_qr(x: Floats, norms: Floats) -> Floats:
+    triangle: Floats = np.zeros((0, x.shape[1]))
+    for start in range(0, len(x), ROWS_AT_ONCE):
+        rows = np.vstack([triangle, x[start : start + ROWS_AT_ONCE] / norms])
+        triangle = np.asarray(np.linalg.qr(rows, mode="r"))
+    return triangle

@@ -139,7 +139,7 @@ class Factor(Basis, tag="factor"):
         return level_codes(columns.column(data, self.column), self.levels)
 
     def columns(self, values: NDArray[Any]) -> Floats:
-        return self.coding.take(values.astype(np.intp, copy=False), 0)
+        return self.coding.T.take(values.astype(np.intp, copy=False), 1).T
 
     def effects(self, standing: Floats) -> Floats:
         return self.coding[:-1] - standing

@@ -13,7 +13,7 @@ import scipy
 
 from varbrul_tree.base import Floats, Ints
 
-DENSE_ABOVE = 1 / 12
+DENSE_ABOVE = 1 / 7
 """The share of a row that must be filled for dense arithmetic to be the cheaper."""
 
 
@@ -81,23 +81,25 @@ class Coupling:
             matrix.data = values
         return both
 
-    def _dense_part(self, values: Floats) -> Floats:
+    def parted(self, values: Floats) -> tuple[Floats, Floats]:
+        """The values, with the dense rows also as a matrix."""
         part = np.zeros(self.dense_rows * self.shape[1])
         part[self.dense_place] = values.take(self.dense)
-        return part.reshape(self.dense_rows, self.shape[1])
+        return values, part.reshape(self.dense_rows, self.shape[1])
 
-    def negative_gram(self, values: Floats) -> Floats:
+    def negative_gram(self, parted: tuple[Floats, Floats]) -> Floats:
         """-B'B, of which only the upper triangle is complete."""
+        values, dense = parted
         gram = -values.take(self.sparse) @ self.upper_pairs.holding(values)
         gram = gram.reshape(-1, self.shape[1])
         if self.dense_rows:  # transposed, the arrays are in Fortran's order, and are not copied
-            part = self._dense_part(values).T
-            gram = scipy.linalg.blas.dsyrk(-1, part, 1, gram.T, lower=1, overwrite_c=1).T
+            gram = scipy.linalg.blas.dsyrk(-1, dense.T, 1, gram.T, lower=1, overwrite_c=1).T
         return np.asarray(gram)
 
-    def times(self, values: Floats, square: Floats) -> Floats:
+    def times(self, parted: tuple[Floats, Floats], square: Floats) -> Floats:
         """B times a symmetric matrix, at B's own places only."""
+        values, dense = parted
         product = np.empty(len(self))
-        product[self.dense] = (self._dense_part(values) @ square).ravel().take(self.dense_place)
+        product[self.dense] = (dense @ square).ravel().take(self.dense_place)
         product[self.sparse] = self.pairs.holding(values) @ square.ravel()
         return product

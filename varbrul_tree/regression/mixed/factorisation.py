@@ -5,6 +5,7 @@ R = L^-1 B is as sparse as B, and only the Schur complement S = C - R'R is facto
 matrix. docs/internals.md has the formulas.
 """
 
+from functools import cached_property
 from itertools import combinations_with_replacement
 
 import numpy as np
@@ -39,7 +40,8 @@ class Factorisation:
         products = self.leading[:, None] * weighted
         self.r_entries = sum_by(coupling.entry_of.ravel(), products.ravel(), len(coupling))
         self.r, self.r_transposed = coupling.matrices(self.r_entries)
-        schur = coupling.negative_gram(self.r_entries)
+        self.r_parts = coupling.parted(self.r_entries)
+        schur = coupling.negative_gram(self.r_parts)
         of_c = (self.trailing[:, None] * weighted).ravel()
         np.add.at(schur.reshape(-1), self.design.trailing_place.ravel(), of_c)
         schur.flat[:: len(schur) + 1] += 1
@@ -50,11 +52,22 @@ class Factorisation:
 
     def solve(self, right: Floats) -> Floats:
         """H^-1 times a vector or matrix."""
+        return self.backward(self.forward(right))
+
+    def forward(self, right: Floats) -> Floats:
+        """The inverse of H's lower factor times a vector or matrix."""
         top = self._blockwise("lij,ljm->lim", right[: self.design.leading])
+        if not self.design.trailing:
+            return top
+        rest = right[self.design.leading :] - self.r_transposed @ top
+        return np.concatenate([top, scipy.linalg.lapack.dtrtrs(self.cholesky, rest, lower=1)[0]])
+
+    def backward(self, right: Floats) -> Floats:
+        """The same for its transpose."""
+        top = right[: self.design.leading]
         bottom = right[self.design.leading :]
         if self.design.trailing:
-            bottom = bottom - self.r_transposed @ top
-            bottom = scipy.linalg.lapack.dpotrs(self.cholesky, bottom, lower=1)[0]
+            bottom = scipy.linalg.lapack.dtrtrs(self.cholesky, bottom, lower=1, trans=1)[0]
             top = top - self.r @ bottom
         return np.concatenate([self._blockwise("lji,ljm->lim", top), bottom])
 
@@ -75,7 +88,7 @@ class Factorisation:
         top = self.leading
         bottom = self.trailing
         if design.trailing:
-            s_inverse, r_over_s, r_over_s_r = self._inverse_parts()
+            s_inverse, r_over_s, r_over_s_r = self._inverse_parts
             by_row = r_over_s.take(design.coupling.entry_of)
             top = top - np.einsum("ijn,jn->in", by_row, self.trailing)
             for block, leading in zip(r_over_s_r, self.leading, strict=True):
@@ -85,6 +98,7 @@ class Factorisation:
             bottom -= np.einsum("ijn,in->jn", by_row, self.leading)
         return np.concatenate([np.einsum("jin,jn->in", self.l_inverse_by_row, top), bottom])
 
+    @cached_property
     def _inverse_parts(self) -> tuple[Floats, Floats, list[Floats]]:
         """S^-1; R S^-1 at R's own places; and the columns of the blocks of R S^-1 R'."""
         design = self.design
@@ -92,7 +106,7 @@ class Factorisation:
         lower = scipy.linalg.lapack.dpotri(self.cholesky, lower=1)[0]
         s_inverse = lower + lower.T
         s_inverse.flat[:: design.trailing + 1] /= 2
-        r_over_s = coupling.times(self.r_entries, s_inverse)
+        r_over_s = coupling.times(self.r_parts, s_inverse)
         blocks = [
             sum_by(coupling.row, r_over_s * self.r_entries.take(partner), design.leading)
             for partner in design.same_level
@@ -105,7 +119,7 @@ class Factorisation:
         middle = np.zeros_like(self.l_inverse) + np.eye(design.block_size)
         trailing = []
         if design.trailing:
-            s_inverse, _, r_over_s_r = self._inverse_parts()
+            s_inverse, _, r_over_s_r = self._inverse_parts
             middle += np.transpose(r_over_s_r).reshape(middle.shape)
             for term, start in zip(design.terms[1:], design.starts[1:], strict=False):
                 at = np.arange(term.levels * term.effects).reshape(term.levels, -1)

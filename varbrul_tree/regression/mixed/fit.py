@@ -82,9 +82,9 @@ def fit_mixed(
     variances = {}
     theta = []
     for place, (i, slots) in enumerate(zip(order, design.slots, strict=True)):
-        block = factor[np.ix_(slots, slots)]
+        block = factor[slots, slots]
         raw = transforms[place].T @ block
-        u = modes.u[design.starts[place] : design.starts[place + 1]].reshape(-1, len(slots))
+        u = modes.u[design.starts[place] : design.starts[place + 1]].reshape(-1, len(block))
         singular = bool((np.abs(np.diag(block)) < SINGULAR).any())
         scaled = (solution.sigma or 1) * raw
         conditional = scaled @ spreads[place] @ scaled.T if spreads else None

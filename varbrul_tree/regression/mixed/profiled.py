@@ -5,7 +5,7 @@ docs/internals.md derives both, with these letters.
 
 import numpy as np
 
-from varbrul_tree.base import Floats, Ints, sum_by, sums_by
+from varbrul_tree.base import Floats, Ints, sum_by
 from varbrul_tree.regression.mixed.factorisation import Factorisation
 from varbrul_tree.regression.mixed.random_design import RandomDesign
 from varbrul_tree.regression.response import Response
@@ -29,10 +29,10 @@ class Profiled:
         self.within = response.within
         self.count = sum_by(row, response.count, 0)
         xy = np.vstack([x.T, response.mean])
-        weighted = xy * response.count
-        self.xy_w_xy = xy @ weighted.T
-        self.w_xy = sums_by(row, weighted, 0).T
-        self.zw_xy = np.asarray(design.matrix(design.z).T @ self.w_xy)
+        rooted = xy * np.sqrt(response.count)
+        self.xy_w_xy = rooted @ rooted.T
+        wz = design.matrix(design.z.take(row, 1) * response.count, row)
+        self.zw_xy = np.asarray(wz.T @ xy.T)
         self.point: Floats = np.zeros(0)
 
     def __call__(self, theta: Floats) -> tuple[float, Floats]:
@@ -45,36 +45,57 @@ class Profiled:
     def _evaluate(self, theta: Floats) -> None:
         design = self.design
         a = design.entries(theta)
-        self.factorisation = Factorisation(design, a, self.count)
-        aw_xy = self._aw_xy(design.factor(theta))
-        solved = self.factorisation.solve(aw_xy)
-        schur = self.xy_w_xy - aw_xy.T @ solved
+        self.factorisation = factorisation = Factorisation(design, a, self.count)
+        halfway = factorisation.forward(self._aw_xy(design.factor(theta)))
+        schur = self.xy_w_xy - halfway.T @ halfway
         self.information = schur[:-1, :-1]
         self.beta = np.linalg.solve(self.information, schur[:-1, -1])
         y_less_x = np.append(-self.beta, 1)
-        self.u = solved @ y_less_x
+        self.u = factorisation.backward(halfway @ y_less_x)
         self.squares = float(schur[-1] @ y_less_x) + self.within
-        w_residual = self.w_xy @ y_less_x - self.count * design.times(a, self.u)
+        fitted = design.transposed_times(design.z, self.count * design.times(a, self.u))
+        self.squares_gradient = -2 * self._by_theta(self.zw_xy @ y_less_x - fitted, self.u)
 
-        self.log_determinants = self.factorisation.log_determinant
-        by_a = self.count * self.factorisation.selected_inverse()
+        self.log_determinants = factorisation.log_determinant
+        self.determinant_gradient = 2 * design.by_theta(
+            self.count * factorisation.selected_inverse()
+        )
         if self.reml:
             self.log_determinants += float(np.linalg.slogdet(self.information)[1])
-            left = self.w_xy[:, :-1] - design.matrix(a * self.count) @ solved[:, :-1]
-            right = np.linalg.solve(self.information, solved[:, :-1].T).T
-            by_a -= [np.einsum("np,np->n", left, right[column]) for column in design.column]
-        self.determinant_gradient = 2 * design.by_theta(by_a)
-        self.squares_gradient = -2 * design.by_theta(w_residual * self.u.take(design.column))
+            solved = factorisation.backward(halfway[:, :-1])
+            fitted = np.asarray(
+                design.matrix(design.z).T @ (design.matrix(a * self.count) @ solved)
+            )
+            right = np.linalg.solve(self.information, solved.T).T
+            self.determinant_gradient -= 2 * self._by_theta(self.zw_xy[:, :-1] - fitted, right)
+
+    def _by_level(self, values: Floats) -> list[Floats]:
+        """From a row per random effect: for each term, levels by effects by columns."""
+        parts = np.split(values, self.design.starts[1:-1])
+        return [
+            part.reshape(term.levels, term.effects, -1)
+            for part, term in zip(parts, self.design.terms, strict=True)
+        ]
+
+    def _by_theta(self, left: Floats, right: Floats) -> Floats:
+        """For each j, the trace of left' dLambda/dtheta_j right."""
+        design = self.design
+        by_slot = np.zeros((len(design.z), len(design.z)))
+        for own, *pair in zip(
+            design.slots, self._by_level(left), self._by_level(right), strict=True
+        ):
+            by_slot[own, own] = np.einsum("lip,ljp->ij", *pair)
+        return sum_by(design.theta_at, by_slot[design.places], design.thetas)
 
     def _aw_xy(self, factor: Floats) -> Floats:
         """A'W[X y], from Z'W[X y]."""
-        design = self.design
-        parts = []
-        for start, end, slots in zip(design.starts, design.starts[1:], design.slots, strict=False):
-            by_level = self.zw_xy[start:end].reshape(-1, len(slots), self.zw_xy.shape[1])
-            own = factor[slots[0] : slots[-1] + 1, slots[0] : slots[-1] + 1]
-            parts.append(np.einsum("ij,lip->ljp", own, by_level).reshape(end - start, -1))
-        return np.concatenate(parts)
+        product = np.empty_like(self.zw_xy)
+        each = zip(
+            self.design.slots, self._by_level(self.zw_xy), self._by_level(product), strict=True
+        )
+        for own, by_level, place in each:
+            np.einsum("ij,lip->ljp", factor[own, own], by_level, out=place)
+        return product
 
     @property
     def variance(self) -> float:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import accumulate, pairwise
 
 import numpy as np
 import pandas as pd
@@ -51,29 +52,30 @@ class RandomDesign:
                 for effect in range(term.effects)
             ]
         )
-        owner = np.repeat(np.arange(len(terms)), [term.effects for term in terms])
-        self.slots = [np.flatnonzero(owner == i) for i in range(len(terms))]
+        bounds = accumulate((term.effects for term in terms), initial=0)
+        self.slots = [slice(*pair) for pair in pairwise(bounds)]
 
         # The terms' triangles T stand along the diagonal of one matrix of slots by slots.
-        pattern = np.full((len(owner), len(owner)), -1)
+        pattern = np.full((len(self.z), len(self.z)), -1)
         for term, slots in zip(terms, self.slots, strict=True):
             own = term.structure.pattern(term.effects)
-            pattern[np.ix_(slots, slots)] = np.where(own < 0, -1, own + pattern.max() + 1)
+            pattern[slots, slots] = np.where(own < 0, -1, own + pattern.max() + 1)
         self.places = np.nonzero(pattern >= 0)
         self.theta_at = pattern[self.places]
         self.thetas = int(pattern.max()) + 1
         self.is_diagonal = np.isin(np.arange(self.thetas), pattern.diagonal())
-
-        # Quicker than bincount, which stalls where neighbouring rows have the same level.
-        places = self.column.ravel().astype(np.int32), np.arange(self.z.size, dtype=np.int32)
-        shape = self.size, self.z.size
-        self.by_column = scipy.sparse.csr_array((np.ones(self.z.size), places), shape)
 
         in_trailing = self.column[self.block_size :] - self.leading
         self.trailing_place = in_trailing[:, None] * self.trailing + in_trailing
         if self.trailing:
             in_leading = self.column[: self.block_size, None]
             self.coupling = Coupling(in_leading, in_trailing, (self.leading, self.trailing))
+
+    @cached_property
+    def by_column(self) -> "scipy.sparse.csr_array[np.float64]":
+        """Quicker than bincount, which stalls where neighbouring rows have the same level."""
+        places = self.column.ravel().astype(np.int32), np.arange(self.z.size, dtype=np.int32)
+        return scipy.sparse.csr_array((np.ones(self.z.size), places), (self.size, self.z.size))
 
     @cached_property
     def same_level(self) -> list[Ints]:
@@ -102,10 +104,14 @@ class RandomDesign:
         """A'values."""
         return np.asarray(self.by_column @ (entries * values).ravel())
 
-    def matrix(self, entries: Floats) -> "scipy.sparse.csr_array[np.float64]":
+    def matrix(
+        self, entries: Floats, row: Ints | None = None
+    ) -> "scipy.sparse.csr_array[np.float64]":
+        """Of all the rows, or of each listed `row`."""
+        column = self.column if row is None else self.column.take(row, 1)
         starts = np.arange(0, entries.size + 1, len(entries))
         shape = entries.shape[1], self.size
-        return scipy.sparse.csr_array((entries.T.ravel(), self.column.T.ravel(), starts), shape)
+        return scipy.sparse.csr_array((entries.T.ravel(), column.T.ravel(), starts), shape)
 
     def by_theta(self, per_slot: Floats) -> Floats:
         """For each j, the sum of dA/dtheta_j times a matrix given at A's own places."""
