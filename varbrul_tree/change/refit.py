@@ -12,6 +12,9 @@ FAMILY = Binomial()
 MOST_PRODUCTS = 1_000_000
 SAFE_STEP = 1.5
 """A Newton step that moves no log-odds further than this is sure to lower the deviance."""
+UNBOUNDED = 0.3
+"""Log-odds that still move so far, once the deviance has settled, would do so for ever."""
+SETTLED = 1e-6
 
 
 @dataclass(frozen=True)
@@ -37,23 +40,26 @@ class Columns:
         cells, width = self.x.shape
         if cells * width**2 <= MOST_PRODUCTS:
             return (weights @ self._pairs).reshape(-1, width, width)
-        scaled = self.x.T * np.sqrt(weights)[:, None]
+        scaled = (self.x.T * roots for roots in np.sqrt(weights))
         return np.array([each @ each.T for each in scaled])
 
 
 def refit(columns: Columns, hits: Floats, count: Floats, start: Floats) -> Refits:
-    """`hits` and `count` are samples by cells; `start` is log-odds."""
+    """`hits` and `count` are samples by cells; `start` is log-odds, for all or for each."""
     x = columns.x
+    is_shared = len(count) == 1 and start.ndim == 1
     count = np.broadcast_to(count, hits.shape)
     found = np.empty(hits.shape)
     degenerate = np.zeros(len(hits), bool)
-    log_odds = np.tile(start, (len(hits), 1))
+    log_odds = np.broadcast_to(start, hits.shape).copy()
     live = np.arange(len(hits))
     y = hits
     n = count
     for _ in range(100):
         derivatives = FAMILY.derivatives(log_odds, y, n)
-        information = columns.information(derivatives.weight) + 1e-13 * np.eye(x.shape[1])
+        weights = derivatives.weight[:1] if is_shared else derivatives.weight
+        is_shared = False
+        information = columns.information(weights) + 1e-13 * np.eye(x.shape[1])
         score = derivatives.score @ x
         step = np.linalg.solve(information, score[..., None])[..., 0]
         change = step @ x.T
@@ -67,11 +73,11 @@ def refit(columns: Columns, hits: Floats, count: Floats, start: Floats) -> Refit
             change[risky] /= 2
         log_odds += change
         decrement = np.einsum("sp,sp->s", step, score)
-        # Near an optimum the step just taken leaves about the square of this decrement.
-        done = np.where(longest < 0.02, decrement < 1e-4, decrement < 1e-8)
+        # No weight changes by more than `longest`, which bounds what a further step would gain.
+        done = np.where(longest < UNBOUNDED, decrement * longest**2 / 4 < SETTLED, decrement < 1e-8)
         if done.any():
             found[live[done]] = log_odds[done]
-            degenerate[live[done]] = longest[done] > 0.3
+            degenerate[live[done]] = longest[done] >= UNBOUNDED
             log_odds = log_odds[~done]
             live = live[~done]
             y = y[~done]

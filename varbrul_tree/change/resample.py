@@ -14,6 +14,7 @@ from varbrul_tree.regression import RandomTerm, with_fresh_effects
 
 HELD_OUT = 0.05
 CELLS_AT_ONCE = 40_000
+FEWEST_AT_ONCE = 6
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Deviances:
 
 
 def _batches(study: Study, times: int) -> Iterator[int]:
-    size = max(1, CELLS_AT_ONCE // len(study.cells))
+    size = max(FEWEST_AT_ONCE, CELLS_AT_ONCE // len(study.cells))
     for number, start in enumerate(range(0, times, size)):
         if number % math.ceil(times / size / PULSES_PER_JOB) == 0:
             pulse()
@@ -42,7 +43,10 @@ def _deviances(
     for hits, count in samples:
         hits = study.pooled(hits)
         count = study.pooled(count)
-        fits = [curve.refitted(hits, count, curves[0].log_odds) for curve in curves]
+        first = curves[0].refitted(hits, count)
+        # The others hold the first, so its fit is a near start, unless that has run away.
+        start = np.where(first.degenerate[:, None], curves[0].start, first.log_odds)
+        fits = [first, *(curve.refitted(hits, count, start) for curve in curves[1:])]
         deviances.append([fit.deviance for fit in fits])
         degenerate += int(np.any([fit.degenerate for fit in fits], 0).sum())
     return Deviances(np.concatenate(deviances, axis=1), degenerate)

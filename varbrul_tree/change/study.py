@@ -36,10 +36,14 @@ class Curve:
     """By points."""
     log_odds: Floats
 
+    @cached_property
+    def start(self) -> Floats:
+        """Clipping may have moved the log-odds off the curve."""
+        return self.log_odds @ self.columns.x @ self.columns.x.T
+
     def refitted(self, hits: Floats, count: Floats, start: Floats | None = None) -> Refits:
-        start = self.log_odds if start is None else start
-        x = self.columns.x
-        return refit(self.columns, hits, count, start.clip(-30, 30) @ x @ x.T)
+        """A `start` must be log-odds that this curve can give."""
+        return refit(self.columns, hits, count, self.start if start is None else start)
 
 
 @dataclass(frozen=True, eq=False)

@@ -62,7 +62,9 @@ class Tokens:
 
     def occurring(self, name: str) -> pd.Categorical:
         """A factor without the levels that these tokens lack."""
-        return self.factor(name).remove_unused_categories()
+        factor = self.factor(name)
+        lacks_some = len(levels_in(factor)) < len(factor.categories)
+        return factor.remove_unused_categories() if lacks_some else factor
 
     @cached_property
     def groups(self) -> dict[str, Ints]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from decimal import ROUND_CEILING, Context
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
@@ -94,7 +95,7 @@ class Batch(Stored, tag="tree_batch"):
                 number[node],
                 depth,
                 int(sizes[node]),
-                tuple(map(int, self.totals[:, node])) if self.centre is None else (),
+                tuple(map(int, self.totals[:, node].tolist())) if self.centre is None else (),
                 None if self.centre is None else float(expected[node]),
                 None if left == node else self._split(node, int(starts[node])),
                 () if left == node else (number[left], number[left + 1]),
@@ -114,10 +115,16 @@ class Batch(Stored, tag="tree_batch"):
                 return Split(*test, missing_left, None, *sides, missing_left, ordered=True)
             point, above = predictor.values[cut : cut + 2].tolist()
             return Split(*test, missing_left, point, short_cutpoint=_shortened(point, above))
-        levels = np.array(predictor.levels, object)
-        right = self.goes_right[start:missing]
-        occurs = self.occurs[start:missing]
-        sides = tuple(levels[occurs & ~right]), tuple(levels[occurs & right])
+        occurs = self.occurs[start:missing].tolist()
+        seen = [
+            *compress(
+                zip(predictor.levels, self.goes_right[start:missing].tolist(), strict=True), occurs
+            )
+        ]
+        sides = (
+            tuple(lv for lv, right in seen if not right),
+            tuple(lv for lv, right in seen if right),
+        )
         return Split(*test, missing_left, None, *sides, not self.goes_right[missing + 1])
 
 

@@ -80,10 +80,13 @@ def _coarse(tokens: Tokens, name: str) -> Ints:
     """A factor's codes, or a number's side of its median; -1 where there is none."""
     if not tokens.variables.is_continuous(name):
         return codes_of(tokens.occurring(name))
-    values = tokens.frame[name]
-    median = values.median()
-    upper = values > median if values.max() > median else values >= median
-    return np.where(values.isna(), -1, upper)
+    values = tokens.frame[name].to_numpy()
+    missing = np.isnan(values)
+    if missing.all():
+        return np.full(len(values), -1)
+    median = np.median(values[~missing])
+    upper = values > median if (values > median).any() else values >= median
+    return np.where(missing, -1, upper)
 
 
 def _fewest(tokens: Tokens, rows: Ints) -> float:

@@ -104,9 +104,8 @@ def tally(entries: Entries, codes: Codes, widths: Ints) -> Tally:
         slot = np.arange(len(place))
         slot_of_entry = entries.key // entries.nodes * slots + rank
         totals = entries.totals(slot_of_entry, slots)
-    node = np.repeat(
-        np.arange(entries.nodes), np.diff(np.searchsorted(place, starts), append=len(place))
-    )
+    bounds = place.searchsorted(np.append(starts, widths.sum()))
+    node = np.arange(entries.nodes).repeat(bounds[1:] - bounds[:-1])
     return Tally(node, place - starts[node], totals, slot_of_entry, slot, slots)
 
 

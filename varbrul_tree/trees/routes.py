@@ -85,7 +85,8 @@ class Routes:
         return leaf_at.take(starts).astype(np.intp), np.diff(starts, append=len(leaf_at))
 
     def _leaves(self, tree: Ints, pattern: Ints, patterns: Patterns) -> Ints:
-        parts = max(1, round(len(tree) / LOOKUPS_AT_ONCE))
+        if (parts := round(len(tree) / LOOKUPS_AT_ONCE)) < 2:
+            return self.descend(tree, pattern, patterns.codes)
         pairs = zip(np.array_split(tree, parts), np.array_split(pattern, parts), strict=True)
         return np.concatenate([self.descend(*pair, patterns.codes) for pair in pairs])
 

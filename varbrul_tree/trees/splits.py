@@ -120,15 +120,17 @@ def _group_levels(codes: _Codes) -> tuple[Floats, Bools, Bools]:
     best = np.zeros(len(codes.nodes))
     absent_right = np.zeros(len(codes.nodes), bool)
     right = np.zeros(len(codes.size), bool)
-    owner = codes.each(np.arange(len(codes.nodes)))
+    # In a narrow type, since a stable sort of that is several times quicker than lexsort.
+    owner = codes.each(np.arange(len(codes.nodes), dtype=np.min_scalar_type(len(codes.nodes))))
     for value in codes.z(codes.excess, codes.size):
-        order = np.lexsort((value, owner))
+        order = value.argsort()
+        order = order.take(owner.take(order).argsort(kind="stable"))
         ranked = value[order]
         tied_with_next = np.diff(ranked, append=np.inf) <= EQUAL
         scores = codes.scores(codes.size.take(order), codes.excess.take(order, 1))
         score, last = codes.best_prefix(np.where(tied_with_next, 0.0, scores))
         better = score > best * (1 + EQUAL)
         best = np.where(better, score, best)
-        right = np.where(better[owner], value <= ranked[last][owner], right)
+        right = np.where(codes.each(better), value <= codes.each(ranked[last]), right)
         absent_right = np.where(better, ranked[last] >= -EQUAL, absent_right)
     return best, right, absent_right
