@@ -80,7 +80,7 @@ def test_trees_that_grow_apart_are_taken_fewer_at_a_time():
         mock.patch.object(grower.Grower, "grow", noted),
     ):
         vt.prindt(example("interviews"), DELETION, repetitions=40)
-    assert sizes[:12] == [40, 10, *[4] * 10]
+    assert sizes[:12] == [40, 13, *[4] * 10]
 
 
 @pytest.mark.parametrize("share", [0.1, 0.5, 0.9])

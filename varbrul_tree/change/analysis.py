@@ -119,7 +119,7 @@ def change_over_time(
     rivals = {name: study.curve(term) if name else bent for name, term in added.items()}
     reported = line.fit, bent.fit
     tests = {}
-    with creeping(part(progress, 0, 2), 10 * PULSES_PER_JOB):
+    with creeping(part(progress, 0, 3), 10 * PULSES_PER_JOB):
         mixed_sds = study.sd_by_unit(), study.sd_by_unit(study.square)
         if grouped:
             tester = Tester(study.mixed, inference)
@@ -138,7 +138,9 @@ def change_over_time(
     per_sd = math.ceil(simulations / POOLING) if smooth else simulations
     times = [per_sd] * (2 * len(SDS)) + [simulations] * (len(jobs) - 2 * len(SDS))
     seeded = zip(jobs, times, np.random.SeedSequence(seed).spawn(len(jobs)), strict=True)
-    shares = (1 + np.cumsum([0, *times]) / sum(times)) / 2
+    curves = [1] * (2 * len(SDS)) + [1 + len(rivals)] + [len(both)] * 4
+    fits = np.cumsum([0, *np.multiply(times, curves)])
+    shares = (1 + 2 * fits / fits[-1]) / 3
     marks = np.linspace(0, 1, len(shares))
     *trials, null, by_token, by_unit, tokens_out, units_out = run_jobs(
         _run, seeded, len(jobs), lambda done: progress(float(np.interp(done, marks, shares)))

@@ -140,7 +140,7 @@ def departures(
     frames = []
     observed = []
     expected = []
-    folding, testing = stages(progress, folds, 1)
+    folding, testing = stages(progress, folds, 2)
     for number in range(folds):
         fitting, *predicting = stages(part(folding, number, folds), 8, 1, 1)
         model = predictor_of(recipe, reference.subset(fold[0] != number), fitting)
@@ -229,9 +229,8 @@ def _tested(
     variants = [sample.classes[i] for i in sample.outcome.shown()] if len(observed) > 1 else [""]
     every: list[Departure] = []
 
-    def note(departure: Departure) -> None:
-        every.append(departure)
-        progress(len(every) / (len(variants) * len(variables.predictors)))
+    def next_test() -> Progress:
+        return part(progress, len(every), len(variants) * len(variables.predictors))
 
     def testing(values: Floats) -> tuple[Tokens, Tester]:
         tokens = select_tokens(data.assign(**{residual: values}), variables)
@@ -241,12 +240,14 @@ def _tested(
     for variant, y, predicted in zip(variants, observed, expected, strict=True):
         tokens, tester = testing((y - predicted).sum(0))
         terms = tester.cells.terms(tokens.variables.terms)
-        note(Departure(None, variant, tester.dropping(terms, tester.cells.term(side))))
+        test = tester.dropping(terms, tester.cells.term(side), next_test())
+        every.append(Departure(None, variant, test))
         if sample.classes:
             tokens, tester = testing(_at_own_rates(y, predicted, is_target))
         for name in tokens.variables.predictors:
             if name != side:
-                note(Departure(name, variant, tester.adding(terms, tester.cells.term(name, side))))
+                test = tester.adding(terms, tester.cells.term(name, side), next_test())
+                every.append(Departure(name, variant, test))
     made = [i for i, each in enumerate(every) if each.test.exists]
     require(made, "There are too few speakers to compare the two.")
     for i, p in zip(

@@ -41,6 +41,7 @@ class TokenTable:
         self.pattern = patterns.of_row.take(self.order)
         self.class_of_row = class_of_row.take(self.order)
         self.classes = classes
+        self.class_starts = self.class_of_row.searchsorted(np.arange(classes + 1))
         self.amounts = np.column_stack(amounts).take(self.order, 0)
         self.features = np.hstack(features).take(self.pattern, 0)
         ends = np.cumsum([each.shape[1] for each in features])
@@ -58,7 +59,7 @@ class TokenTable:
     def sums(self, features: Floats, rows: Ints, drawn: Bools) -> Floats:
         """Classes by features by draws."""
         sums = np.zeros((self.classes, drawn.shape[1], features.shape[1]))
-        bounds = self.class_of_row.take(rows).searchsorted(np.arange(self.classes + 1)).tolist()
+        bounds = rows.searchsorted(self.class_starts).tolist()
         step = max(100, NUMBERS_AT_ONCE // (drawn.shape[1] + features.shape[1]))
         for c in range(self.classes):
             for start in range(bounds[c], bounds[c + 1], step):
@@ -170,10 +171,9 @@ class Block:
         table = self.table
         few = np.flatnonzero(second)
         rest = np.flatnonzero(~second)
-        reach = table.sieve.reach(self.reach.rows.take(few))
+        reach, other = table.sieve.halves(self.reach, few, rest)
         drawn = self.drawn.take(few, 0)
         sums = table.sums(table.features, reach.rows, drawn)
-        other = self.reach.without(reach, self.reach.rows.take(rest))
         return [
             Block(
                 table, other, self.nodes, self.column, self.drawn.take(rest, 0), self.sums - sums

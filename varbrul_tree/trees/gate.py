@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from varbrul_tree.base import Bools, Floats, Ints, sidak
+from varbrul_tree.base import Bools, Floats, Ints, pulse, sidak
 from varbrul_tree.data import Tokens, columns, design_effect_test
 from varbrul_tree.trees.association import Tests, best_candidate
 from varbrul_tree.trees.batch import Batch
@@ -59,6 +59,7 @@ class Gate:
             node = node[self.p(reaches.only(node), chosen[node]) >= self.alpha]
             criterion[chosen[node], node] = -1
             chosen[node] = best_candidate(tests.of(node), criterion[:, node])
+        pulse()
         return chosen
 
     def p(self, reaches: Reaches, variable: Ints) -> Floats:

@@ -39,8 +39,9 @@ MOST_DRAWN_TOGETHER = 128_000_000
 common."""
 
 
-MOST_HELD = 16_000_000
-"""Numbers that one depth holds for its nodes' tokens, if they could be held for fewer trees."""
+MOST_HELD = 32_000_000
+MOST_HELD_PER_TOKEN = 600
+"""Numbers that one depth may hold for its nodes' tokens. Beyond that, fewer trees grow at once."""
 NUMBERS_PER_ENTRY = 8
 
 
@@ -162,6 +163,7 @@ class Grower:
                 training = training.below(entries, rules, live, number)
                 self._require_room(trees, NUMBERS_PER_ENTRY * training.coming_entries)
                 training = training.settled()
+                pulse()
             else:
                 training = Training(entries)
             layer = children
@@ -189,8 +191,9 @@ class Grower:
         return parting.children()
 
     def _require_room(self, trees: int, held: int) -> None:
-        if self.shares_nodes and held > MOST_HELD and trees > self.batch_size():
-            self.room = max(self.batch_size(), trees // 4)
+        most = min(MOST_HELD, MOST_HELD_PER_TOKEN * len(self.cell_of_row))
+        if self.shares_nodes and held > most and trees > self.batch_size():
+            self.room = max(self.batch_size(), trees // 3)
             raise GrownApart
 
     def _roots(self, rows: Bools, line: Ints) -> Reaches:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from varbrul_tree.base import Bools, Ints, members
+from varbrul_tree.base import Bools, Ints, looked_up, members
 from varbrul_tree.trees.batch import Batch, is_wide, list_lengths
 from varbrul_tree.trees.encoding import Codes, Predictor
 
@@ -16,10 +16,6 @@ class Reach:
     rows: Ints
     key: int
     """The same for the same rows, by whichever splits they came together."""
-
-    def without(self, part: "Reach", rest: Ints) -> "Reach":
-        """`rest` are the rows that are not in the `part`."""
-        return Reach(rest, (self.key - part.key) % 2**64)
 
 
 Rule = tuple[int, int, bytes]
@@ -82,12 +78,18 @@ class Sieve:
         codes: Codes = self.codes[variable].take(rows)
         if is_wide(predictor):
             return np.where(codes == predictor.size, sides[2], codes > cut)
-        return sides.take(codes)
+        return looked_up(sides, codes)
 
     def parted(self, reach: Reach, rule: Rule) -> tuple[Reach, Reach]:
         right = self.goes_right(reach.rows, rule)
-        left = self.reach(reach.rows.compress(~right))
-        return left, reach.without(left, reach.rows.compress(right))
+        return self.halves(reach, np.flatnonzero(~right), np.flatnonzero(right))
+
+    def halves(self, reach: Reach, first: Ints, second: Ints) -> tuple[Reach, Reach]:
+        """Given as places among its rows. Only the smaller has its key added up."""
+        if len(first) > len(second):
+            return self.halves(reach, second, first)[::-1]
+        few = self.reach(reach.rows.take(first))
+        return few, Reach(reach.rows.take(second), (reach.key - few.key) % 2**64)
 
     def roots(self, trees: int) -> Reaches:
         return Reaches([self.root], np.zeros(trees, np.intp))
