@@ -47,8 +47,11 @@ def members(groups: Ints) -> Iterator[tuple[int, Ints]]:
 
 def ratio(numerator: Floats, denominator: Floats, otherwise: float = 0.0) -> Floats:
     """The quotient where the denominator is positive."""
+    positive = np.greater(denominator, 0)
+    if positive.all():  # as it mostly is, and a masked division is slow
+        return np.asarray(np.divide(numerator, denominator, dtype=float))
     out = np.full(np.broadcast(numerator, denominator).shape, otherwise)
-    return np.asarray(np.divide(numerator, denominator, out=out, where=denominator > 0))
+    return np.asarray(np.divide(numerator, denominator, out=out, where=positive))
 
 
 def distinct_rows(columns: Iterable[Ints], rows: int) -> tuple[Ints, Ints]:

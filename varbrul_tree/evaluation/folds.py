@@ -12,7 +12,7 @@ from varbrul_tree.data import Tokens, coded
 from varbrul_tree.models import Model, Recipe
 
 EVERY_TOKEN = -1
-SECONDS_PER_TOKEN = 2e-5
+SECONDS_PER_TOKEN = 1e-5
 """A low estimate of what one fold takes."""
 
 

@@ -60,5 +60,5 @@ def irls(x: Floats, response: Response) -> tuple[Solution, Bools]:
 
 
 def _information(x: Floats, derivatives: Derivatives) -> Floats:
-    centred = derivatives.centred(x.T)
-    return (centred * derivatives.weight) @ centred.T
+    rooted = derivatives.centred(x.T) * np.sqrt(derivatives.weight)
+    return rooted @ rooted.T

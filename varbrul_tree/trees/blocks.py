@@ -12,13 +12,15 @@ import numpy as np
 import scipy
 
 from varbrul_tree.base import Bools, Floats, Ints, members, sorted_rows
-from varbrul_tree.trees.encoding import Codes, Patterns, Predictor
+from varbrul_tree.trees.encoding import Codes, Patterns
 from varbrul_tree.trees.entries import CodeTotals, Entries, transposed
+from varbrul_tree.trees.features import Features
 from varbrul_tree.trees.reach import Reach, Rules, Sieve
 
-NUMBERS_AT_ONCE = 100_000
+NUMBERS_AT_ONCE = 250_000
 """Few enough to stay in the processor's cache."""
 FEWEST_AT_ONCE = 8
+"""Nodes, however many codes their predictor has."""
 FEWEST_IN_USE = 0.7
 """Of a block's columns. Until then, picking them out costs more than adding up a few too many."""
 
@@ -29,32 +31,34 @@ class TokenTable:
 
     def __init__(
         self,
-        predictors: tuple[Predictor, ...],
+        features: Features,
         patterns: Patterns,
         class_of_row: Ints,
         classes: int,
         amounts: list[Floats],
-        features: list[Floats],
     ) -> None:
-        """`amounts` are per token, as in `Entries`. Each weighs some `features` of patterns."""
+        """`amounts` are per token, as in `Entries`. Each weighs some features of patterns."""
+        self.counts_by_code = features.counts_by_code
         self.order = np.argsort(class_of_row * len(patterns) + patterns.of_row)
         self.pattern = patterns.of_row.take(self.order)
         self.class_of_row = class_of_row.take(self.order)
         self.classes = classes
         self.class_starts = self.class_of_row.searchsorted(np.arange(classes + 1))
         self.amounts = np.column_stack(amounts).take(self.order, 0)
-        self.features = np.hstack(features).take(self.pattern, 0)
-        ends = np.cumsum([each.shape[1] for each in features])
+        self.features = np.hstack(features.weighed).take(self.pattern, 0)
+        ends = np.cumsum([each.shape[1] for each in features.weighed])
         for amount, start, end in zip(self.amounts.T[1:], ends, ends[1:], strict=False):
             self.features[:, start:end] *= amount[:, None]
-        self.sieve = Sieve(predictors, patterns.codes.take(self.pattern, 1))
+        self.sieve = Sieve(features.predictors, patterns.codes.take(self.pattern, 1))
 
-    def roots(self, drawn: Bools, line: Ints) -> "Block":
-        """`drawn` is draws by tokens, and each tree has a `line` of it."""
+    def roots(self, drawn: Bools, line: Ints) -> tuple["Block", Floats]:
+        """With their totals. `drawn` is draws by tokens, and each tree has a `line` of it."""
         by_token = transposed(drawn, self.order)
         root = self.sieve.root
-        sums = self.sums(self.features, root.rows, by_token)
-        return Block(self, root, np.arange(len(line)), line, by_token, sums)
+        both = self.sums(np.hstack([self.amounts, self.features]), root.rows, by_token)
+        totals, sums = np.split(both, [self.amounts.shape[1]], 1)
+        block = Block(self, root, np.arange(len(line)), line, by_token, sums)
+        return block, totals.reshape(-1, len(drawn)).take(line, 1)
 
     def sums(self, features: Floats, rows: Ints, drawn: Bools) -> Floats:
         """Classes by features by draws."""
@@ -87,11 +91,6 @@ class Block:
     def size(self) -> int:
         return len(self.drawn) * len(self.nodes)
 
-    def totals(self) -> Floats:
-        """Per node, as in `Entries`."""
-        totals = self.table.sums(self.table.amounts, self.reach.rows, self.drawn)
-        return totals.reshape(-1, self.drawn.shape[1]).take(self.column, 1)
-
     def only(self, wanted: Ints | Bools, in_use: float = FEWEST_IN_USE) -> "Block":
         """With some of its nodes. Idle columns go, if fewer than this share are `in_use`."""
         nodes = self.nodes[wanted]
@@ -107,24 +106,32 @@ class Block:
 
     def by_code(self, variable: Ints) -> Iterator[CodeTotals]:
         """The totals of its nodes by the codes of their predictors, a few nodes at a time."""
-        table = self.table
-        chosen = variable.take(self.nodes)
-        for each in set(chosen.tolist()) - {len(table.sieve.predictors)}:
-            codes = table.sieve.codes[each].take(self.reach.rows)
-            known = np.arange(table.sieve.predictors[each].size + 1)
-            if 4 * len(known) > len(codes):  # so that many may be absent
-                rank, example = sorted_rows([codes], len(codes))
-                known = codes.take(example).astype(np.intp)
-                codes = rank
-            wanted = np.flatnonzero(chosen == each)
-            step = max(FEWEST_AT_ONCE, NUMBERS_AT_ONCE // len(known))
-            for start in range(0, len(wanted), step):
-                block = self.only(wanted[start : start + step], in_use=0.5)
-                totals = block._by_code(codes, len(known)).transpose(0, 2, 1).take(block.column, 1)
-                filled = np.flatnonzero(totals[: table.classes].any(0))
-                place, code = np.divmod(filled, len(known))
-                totals = totals.reshape(len(totals), -1).take(filled, 1)
-                yield CodeTotals(block.nodes.take(place), known.take(code), totals)
+        for predictor, wanted in members(variable.take(self.nodes)):
+            if (counts := self.table.counts_by_code(predictor, self.sums)) is not None:
+                yield self.only(wanted, in_use=0)._listed(counts, np.arange(counts.shape[1]))
+            elif predictor < len(self.table.sieve.predictors):
+                yield from self._added_up(predictor, wanted)
+
+    def _added_up(self, predictor: int, wanted: Ints) -> Iterator[CodeTotals]:
+        sieve = self.table.sieve
+        codes = sieve.codes[predictor].take(self.reach.rows)
+        known = np.arange(sieve.predictors[predictor].size + 1)
+        if 4 * len(known) > len(codes):  # so that many may be absent
+            rank, example = sorted_rows([codes], len(codes))
+            known = codes.take(example).astype(np.intp)
+            codes = rank
+        step = max(FEWEST_AT_ONCE, NUMBERS_AT_ONCE // (3 * len(known)))
+        for start in range(0, len(wanted), step):
+            block = self.only(wanted[start : start + step], in_use=0.5)
+            yield block._listed(block._by_code(codes, len(known)), known)
+
+    def _listed(self, totals: Floats, known: Ints) -> CodeTotals:
+        """From totals by the `known` codes by draws."""
+        totals = totals.transpose(0, 2, 1).take(self.column, 1)
+        filled = np.flatnonzero(totals[: self.table.classes].any(0))
+        place, code = np.divmod(filled, len(known))
+        totals = totals.reshape(len(totals), -1).take(filled, 1)
+        return CodeTotals(self.nodes.take(place), known.take(code), totals)
 
     def _by_code(self, codes: Codes, width: int) -> Floats:
         """Totals (as in `Entries`) by codes by draws, given each token's code."""
@@ -138,7 +145,7 @@ class Block:
         else:
             amounts = table.amounts.take(rows, 0)
             place = np.column_stack([codes + np.intp(kind * width) for kind in range(kinds)])
-        step = max(4 * width, 8 * NUMBERS_AT_ONCE // (draws * amounts.itemsize))
+        step = max(4 * width, 4 * NUMBERS_AT_ONCE // (draws * amounts.itemsize))
         totals = np.zeros((kinds * table.classes * width, draws))
         for start in range(0, len(rows), step):
             piece = slice(start, start + step)

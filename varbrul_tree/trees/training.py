@@ -11,7 +11,7 @@ from varbrul_tree.trees.encoding import Codes
 from varbrul_tree.trees.entries import CodeTotals, Entries, Tally, tally
 from varbrul_tree.trees.reach import Rules
 
-SMALLEST_BLOCK = 8_000
+SMALLEST_BLOCK = 4_000
 """In tokens x nodes. Anything smaller is quicker as entries."""
 
 
@@ -38,14 +38,6 @@ class Training:
         """A depth further down, where the `entries` are already. The rest is as for a block."""
         children = (child for block in self.blocks for child in block.children(rules, live, number))
         return Training(entries, list(merged(children)))
-
-    def totals(self) -> Floats:
-        """Per node, as in `Entries`."""
-        entries = self.entries
-        totals = entries.totals(entries.key, entries.nodes)
-        for block in self.blocks:
-            totals[:, block.nodes] = block.totals()
-        return totals
 
     def sums(self, features: list[Floats]) -> list[Floats]:
         """For each amount and its features: classes by features by nodes."""

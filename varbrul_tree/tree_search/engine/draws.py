@@ -16,7 +16,7 @@ from varbrul_tree.data import Tokens
 KEYS_AT_ONCE = 60_000
 """Few enough to stay in the processor's cache."""
 FEWEST_TO_ROTATE = 5_000
-ROTATIONS = 25
+ROTATIONS = 50
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,75 @@
+"""A table's tokens, ready to be handed to the roots of a batch as entries or as one block."""
+
+from functools import cached_property
+
+import numpy as np
+import scipy
+
+from varbrul_tree.base import Bools, Floats, Ints
+from varbrul_tree.data import Tokens
+from varbrul_tree.trees.blocks import TokenTable
+from varbrul_tree.trees.encoding import Patterns
+from varbrul_tree.trees.entries import Entries, transposed
+from varbrul_tree.trees.features import Features
+from varbrul_tree.trees.training import Training
+
+
+class Stock:
+    """A *cell* is the tokens that share a pattern and a class."""
+
+    def __init__(self, tokens: Tokens, patterns: Patterns, features: Features) -> None:
+        self.patterns = patterns
+        self.features = features
+        self.tokens = len(tokens)
+        self.classes = len(tokens.sample.classes) or 1
+        self.centre: float | None = None
+        self.measures: list[Floats] = []
+        """Of a numeric response, each token's value and its square, about the centre."""
+        if tokens.sample.classes:
+            self.class_of_row = tokens.codes
+        else:
+            self.class_of_row = np.zeros(len(tokens), np.intp)
+            self.centre = float(np.median(tokens.values))
+            centred = tokens.values - self.centre
+            self.measures = [centred, centred**2]
+        # Cells are in the order of their patterns, so that a large table is read from end to end.
+        place = patterns.of_row * self.classes + self.class_of_row
+        counts = np.bincount(place)
+        occurs = counts > 0
+        # The narrowest type that holds a cell's count, since bytes add up far more quickly.
+        self.count_type = np.min_scalar_type(counts.max(initial=0))
+        self.cell_of_row = (np.cumsum(occurs) - 1).take(place)
+        self.cell_pattern, self.cell_class = np.divmod(np.flatnonzero(occurs), self.classes)
+        self.cells = len(self.cell_class)
+
+    @cached_property
+    def _table(self) -> TokenTable:
+        amounts = [np.ones(self.tokens), *self.measures]
+        return TokenTable(self.features, self.patterns, self.class_of_row, self.classes, amounts)
+
+    def as_block(self, rows: Bools, line: Ints) -> tuple[Training, Floats]:
+        """With the roots' totals. `rows` is draws by tokens, and each tree has a `line` of it."""
+        none = np.zeros(0, np.intp)
+        entries = Entries(none, none, list(self._table.amounts[:0].T), len(line), self.classes)
+        roots, totals = self._table.roots(rows, line)
+        return Training(entries, [roots]).settled(), totals
+
+    def as_entries(self, rows: Bools, line: Ints) -> tuple[Training, Floats]:
+        """The same, as a list."""
+        trees = len(line)
+        drawn = transposed(rows if trees == len(rows) else rows[line], np.arange(self.tokens))
+
+        def by_cell(values: Floats | Ints) -> Floats:
+            """Cell by cell, so that neighbours read the same pattern and add to different nodes."""
+            parts = values, self.cell_of_row, np.arange(self.tokens + 1)
+            return np.ravel(scipy.sparse.csc_array(parts, (self.cells, self.tokens)) @ drawn)
+
+        counts = by_cell(np.ones(self.tokens, self.count_type))
+        filled = np.flatnonzero(counts > 0)
+        amounts = [counts.take(filled).astype(float)]
+        amounts += [by_cell(values).take(filled) for values in self.measures]
+        cell = filled // trees
+        tree = filled - cell * trees
+        key = self.cell_class.take(cell) * trees + tree
+        entries = Entries(key, self.cell_pattern.take(cell), amounts, trees, self.classes)
+        return Training(entries), entries.totals(key, trees)
