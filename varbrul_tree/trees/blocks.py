@@ -13,7 +13,7 @@ import scipy
 
 from varbrul_tree.base import Bools, Floats, Ints, members, sorted_rows
 from varbrul_tree.trees.encoding import Codes, Patterns
-from varbrul_tree.trees.entries import CodeTotals, Entries, transposed
+from varbrul_tree.trees.entries import Bits, CodeTotals, Entries, transposed_bits, unpacked
 from varbrul_tree.trees.features import Features
 from varbrul_tree.trees.reach import Reach, Rules, Sieve
 
@@ -53,25 +53,27 @@ class TokenTable:
 
     def roots(self, drawn: Bools, line: Ints) -> tuple["Block", Floats]:
         """With their totals. `drawn` is draws by tokens, and each tree has a `line` of it."""
-        by_token = transposed(drawn, self.order)
+        by_token = transposed_bits(drawn, self.order)
         root = self.sieve.root
         both = self.sums(np.hstack([self.amounts, self.features]), root.rows, by_token)
         totals, sums = np.split(both, [self.amounts.shape[1]], 1)
         block = Block(self, root, np.arange(len(line)), line, by_token, sums)
-        return block, totals.reshape(-1, len(drawn)).take(line, 1)
+        return block, totals.reshape(-1, totals.shape[2]).take(line, 1)
 
-    def sums(self, features: Floats, rows: Ints, drawn: Bools) -> Floats:
+    def sums(self, features: Floats, rows: Ints, drawn: Bits) -> Floats:
         """Classes by features by draws."""
-        sums = np.zeros((self.classes, drawn.shape[1], features.shape[1]))
+        draws = 8 * drawn.shape[1]
+        sums = np.zeros((self.classes, draws, features.shape[1]))
         bounds = rows.searchsorted(self.class_starts).tolist()
-        step = max(100, NUMBERS_AT_ONCE // (drawn.shape[1] + features.shape[1]))
+        step = max(100, NUMBERS_AT_ONCE // (draws + features.shape[1]))
         for c in range(self.classes):
             for start in range(bounds[c], bounds[c + 1], step):
                 piece = slice(start, min(start + step, bounds[c + 1]))
-                own = drawn[piece]
-                if own.all():  # as is usual for the smaller class
-                    own = own[:, :1]
-                sums[c] += own.view(np.uint8).astype(float).T @ features.take(rows[piece], 0)
+                if drawn[piece].min() == 255:  # as is usual for the smaller class
+                    own = np.ones((piece.stop - start, 1))
+                else:
+                    own = unpacked(drawn[piece]).astype(float)
+                sums[c] += own.T @ features.take(rows[piece], 0)
         return sums.transpose(0, 2, 1)
 
 
@@ -82,10 +84,14 @@ class Block:
     nodes: Ints
     column: Ints
     """Per node, its tree's draw. Trees that differ only in their predictors share one."""
-    drawn: Bools
+    drawn: Bits
     """Tokens by draws."""
     sums: Floats
     """Of the table's features."""
+
+    @property
+    def draws(self) -> int:
+        return 8 * int(self.drawn.shape[1])
 
     @property
     def size(self) -> int:
@@ -95,12 +101,19 @@ class Block:
         """With some of its nodes. Idle columns go, if fewer than this share are `in_use`."""
         nodes = self.nodes[wanted]
         column = self.column[wanted]
-        is_used = np.zeros(self.drawn.shape[1], bool)
+        is_used = np.zeros(self.draws, bool)
         is_used[column] = True
         used = np.flatnonzero(is_used)
-        if len(used) >= in_use * len(is_used):
+        used = np.append(used, used[-1].repeat(-len(used) % 8))
+        if len(used) >= in_use * self.draws:
             return Block(self.table, self.reach, nodes, column, self.drawn, self.sums)
-        drawn = self.drawn.take(used, 1)
+        drawn = np.empty((len(self.drawn), len(used) // 8), np.uint8)
+        step = max(1, NUMBERS_AT_ONCE // self.draws)
+        for start in range(0, len(drawn), step):
+            piece = slice(start, start + step)
+            drawn[piece] = np.packbits(unpacked(self.drawn[piece]).take(used, 1)).reshape(
+                -1, drawn.shape[1]
+            )
         sums = self.sums.take(used, 2)
         return Block(self.table, self.reach, nodes, used.searchsorted(column), drawn, sums)
 
@@ -137,7 +150,7 @@ class Block:
         """Totals (as in `Entries`) by codes by draws, given each token's code."""
         table = self.table
         rows = self.reach.rows
-        draws = self.drawn.shape[1]
+        draws = self.draws
         kinds = table.amounts.shape[1]
         if kinds == 1:  # mere counts, which add up more quickly the narrower they are
             amounts = np.ones((len(rows), 1), np.min_scalar_type(len(rows)))
@@ -149,7 +162,7 @@ class Block:
         totals = np.zeros((kinds * table.classes * width, draws))
         for start in range(0, len(rows), step):
             piece = slice(start, start + step)
-            drawn = self.drawn[piece].view(np.uint8).astype(amounts.dtype)
+            drawn = unpacked(self.drawn[piece]).astype(amounts.dtype)
             bounds = np.arange(0, kinds * len(drawn) + 1, kinds)
             parts = amounts[piece].ravel(), place[piece].ravel(), bounds
             totals += scipy.sparse.csc_array(parts, (len(totals), len(drawn))) @ drawn
@@ -199,7 +212,7 @@ def merged(blocks: Iterable[Block]) -> Iterator[Block]:
 
 
 def _side_by_side(blocks: list[Block]) -> Block:
-    starts = accumulate((block.drawn.shape[1] for block in blocks), initial=0)
+    starts = accumulate((block.draws for block in blocks), initial=0)
     return replace(
         blocks[0],
         nodes=np.concatenate([block.nodes for block in blocks]),
@@ -214,7 +227,7 @@ def as_entries(blocks: Sequence[Block], nodes: int, classes: int) -> Entries:
     each_row = []
     each_node = []
     for block in blocks:
-        drawn = block.drawn.take(block.column, 1)
+        drawn = unpacked(block.drawn).view(bool).take(block.column, 1)
         at, place = np.divmod(np.flatnonzero(drawn), len(block.nodes))
         each_row.append(block.reach.rows.take(at))
         each_node.append(block.nodes.take(place))

@@ -35,7 +35,7 @@ LONG_TALLY = 2_000
 """Codes x nodes. From here on, a block's cuts of a number are found at once, to spare memory."""
 MOST_TOGETHER = 4_000
 MOST_DRAWS_TOGETHER = 1_100
-MOST_DRAWN_TOGETHER = 128_000_000
+MOST_DRAWN_TOGETHER = 256_000_000
 """Trees, draws, and draws x tokens. The more trees grow together, the more nodes they have in
 common."""
 MOST_HELD = 32_000_000

@@ -57,7 +57,7 @@ class Stock:
     def as_entries(self, rows: Bools, line: Ints) -> tuple[Training, Floats]:
         """The same, as a list."""
         trees = len(line)
-        drawn = transposed(rows if trees == len(rows) else rows[line], np.arange(self.tokens))
+        drawn = transposed(rows if trees == len(rows) else rows[line])
 
         def by_cell(values: Floats | Ints) -> Floats:
             """Cell by cell, so that neighbours read the same pattern and add to different nodes."""

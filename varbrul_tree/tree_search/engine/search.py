@@ -121,10 +121,11 @@ class Ranking:
         patterns = len(self.scorer.patterns)
         voting = np.isin(np.arange(len(self)), draws)
         ends = np.cumsum([part.batch.trees for part in self.judged])
-        second = sum(
-            np.unpackbits(part.votes[votes], axis=1, count=patterns).sum(0, dtype=np.intp)
-            for part, votes in zip(self.judged, np.split(voting, ends[:-1]), strict=True)
-        )
+        second = np.zeros(patterns, np.intp)
+        for part, votes in zip(self.judged, np.split(voting, ends[:-1]), strict=True):
+            bits = part.votes[votes]
+            for start in range(0, len(bits), 255):  # as many as a byte can count
+                second += np.unpackbits(bits[start : start + 255], 1, patterns).sum(0, np.uint8)
         majority = 2 * second + self.scorer.large > len(draws)
         return np.asarray(self.scorer.accuracies(np.atleast_2d(majority) * 1)[0])
 
