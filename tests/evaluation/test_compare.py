@@ -1,12 +1,15 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from pytest import approx
 
 import varbrul_tree as vt
 from tests.support import DELETION, STORE, coin, example, factors, flat
 from varbrul_tree.base import parallel
+from varbrul_tree.data import select_tokens
+from varbrul_tree.evaluation.bootstrap import resampled_scores
 from varbrul_tree.regression.recipes import Regression
 
 MODELS = ["glm", "mixed", "ctree", "prindt"]
@@ -224,3 +227,14 @@ def test_progress_moves_within_each_fold_and_never_back():
     vt.compare(example("interviews"), variables, folds=2, repetitions=9, progress=done.append)
     assert done == sorted(done) and done[-1] == 1
     assert len({share for share in done if share < 1 / 3}) > 3
+
+
+@pytest.mark.parametrize("units", [400, 1_600])
+def test_resampled_scores_vary_as_two_binomial_shares_do(units):
+    observed = np.arange(units) % 2
+    data = pd.DataFrame({"y": np.take(["a", "b"], observed), "x": observed * 1.5})
+    tokens = select_tokens(data, vt.Variables("y", ["b"], ["x"]))
+    decided = np.where(np.arange(units) < 0.8 * units, tokens.codes, 1 - tokens.codes)
+    (scores,) = resampled_scores(tokens, [decided], np.arange(units), np.random.default_rng(1))
+    assert scores.mean() == pytest.approx(0.8, abs=0.002)
+    assert scores.std() == pytest.approx(np.sqrt(0.8 * 0.2 / units), rel=0.05)

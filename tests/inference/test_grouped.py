@@ -118,6 +118,17 @@ def test_the_gates_test_ignores_order_units_and_whether_two_levels_are_numbers(s
     )
 
 
+@pytest.mark.parametrize("name", ["sex", "style"])
+def test_the_gates_test_ignores_where_a_number_starts(name):
+    data = balanced().sample(frac=0.6, random_state=1)
+    x, speaker = (pd.factorize(data[n])[0] for n in (name, "speaker"))
+    near, far = (
+        design_effect_test(np.zeros_like(x), 1, each, data["y"].to_numpy()[None], [speaker]).p
+        for each in (x * 1.0, 1950.3 + x * 1e-5)
+    )
+    assert far == approx(near, rel=1e-4)
+
+
 def test_a_search_shows_the_gates_p_and_its_leaves_on_all_tokens():
     data = example("interviews")
     model = vt.prindt(data, DELETION, repetitions=49)

@@ -104,3 +104,14 @@ def test_a_fit_tries_a_fresh_hessian_before_it_gives_up():
     assert found.point == approx([0.5])
     assert not found.converged
     assert len(renewals) == 2
+
+
+@pytest.mark.parametrize("gap", [1, 1e-2, 2e-3, 1e-3, 1e-5, 1e-8])
+def test_orthonormal_columns_give_least_squares_however_close_two_predictors_are(gap):
+    rng = np.random.default_rng(0)
+    year, other, y = rng.normal(size=(3, 500))
+    x = np.column_stack([np.ones(500), year, year + gap * other])
+    q, back, null = orthonormal(x)
+    assert not null.size
+    assert np.allclose(q.T @ q, np.eye(3), rtol=0, atol=1e-7)
+    assert np.allclose(back @ q.T @ y, np.linalg.lstsq(x, y)[0], rtol=1e-6)
