@@ -71,8 +71,10 @@ def test_a_speaker_who_hides_an_effect_is_named():
     assert meaning(result).startswith("group becomes significant without s4 (p = ")
 
 
-def test_a_speaker_who_makes_an_effect_is_named():
-    data = with_means([0, 1, 2, 1, 1], [1, 0, 2, 1, 1, 9])
+@pytest.mark.parametrize("mean", [9, -7, 11.3, -9.1])
+def test_a_speaker_who_makes_an_effect_is_named(mean):
+    """Without that speaker the groups are exactly alike, which is no reversal."""
+    data = with_means([0, 1, 2, 1, 1], [1, 0, 2, 1, 1, mean])
     said = meaning(influence(data, replace(BY_GROUP, random=[])))
     assert said.startswith("Without s10, there is not enough evidence for group")
 

@@ -215,3 +215,16 @@ def test_any_number_of_identical_tokens_is_counted(alike):
     )
     tree = vt.ctree(data, vt.Variables("y", ["u"], ["a"])).tree
     assert [node.n for node in tree.nodes] == [alike + 2030, alike + 10, 2020]
+
+
+@given(tables)
+def test_small_trees_that_are_filled_in_give_each_token_its_own_leaf(table):
+    data, variables = table
+    data = data.assign(x=data["x"].round(1))
+    grower = Grower(select_tokens(data, variables, for_trees=True), Ctree(max_depth=3).controls)
+    batch = grower.grow(np.random.default_rng(0).random((4, len(data))) < 0.6)
+    nodes = np.arange(len(batch.owner))
+    with mock.patch.object(Routes, "lookup", side_effect=AssertionError):
+        leaves = Routes(batch).classes(nodes, grower.patterns)[:, grower.patterns.of_row]
+    for i, own in enumerate(leaves):
+        assert batch.expected[own] == approx(batch.tree(i).expected(data))

@@ -35,6 +35,7 @@ from varbrul_tree.regression.tester import Tester
 from varbrul_tree.results import STANDARD
 
 FEWEST_SPEAKERS = 3
+VANISHED = 1e-6
 
 
 @dataclass(frozen=True)
@@ -172,8 +173,16 @@ def _is_reversed(before: Effects, after: Effects) -> bool:
     new = dict(zip(after.labels, after.estimates.estimate.tolist(), strict=True))
     known = [level for level in old if not math.isnan(old[level])]
     if before.are_slopes and len(old) == 1:
-        return any(old[level] * new.get(level, math.nan) < 0 for level in known)
+        return any(_is_opposite(old[level], new.get(level, math.nan)) for level in known)
     tokens = dict(zip(before.labels, before.tokens, strict=True))
     common = [level for level in known if tokens[level] >= FEW_TOKENS]
     ranked = sorted(common if common[1:] else known, key=old.__getitem__)
-    return bool(ranked) and new.get(ranked[-1], math.nan) < new.get(ranked[0], math.nan)
+    if not ranked:
+        return False
+    gaps = (each.get(ranked[-1], math.nan) - each.get(ranked[0], math.nan) for each in (old, new))
+    return _is_opposite(*gaps)
+
+
+def _is_opposite(old: float, new: float) -> bool:
+    """An effect that has vanished has no direction, whatever rounding has left of it."""
+    return old * new < 0 and abs(new) > VANISHED * min(abs(old), 1)

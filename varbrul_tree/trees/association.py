@@ -54,8 +54,10 @@ class Association:
             counts = sums.sum(0)
         n = counts[features.presence]
         totals = sums[:, features.presence]
-        means = totals / np.maximum(n, 1)
-        explained = np.zeros_like(totals)
+        if len(sums) == 2:  # two classes mirror each other, so as much of each is explained
+            sums = sums[:1]
+        means = totals[: len(sums)] / np.maximum(n, 1)
+        explained = np.zeros_like(means)
         df = np.zeros_like(n)
 
         if at := features.numeric:
@@ -92,7 +94,7 @@ class Association:
             totals = position_totals(totals)
         numeric = entries.numeric or self.by_position
         size = sizes_of(totals, numeric)
-        excess = (totals[1:2] if numeric else totals) - means[:, node] * size
+        excess = (totals[1:2] if numeric else totals[: len(means)]) - means[:, node] * size
         between = [sum_by(node, squared, entries.nodes) for squared in excess**2 / size]
         return np.array(between), np.maximum(sum_by(node, None, entries.nodes) - 1, 0)
 
@@ -133,10 +135,17 @@ def best_candidate(tests: Tests, criterion: Floats) -> Ints:
 
     A node without a candidate gets the number after the last predictor.
     """
-    node = np.arange(criterion.shape[1])
     top = criterion.max(0)
-    leader = np.where(criterion == top, tests.statistic, -1).argmax(0)
-    statistic = tests.statistic[leader, node]
+    is_top = criterion == top
+    statistic = (tests.statistic * is_top).max(0)
+    leader = _first(is_top & (tests.statistic == statistic))
     equal = np.abs(tests.statistic - statistic) <= EQUAL * statistic
-    equal &= (criterion > 0) & ((criterion == top) | (tests.df == tests.df[leader, node]))
-    return np.where(top > 0, equal.argmax(0), len(criterion))
+    equal &= (criterion > 0) & (is_top | (tests.df == tests.df[leader, np.arange(len(top))]))
+    return _first(equal)
+
+
+def _first(holds: Bools) -> Ints:
+    """In each column, the first row that holds, or one past the last. argmax is slow this way
+    round."""
+    rows = len(holds)
+    return np.asarray(rows - (holds * np.arange(rows, 0, -1)[:, None]).max(0))

@@ -187,7 +187,7 @@ class Forest(TreeRecipe, tag="forest"):
     def _in_batches(
         self, work: Callable[[Job], Grown], grower: Grower, progress: Progress
     ) -> Iterator[Grown]:
-        size = min(grower.batch_size(), max(1, TOKENS_PER_BATCH // len(tokens)))
+        size = min(grower.batch_size(), max(1, TOKENS_PER_BATCH // grower.stock.tokens))
         counts = [min(size, self.trees - start) for start in range(0, self.trees, size)]
         jobs = zip(counts, np.random.SeedSequence(self.seed).spawn(len(counts)), strict=True)
         return run_jobs(work, jobs, len(counts), progress)

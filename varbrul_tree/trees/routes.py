@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from varbrul_tree.base import Floats, Ints
+from varbrul_tree.base import Floats, Ints, members
 from varbrul_tree.trees.batch import Batch, is_wide, list_lengths
 from varbrul_tree.trees.encoding import Codes, Patterns
 
@@ -13,6 +13,9 @@ Array = TypeVar("Array", Ints, Floats)
 
 LOOKUPS_AT_ONCE = 30_000
 """Few enough to stay in the processor's cache."""
+FEW_NODES = 25
+MOST_FILLED_IN = 8_000_000
+"""Nodes to a tree, and nodes x patterns."""
 SHORTEST_RUNS = 2
 """Unless runs are longer than this on average, following single patterns is as quick."""
 
@@ -49,17 +52,42 @@ class Routes:
                 lines[:] = np.repeat(per_node.take(leaves), lengths)
         return found
 
+    def classes(self, per_node: Ints, patterns: Patterns) -> Codes:
+        """The same for a class. Small trees are quicker to fill in whole, from the leaves up."""
+        batch = self.batch
+        nodes = len(per_node)
+        is_small = nodes <= FEW_NODES * batch.trees and nodes * len(patterns) <= MOST_FILLED_IN
+        if not is_small or self.wide.any():
+            return self.lookup(per_node, patterns)
+        right = np.empty((nodes, len(patterns)), bool)
+        for variable, at in members(np.where(self.splits, batch.variable, -1)):
+            places = self.starts[at, None] + np.arange(batch.predictors[variable].size + 2)
+            right[at] = batch.goes_right[places].take(patterns.codes[variable], 1)
+        narrow = per_node.astype(np.min_scalar_type(per_node.max()))
+        found = narrow[:, None].repeat(len(patterns), 1)
+        for parents in reversed(self._parents()):
+            left = found[batch.left[parents]]
+            found[parents] = left ^ right[parents] * (left ^ found[batch.left[parents] + 1])
+        return found[: batch.trees]
+
+    def _parents(self) -> list[Ints]:
+        """The nodes that split, depth by depth."""
+        depths = []
+        nodes = np.arange(self.batch.trees)
+        while len(parents := nodes[self.splits[nodes]]):
+            depths.append(parents)
+            nodes = np.append(self.batch.left[parents], self.batch.left[parents] + 1)
+        return depths
+
     def _bounds(self, variable: int) -> Ints:
         """Per node, the highest code of a numeric predictor that can reach it."""
         batch = self.batch
-        parents = np.arange(self.batch.trees)
         bounds = np.full(len(batch.owner), batch.predictors[variable].size)
-        while len(parents := parents[self.splits[parents]]):
+        for parents in self._parents():
             left = batch.left[parents]
             bound = bounds[parents]
             bounds[left] = np.where(batch.variable[parents] == variable, batch.cut[parents], bound)
             bounds[left + 1] = bound
-            parents = np.append(left, left + 1)
         return bounds
 
     def _stretches(self, trees: Ints, patterns: Patterns, bounds: Ints) -> tuple[Ints, Ints]:

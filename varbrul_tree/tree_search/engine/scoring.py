@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,8 @@ from varbrul_tree.data import Tokens
 from varbrul_tree.tree_search.engine.draws import PackedDraws
 from varbrul_tree.tree_search.engine.plans import large_class
 from varbrul_tree.trees import Batch, Grower, GrownApart, Patterns, Routes, Sieve, classify
+
+Classes = NDArray[np.integer[Any]]
 
 PATTERNS_PER_NODE = 200
 """From here on, it is quicker to part the patterns once for all the nodes that are alike than to
@@ -57,7 +60,7 @@ def _totals(tokens: Tokens, patterns: Patterns, rows: Bools | bool = True) -> Fl
     return np.array([sum_by(patterns.of_row, part * rows, len(patterns)) for part in parts])
 
 
-def _correct(predicted: Ints, totals: Floats) -> Floats:
+def _correct(predicted: Classes, totals: Floats) -> Floats:
     if len(totals) == 2:
         second = predicted.astype(float) @ totals.T
         return np.column_stack([totals[0].sum() - second[:, 0], second[:, 1]])
@@ -136,16 +139,16 @@ class Trial:
         return self._over_leaves(is_right, totals[None], np.zeros(self.batch.trees, np.intp))
 
     @cached_property
-    def predicted(self) -> Ints:
+    def predicted(self) -> Classes:
         """Trees by scoring patterns: the class."""
-        return Routes(self.batch).lookup(self.class_of_node, self.scorer.patterns)
+        return Routes(self.batch).classes(self.class_of_node, self.scorer.patterns)
 
     @cached_property
-    def own_predicted(self) -> Ints:
+    def own_predicted(self) -> Classes:
         """The same for the table that the draws came from."""
         if self.scorer.patterns is self.scorer.own_patterns:
             return self.predicted
-        return Routes(self.batch).lookup(self.class_of_node, self.scorer.own_patterns)
+        return Routes(self.batch).classes(self.class_of_node, self.scorer.own_patterns)
 
     @cached_property
     def accuracies(self) -> Floats:

@@ -63,7 +63,9 @@ def prindt(
         >>> vt.prindt(vt.example("interviews"), variables, repetitions=99).score
     """
     arguments = dict(locals())
-    kind = search_for(select_tokens(data, variables.response_only(), for_trees=True).sample)
+    kind: type[TwoClass | MultiClass | Subsampling] = TwoClass
+    if not variables.application:
+        kind = search_for(select_tokens(data, variables.response_only(), for_trees=True).sample)
     suited = parameters_of(kind)
     others = parameters_of(TwoClass) | parameters_of(Subsampling)
     unsuited = [n for n, p in others.items() if n not in suited and arguments[n] != p.default]
