@@ -13,8 +13,9 @@ import scipy
 
 from varbrul_tree.base import Floats, Ints
 
-DENSE_ABOVE = 1 / 7
-"""The share of a row that must be filled for dense arithmetic to be the cheaper."""
+DENSE_ABOVE = 1 / 12
+ALWAYS_SPARSE = 6
+"""Dense arithmetic is the cheaper for a row that has this share filled, beyond so many entries."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class Coupling:
         empty = scipy.sparse.csr_array((np.zeros(len(places)), self.column, self.row_starts), shape)
         self._empty = empty, empty.T
 
-        is_dense = filled > DENSE_ABOVE * width
+        is_dense = filled > ALWAYS_SPARSE + DENSE_ABOVE * width
         self.dense_rows = int(is_dense.sum())
         self.dense = np.flatnonzero(is_dense[self.row])
         self.dense_place = (np.cumsum(is_dense) - 1)[self.row[self.dense]] * width
