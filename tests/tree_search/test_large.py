@@ -112,3 +112,16 @@ def test_only_a_search_behind_a_gate_rotates_its_draws():
         assert not rotations.called
         vt.prindt(data, DELETION, repetitions=9)
         assert rotations.called
+
+
+@pytest.mark.parametrize(
+    ("shares", "reason"), [([], "at least one share"), ([0.001], "fewer than the 10")]
+)
+def test_rounds_that_would_grow_together_say_why_they_cannot(shares, reason):
+    with (
+        mock.patch.multiple(grower, FEWEST_FOR_BLOCKS=0, TOKENS_PER_CELL=np.inf),
+        pytest.raises(vt.UserError, match=reason),
+    ):
+        vt.optimise(
+            example("interviews"), DURATION, "PrInDTRstruc", token_shares=shares, **BY_SPEAKER
+        )

@@ -104,6 +104,7 @@ class Block:
         is_used = np.zeros(self.draws, bool)
         is_used[column] = True
         used = np.flatnonzero(is_used)
+        # The last is repeated to fill a byte.
         used = np.append(used, used[-1].repeat(-len(used) % 8))
         if len(used) >= in_use * self.draws:
             return Block(self.table, self.reach, nodes, column, self.drawn, self.sums)
@@ -111,9 +112,8 @@ class Block:
         step = max(1, NUMBERS_AT_ONCE // self.draws)
         for start in range(0, len(drawn), step):
             piece = slice(start, start + step)
-            drawn[piece] = np.packbits(unpacked(self.drawn[piece]).take(used, 1)).reshape(
-                -1, drawn.shape[1]
-            )
+            picked = unpacked(self.drawn[piece]).take(used, 1)
+            drawn[piece] = np.packbits(picked).reshape(len(picked), -1)
         sums = self.sums.take(used, 2)
         return Block(self.table, self.reach, nodes, used.searchsorted(column), drawn, sums)
 

@@ -41,9 +41,9 @@ Round = tuple[ByRSquared, Draw]
 def winners(
     search: Search, tokens: Tokens, rounds: Sequence[Draw], progress: Progress
 ) -> list[Model | UserError]:
-    """Or why a round has none. They are bare, and have yet to be scored on all the tokens."""
+    """Each round's winner, or why it has none. Winners have yet to be scored on all tokens."""
     share = np.mean([each.rows.mean() for each in rounds])
-    if isinstance(search, ByRSquared) and share >= LEAST_SHARE:
+    if isinstance(search, ByRSquared) and share >= LEAST_SHARE and search.tree_count(tokens):
         searcher = search.searcher(tokens)
         most = searcher.grower.trees_together() // search.tree_count(tokens)
         if most > 1:
@@ -67,9 +67,9 @@ def _together(searcher: Searcher, rounds: list[Round]) -> list[Model | UserError
     scores = np.zeros(sum(counts))
     allowed = np.zeros(sum(counts), bool)
     parts = [each for each in drawn if isinstance(each, PackedDraws)]
-    for trial in (
-        Trial.grown(searcher.grower, searcher.scorer, PackedDraws.joined(parts)) if parts else ()
-    ):
+    if not parts:
+        return [each for each in drawn if isinstance(each, UserError)]
+    for trial in Trial.grown(searcher.grower, searcher.scorer, PackedDraws.joined(parts)):
         span = slice(len(trees), len(trees) + trial.batch.trees)
         present, place = np.unique(round_of_tree[span], return_inverse=True)
         scores[span] = trial.explained_within([rounds[i][1].rows for i in present], place)
