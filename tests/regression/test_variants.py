@@ -14,7 +14,7 @@ from pytest import approx
 
 import varbrul_tree as vt
 from tests.regression.answers import BOTH, R, interviews
-from tests.support import SHARED, factors, flat, needs_shared, stored_and_read
+from tests.support import SHARED, example, factors, flat, needs_shared, stored_and_read
 
 THREE = ["following", "style", "sex"]
 SEVERAL = vt.Variables("variant", predictors=THREE)
@@ -259,3 +259,13 @@ def test_the_lack_of_a_rare_variant_is_not_the_main_finding():
     model = vt.one_level(pd.DataFrame(rows, columns=["x", "y"]), vt.Variables("y", [], ["x"]))
     said = " ".join(model.summary().meaning)
     assert "favours" in said and "never has" not in said
+
+
+def test_a_step_of_the_scale_without_tokens_changes_no_detail():
+    data = example("interviews")
+    variables = vt.Variables("rating", predictors=["style"], random=["speaker"])
+    full, with_gap = (
+        vt.regress(data.assign(rating=pd.Categorical(data["variant"], steps, True)), variables)
+        for steps in (["zero", "glottal", "stop"], ["zero", "glottal", "tap", "stop"])
+    )
+    assert [table.rows for table in with_gap.details()] == [table.rows for table in full.details()]

@@ -19,7 +19,10 @@ class OrdinalLayout(Layout):
         """Positions count the variants that have no tokens too, so that groups compare."""
         classes = self.sample.classes
         placing = np.eye(len(classes))[:, [*map(classes.index, self.fit.family.variants)]]
-        margins = tuple(replace(m, total=placing @ m.total) for m in self.statistics.margins)
+        margins = tuple(
+            m if len(m.total) == len(classes) else replace(m, total=placing @ m.total)
+            for m in self.statistics.margins
+        )
         overall = float(np.arange(1, len(classes) + 1) @ self.sample.shares)
         statistics = replace(self.statistics, margins=margins, overall=overall)
         object.__setattr__(self, "statistics", statistics)

@@ -109,9 +109,8 @@ class State:
             return False
         used = list(then.columns)
         if isinstance(model := fitted.model, Model):
-            used = [
-                c for c in (*model.sample.variables.columns, *model.recipe.columns()) if c in then
-            ]
+            named = dict.fromkeys([*model.sample.variables.columns, *model.recipe.columns()])
+            used = [name for name in named if name in then]
         then = self.pseudonyms.data(then[used]) if self.pseudonyms else then[used]
         return not (set(then) <= set(now) and then.equals(now[then.columns]))
 
