@@ -311,7 +311,7 @@ def test_from_the_menus_only_the_key_has_the_names(program):
 def test_a_search_stratified_by_its_grouping_factor_is_not_made_stale():
     work = small()
     choice = {"response": "variant", "application": ["yes"], "predictors": ["style"]}
-    work.do("choose_variables", **choice, random=["who"])
-    work.do("prindt", stratify="who", repetitions=9)
+    work.do("choose_variables", table="tokens", **choice, random=["who"])
+    work.do("optimise", method="PrInDT", stratify="who", repetitions=9)
     work.do("pseudonymise", column="who")
     assert not work.state.is_stale("model1")

@@ -16,6 +16,7 @@ from varbrul_tree.trees.reach import Reaches, Sieve
 
 TOKENS_AT_ONCE = 40_000
 """Few enough to stay in the processor's cache."""
+TOKENS_PER_PULSE = 10_000_000
 
 _KNOWN: WeakKeyDictionary[Tokens, dict[object, dict[int, float]]] = WeakKeyDictionary()
 """The p-values by predictor and reach. The rounds of a nested search all test the same tokens."""
@@ -48,6 +49,7 @@ class Gate:
         ]
         self.has_gaps = [(c == p.size).any() for p, c in zip(predictors, self.codes, strict=True)]
         self.sieve = Sieve(predictors, self.codes, self.order)
+        self._unreported = 0
         known = _KNOWN.setdefault(tokens, {})
         self._known = [known.setdefault((p.name, p.levels, by_position), {}) for p in predictors]
 
@@ -95,6 +97,9 @@ class Gate:
         found = design_effect_test(test, len(pairs), x, self.y.take(rows, 1), groups)
         for (key, variable), p in zip(pairs, found.p.tolist(), strict=True):
             self._known[variable][key] = p
+        pulses, self._unreported = divmod(self._unreported + len(rows), TOKENS_PER_PULSE)
+        if pulses:
+            pulse()
 
     def passes(self, batch: Batch) -> Bools:
         """Per tree that was grown behind another gate: whether all its splits pass this one."""

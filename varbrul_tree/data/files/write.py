@@ -1,7 +1,8 @@
 """Save tokens so that a spreadsheet leaves every code as it is."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -34,8 +35,8 @@ def save_data(
     if suffix == ".xlsx":
         require(not verbatim, "A verbatim file's name must end in .csv or .tsv.")
         require(len(data) < 2**20, "A workbook holds at most 1,048,575 tokens; save as CSV.")
-        sheets = {
-            kinds.DATA_SHEET: [header, *_rows(data, kinds.NO_VALUES)],
+        sheets: dict[str, Iterable[Row]] = {
+            kinds.DATA_SHEET: chain([header], _rows(data, kinds.NO_VALUES)),
             kinds.SHEET: kinds.description(data),
         }
         content = workbook_bytes(sheets, hidden=kinds.SHEET)
