@@ -269,3 +269,11 @@ def test_a_step_of_the_scale_without_tokens_changes_no_detail():
         for steps in (["zero", "glottal", "stop"], ["zero", "glottal", "tap", "stop"])
     )
     assert [table.rows for table in with_gap.details()] == [table.rows for table in full.details()]
+
+
+def test_a_curve_can_be_plotted_beside_a_factor_whose_levels_are_all_knockouts():
+    y = pd.Categorical(["a", "c"] * 30, ["a", "b", "c"], ordered=True)
+    data = pd.DataFrame({"y": y, "copy": y.astype(str), "x": np.arange(60) / 7})
+    model = vt.regress(data, vt.Variables("y", predictors=["copy", "x"], curves=["x"]))
+    (name,) = (name for name in model.figures() if "curve" in name)
+    assert "The curve of x" in vt.plot(model, name=name).text()

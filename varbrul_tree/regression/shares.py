@@ -40,7 +40,10 @@ class Population:
     ) -> "Population":
         """Each combination of levels once, with numbers at their means, as in emmeans."""
         grids: Values = {
-            basis.key: np.array(basis.free if isinstance(basis, Factor) else [means[basis.column]])
+            # Knockouts count only if the factor has no other levels.
+            basis.key: np.array(basis.free or range(len(basis.levels)))
+            if isinstance(basis, Factor)
+            else np.array([means[basis.column]])
             for basis in fit.design.bases
             if basis.key not in held
         }
