@@ -27,7 +27,7 @@ from varbrul_tree.menus.main import run_menus
 
 SIZES = {2_000: (20, 400), 20_000: (100, 2_000), 200_000: (500, 10_000)}
 SEED = 11
-"""Not that of any corpus that the program was tuned on."""
+"""Of the corpora. Give it a new value to time corpora that nothing was tuned on."""
 
 PREDICTORS = "following preceding morphology style sex social_class birth_year log_frequency"
 REST = f"{PREDICTORS}, Enter, Enter, speaker word"
