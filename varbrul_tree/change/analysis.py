@@ -129,7 +129,7 @@ def change_over_time(
     noise = mixed_sds[0] if sd is None else sd
 
     both = [line, bent]
-    jobs: list[Callable[..., Any]] = [
+    jobs: list[partial[Any]] = [
         *(partial(resample.simulated, study, [curve], each) for curve in both for each in SDS),
         partial(resample.simulated, study, [line, *rivals.values()], noise),
         *(partial(resample.bootstrapped, study, both, by_unit) for by_unit in (False, True)),
@@ -138,7 +138,7 @@ def change_over_time(
     per_sd = math.ceil(simulations / POOLING) if smooth else simulations
     times = [per_sd] * (2 * len(SDS)) + [simulations] * (len(jobs) - 2 * len(SDS))
     seeded = zip(jobs, times, np.random.SeedSequence(seed).spawn(len(jobs)), strict=True)
-    curves = [1] * (2 * len(SDS)) + [1 + len(rivals)] + [len(both)] * 4
+    curves = [len(job.args[1]) for job in jobs]
     fits = np.cumsum([0, *np.multiply(times, curves)])
     shares = (1 + 2 * fits / fits[-1]) / 3
     marks = np.linspace(0, 1, len(shares))

@@ -7,7 +7,7 @@ from typing import cast
 
 import pandas as pd
 
-from varbrul_tree.base import Bools, Floats, distinct_rows, sum_by, sums_by
+from varbrul_tree.base import Bools, Floats, distinct_rows, sums_by
 from varbrul_tree.data import Binary, Continuous, Nominal, Ordinal, Outcome, Tokens, columns
 from varbrul_tree.regression.cumulative import Cumulative
 from varbrul_tree.regression.design import Design
@@ -122,28 +122,14 @@ class Cells:
             return self
         return self._merged([key for key in self.values if key in wanted])
 
-    def pooled(self) -> Response:
-        """As one cell."""
-        old = self.response
-        count = old.count.sum(keepdims=True)
-        total = old.total.sum(-1, keepdims=True)
-        between = old.count @ (old.mean - total / count) ** 2 if self.family.has_sigma else 0
-        return Response(self.family, count, total, old.within + float(between))
-
     def _merged(self, keys: list[Hashable]) -> "Cells":
         held = (self.values[key] for key in keys)
         codes = (pd.factorize(v)[0] if v.dtype.kind == "f" else v for v in held)
         cell, example = distinct_rows(codes, len(self))
-        old = self.response
-        count = sum_by(cell, old.count, len(example))
-        total = sums_by(cell, old.total, len(example))
-        within = old.within
-        if self.family.has_sigma:
-            within += float(old.count @ (old.mean - (total / count).take(cell)) ** 2)
         return replace(
             self,
             values={key: self.values[key].take(example) for key in keys},
-            response=Response(self.family, count, total, within),
+            response=self.response.merged(cell),
         )
 
     def only(self, rows: Bools) -> "Cells":

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from varbrul_tree.base import UserError, loose_number, ratio, require, sum_by
+from varbrul_tree.base import UserError, loose_number, require
 from varbrul_tree.regression.cells import Cells
 from varbrul_tree.regression.equations import Equations
 from varbrul_tree.regression.random_effects import RandomBlock
@@ -96,18 +96,15 @@ def require_residual(cells: Cells, plain: Solution, rank: int) -> None:
     """A linear model that leaves nothing unexplained has no likelihood."""
     response = cells.response
     tokens = response.count.sum()
-    total = cells.pooled().within
+    total = response.pooled().within
     require(
         tokens > rank and (plain.sigma or 0) ** 2 * tokens > 1e-18 * total,
         f"The predictors give {cells.name} exactly, so there is nothing to test; use fewer "
         "predictors or more tokens.",
     )
     for block in cells.blocks:
-        level = cells.values[block.grouping]
-        means = ratio(sum_by(level, response.total, 0), sum_by(level, response.count, 0))
-        within = response.within + response.count @ (response.mean - means.take(level)) ** 2
         require(
-            within > 1e-18 * total,
+            response.merged(cells.values[block.grouping]).within > 1e-18 * total,
             f"{cells.name} never varies within a level of {block.group}, so {block.group} cannot "
             "be a grouping factor.",
         )

@@ -11,7 +11,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from varbrul_tree.base import Bools, Floats, Ints
+from varbrul_tree.base import Bools, Floats, Ints, ratio, sum_by, sums_by
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,19 @@ class Response:
 
     def only(self, rows: Bools) -> "Response":
         return replace(self, count=self.count[rows], total=self.total[..., rows])
+
+    def merged(self, group: Ints) -> "Response":
+        """With a row for each group. Their numbers run from 0, and one that is unused stays
+        empty."""
+        count = sum_by(group, self.count, 0)
+        total = sums_by(group, self.total, 0)
+        within = self.within
+        if self.family.has_sigma:
+            within += float(self.count @ (self.mean - ratio(total, count).take(group)) ** 2)
+        return Response(self.family, count, total, within)
+
+    def pooled(self) -> "Response":
+        return self.merged(np.zeros(len(self.count), np.intp))
 
     def without(self, rows: Bools) -> "Response":
         """With these rows emptied, so that they add nothing."""

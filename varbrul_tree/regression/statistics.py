@@ -60,7 +60,7 @@ class Statistics(Stored, tag="fit_statistics"):
         found = None
         if not fit.family.has_sigma:
             found = fit.family.discrimination(fit.expected(cells.values, len(cells)), response)
-        pooled = cells.pooled()
+        pooled = cells.response.pooled()
         return cls(
             tuple(margins),
             means,

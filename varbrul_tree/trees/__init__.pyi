@@ -7,6 +7,7 @@ from .ctree import TreeModel as TreeModel
 from .display import TITLES as TITLES
 from .display import ShownTree as ShownTree
 from .display import ignoring as ignoring
+from .encoding import Codes as Codes
 from .encoding import Patterns as Patterns
 from .encoding import predictors_of as predictors_of
 from .figure import tree_figures as tree_figures

@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,9 +12,7 @@ from varbrul_tree.base import Bools, Floats, Ints, ratio, sum_by, sums_by
 from varbrul_tree.data import Tokens
 from varbrul_tree.tree_search.engine.draws import PackedDraws
 from varbrul_tree.tree_search.engine.plans import large_class
-from varbrul_tree.trees import Batch, Grower, GrownApart, Patterns, Routes, Sieve, classify
-
-Classes = NDArray[np.integer[Any]]
+from varbrul_tree.trees import Batch, Codes, Grower, GrownApart, Patterns, Routes, Sieve, classify
 
 PATTERNS_PER_NODE = 200
 """From here on, it is quicker to part the patterns once for all the nodes that are alike than to
@@ -60,7 +57,7 @@ def _totals(tokens: Tokens, patterns: Patterns, rows: Bools | bool = True) -> Fl
     return np.array([sum_by(patterns.of_row, part * rows, len(patterns)) for part in parts])
 
 
-def _correct(predicted: Classes, totals: Floats) -> Floats:
+def _correct(predicted: Codes, totals: Floats) -> Floats:
     if len(totals) == 2:
         second = predicted.astype(float) @ totals.T
         return np.column_stack([totals[0].sum() - second[:, 0], second[:, 1]])
@@ -139,12 +136,12 @@ class Trial:
         return self._over_leaves(is_right, totals[None], np.zeros(self.batch.trees, np.intp))
 
     @cached_property
-    def predicted(self) -> Classes:
+    def predicted(self) -> Codes:
         """Trees by scoring patterns: the class."""
         return Routes(self.batch).classes(self.class_of_node, self.scorer.patterns)
 
     @cached_property
-    def own_predicted(self) -> Classes:
+    def own_predicted(self) -> Codes:
         """The same for the table that the draws came from."""
         if self.scorer.patterns is self.scorer.own_patterns:
             return self.predicted

@@ -147,7 +147,7 @@ class Searcher:
         self.scorer = Scorer(self.grower, tokens, validation, threshold)
 
     def draws(self, plan: Plan, tokens: Tokens, rng: np.random.Generator) -> Iterator[Draws]:
-        """Without a gate, a seed draws what it always has."""
+        """Only a gated search may rotate its draws, so that a classic seed keeps its trees."""
         return plan.batches(tokens, self.grower.batch_size(), rng, self.grower.gate is not None)
 
     def search(
