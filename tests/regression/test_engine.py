@@ -41,7 +41,8 @@ def test_the_gradient_is_the_finite_difference(kind, slopes):
     x, terms, y = problem(slopes)
     design, ones = RandomDesign(terms), np.ones(ROWS)
     point = 0.3 + 0.5 * design.is_diagonal
-    criterion = Profiled(design, np.arange(ROWS), x, Response(Gaussian(), ones, y), kind == "reml")
+    rows = np.arange(ROWS)
+    criterion = Profiled(design, rows, x, rows, Response(Gaussian(), ones, y), kind == "reml")
     if kind == "logistic":
         criterion, point = (
             Laplace(design, x, Response(Binomial(), ones, (y > 0) * 1.0)),
@@ -75,6 +76,21 @@ def test_the_selected_inverse_is_that_of_the_dense_matrix():
     ours = Factorisation(design, entries, weight)
     assert ours.log_determinant == approx(np.linalg.slogdet(h)[1])
     assert ours.selected_inverse() == approx((a @ np.linalg.inv(h))[np.arange(ROWS), design.column])
+
+
+def test_with_one_grouping_factor_the_expected_hessian_is_that_of_the_dense_covariance():
+    design = RandomDesign(problem([1])[1])
+    theta = np.array([0.8, 0.3, 0.5])
+
+    def covariance(theta):
+        a = design.matrix(design.entries(theta))
+        return (a @ a.T).toarray() + np.eye(ROWS)
+
+    inverse = np.linalg.inv(covariance(theta))
+    changes = [inverse @ (covariance(theta + h) - covariance(theta - h)) / 2 for h in np.eye(3)]
+    traces = [[np.sum(one * other.T) for one in changes] for other in changes]
+    ours = Factorisation(design, design.entries(theta), np.ones(ROWS))
+    assert ours.expected_hessian(theta) == approx(np.array(traces))
 
 
 def test_a_crossed_fit_needs_few_evaluations(monkeypatch):

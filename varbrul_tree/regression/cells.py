@@ -3,11 +3,13 @@
 import math
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import cast
 
+import numpy as np
 import pandas as pd
 
-from varbrul_tree.base import Bools, Floats, distinct_rows, sums_by
+from varbrul_tree.base import Bools, Floats, Ints, distinct_rows, sums_by
 from varbrul_tree.data import Binary, Continuous, Nominal, Ordinal, Outcome, Tokens, columns
 from varbrul_tree.regression.cumulative import Cumulative
 from varbrul_tree.regression.design import Design
@@ -65,7 +67,7 @@ class Cells:
     def of(cls, tokens: Tokens, groupings: Sequence[Grouping] | None = None) -> "Cells":
         """`groupings` take the place of the variables' own."""
         single = cls.unmerged(tokens, groupings)
-        return single._merged(list(single.values))
+        return single._merged(list(single.values))[0]
 
     @classmethod
     def unmerged(cls, tokens: Tokens, groupings: Sequence[Grouping] | None = None) -> "Cells":
@@ -110,7 +112,8 @@ class Cells:
         return [self.term(*predictors) for predictors in named]
 
     def occurring(self) -> "Cells":
-        return replace(self, response=self.family.occurring(self.response))
+        response = self.family.occurring(self.response)
+        return self if response is self.response else replace(self, response=response)
 
     def fixed_only(self) -> "Cells":
         return replace(self, blocks=())
@@ -120,17 +123,22 @@ class Cells:
         wanted = {source.key for source in sources}
         if wanted == set(self.values):
             return self
-        return self._merged([key for key in self.values if key in wanted])
+        return self._merged([key for key in self.values if key in wanted])[0]
 
-    def _merged(self, keys: list[Hashable]) -> "Cells":
+    @cached_property
+    def by_predictors(self) -> tuple["Cells", Ints]:
+        """The far fewer cells that the fixed effects tell apart, and which of them each is in."""
+        keys = [key for key in self.values if not isinstance(key, Grouping)]
+        if len(keys) == len(self.values):
+            return self, np.arange(len(self))
+        return self._merged(keys)
+
+    def _merged(self, keys: list[Hashable]) -> tuple["Cells", Ints]:
         held = (self.values[key] for key in keys)
         codes = (pd.factorize(v)[0] if v.dtype.kind == "f" else v for v in held)
         cell, example = distinct_rows(codes, len(self))
-        return replace(
-            self,
-            values={key: self.values[key].take(example) for key in keys},
-            response=self.response.merged(cell),
-        )
+        values = {key: self.values[key].take(example) for key in keys}
+        return replace(self, values=values, response=self.response.merged(cell)), cell
 
     def only(self, rows: Bools) -> "Cells":
         if rows.all():

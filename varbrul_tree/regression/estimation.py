@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from varbrul_tree.base import Bools, Floats, UserError, on_one_thread
+from varbrul_tree.base import Bools, Floats, Ints, UserError, on_one_thread
 from varbrul_tree.regression.cells import Cells, sources_of
 from varbrul_tree.regression.design import Design
 from varbrul_tree.regression.equations import Equations
@@ -94,7 +94,12 @@ class _Plain:
         self.cells = cells
         self.rows = cells.family.rows(cells.response)
         self.response = self.rows.response
-        self.x = equations.of_rows(cells.values, len(cells), self.rows)
+        self.x_row: Ints | None = None
+        alike = cells
+        if cells.family.has_sigma:  # it sets nothing aside, so needs each different row only once
+            alike, self.x_row = cells.by_predictors
+            self.response = alike.response
+        self.x = equations.of_rows(alike.values, len(alike), self.rows)
         self._orthonormalise()
         self.aliased = self.undetermined
         self.rank = self.q.shape[1]
@@ -136,8 +141,9 @@ class _Plain:
         ]
         if near := options.near:
             options = replace(options, near=replace(near, beta=(self.x @ near.beta) @ self.q))
+        response = self.response if self.x_row is None else self.rows.response
         try:
-            return fit_mixed(self.q, self.response, terms, self.solution, options)
+            return fit_mixed(self.q, response, terms, self.solution, options, self.x_row)
         except np.linalg.LinAlgError as error:
             raise UserError(
                 "The random effects cannot be estimated from these tokens; remove a random slope "

@@ -96,15 +96,16 @@ def require_residual(cells: Cells, plain: Solution, rank: int) -> None:
     """A linear model that leaves nothing unexplained has no likelihood."""
     response = cells.response
     tokens = response.count.sum()
-    total = response.pooled().within
+    nothing = 1e-18 * response.pooled().within
     require(
-        tokens > rank and (plain.sigma or 0) ** 2 * tokens > 1e-18 * total,
+        tokens > rank and (plain.sigma or 0) ** 2 * tokens > nothing,
         f"The predictors give {cells.name} exactly, so there is nothing to test; use fewer "
         "predictors or more tokens.",
     )
     for block in cells.blocks:
         require(
-            response.merged(cells.values[block.grouping]).within > 1e-18 * total,
+            response.within > nothing
+            or response.merged(cells.values[block.grouping]).within > nothing,
             f"{cells.name} never varies within a level of {block.group}, so {block.group} cannot "
             "be a grouping factor.",
         )

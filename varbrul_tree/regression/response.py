@@ -32,15 +32,19 @@ class Response:
     def merged(self, group: Ints) -> "Response":
         """With a row for each group. Their numbers run from 0, and one that is unused stays
         empty."""
-        count = sum_by(group, self.count, 0)
-        total = sums_by(group, self.total, 0)
+        return self._as(sum_by(group, self.count, 0), sums_by(group, self.total, 0), group)
+
+    def pooled(self) -> "Response":
+        """As one row."""
+        count = self.count.sum(keepdims=True)
+        total = self.total.sum(-1, keepdims=True)
+        return self._as(count, total, np.zeros(1, np.intp))
+
+    def _as(self, count: Floats, total: Floats, group: Ints) -> "Response":
         within = self.within
         if self.family.has_sigma:
             within += float(self.count @ (self.mean - ratio(total, count).take(group)) ** 2)
         return Response(self.family, count, total, within)
-
-    def pooled(self) -> "Response":
-        return self.merged(np.zeros(len(self.count), np.intp))
 
     def without(self, rows: Bools) -> "Response":
         """With these rows emptied, so that they add nothing."""

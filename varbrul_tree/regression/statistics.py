@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from varbrul_tree.base import Floats, Stored, sums_by
+from varbrul_tree.base import Bools, Floats, Stored, sums_by
 from varbrul_tree.regression.cells import Cells
 from varbrul_tree.regression.fit import Fit
 from varbrul_tree.regression.response import Response
@@ -41,15 +41,13 @@ class Statistics(Stored, tag="fit_statistics"):
     @classmethod
     def of(cls, fit: Fit, cells: Cells) -> "Statistics":
         cells = cells.by(fit.sources)
+        alike, place = cells.by_predictors
+        etas = fit.etas(alike.values, len(alike))
+        is_informative = np.asarray(np.isfinite(etas).any(0))
+        margins = [_of_term(fit, term, alike, is_informative) for term in fit.terms]
         response = cells.response
-        etas = fit.etas(cells.values, len(cells))
-        informative = response.count * np.isfinite(etas).any(0)
+        informative = response.count * is_informative.take(place)
         amounts = response.count, response.total, informative
-        margins = []
-        for term in fit.terms:
-            place = term.shown_under(cells.values, len(cells))
-            tokens, total, known = (sums_by(place, each, math.prod(term.shape)) for each in amounts)
-            margins.append(Margin(tokens, total, known, _predicted(fit, term, cells)))
         margins += [Margin(*cells.totals([e.block.grouping], *amounts)) for e in fit.random]
         weights = informative if informative.any() else response.count
         means = {
@@ -60,14 +58,24 @@ class Statistics(Stored, tag="fit_statistics"):
         found = None
         if not fit.family.has_sigma:
             found = fit.family.discrimination(fit.expected(cells.values, len(cells)), response)
-        pooled = cells.response.pooled()
+        pooled = alike.response.pooled()
+        fixed = etas[np.isfinite(etas).sum(1).argmax()]
+        fixed = np.nan_to_num(fixed, posinf=0, neginf=0).take(place)
         return cls(
             tuple(margins),
             means,
             float(fit.family.observed(pooled.total, pooled.count).mean()),
-            _r_squared(fit, cells, pooled, etas[np.isfinite(etas).sum(1).argmax()], informative),
+            _r_squared(fit, cells, pooled, fixed, informative),
             *(found or (None, None)),
         )
+
+
+def _of_term(fit: Fit, term: Term, cells: Cells, is_informative: Bools) -> Margin:
+    response = cells.response
+    place = term.shown_under(cells.values, len(cells))
+    amounts = response.count, response.total, response.count * is_informative
+    tokens, total, known = (sums_by(place, each, math.prod(term.shape)) for each in amounts)
+    return Margin(tokens, total, known, _predicted(fit, term, cells))
 
 
 def _predicted(fit: Fit, term: Term, cells: Cells) -> Floats | None:
@@ -91,7 +99,6 @@ def _r_squared(
         found["ordinary"] = 1 - fit.sigma**2 * (fit.tokens - fit.rank) / pooled.within
     residual = fit.family.residual_variance(fit.sigma)
     if (tokens := weights.sum()) > 1 and np.isfinite(residual):  # Nakagawa's
-        fixed = np.nan_to_num(fixed, posinf=0, neginf=0)
         loadings = (term.z[:, : len(cells)] for term in fit.random_terms(cells.values, len(cells)))
         explained = weights @ (fixed - weights @ fixed / tokens) ** 2 / (tokens - 1)
         random = sum(

@@ -14,7 +14,7 @@ import scipy
 from varbrul_tree.base import Floats, Ints
 
 DENSE_ABOVE = 1 / 12
-ALWAYS_SPARSE = 6
+ALWAYS_SPARSE = 8
 """Dense arithmetic is the cheaper for a row that has this share filled, beyond so many entries."""
 
 
@@ -56,7 +56,8 @@ class Coupling:
 
         # By column, so that the pairs pass through a square matrix a row at a time.
         sparse = np.flatnonzero(~is_dense[self.row])
-        self.sparse = sparse[np.argsort(self.column[sparse], kind="stable")]
+        narrow = self.column[sparse].astype(np.min_scalar_type(width))  # which sorts more quickly
+        self.sparse = sparse[narrow.argsort(kind="stable")]
         first, end = (self.row_starts[self.row[self.sparse] + i] for i in (0, 1))
         self.pairs = self._pairs(first, end)
         self.upper_pairs = self._pairs(self.sparse, end)

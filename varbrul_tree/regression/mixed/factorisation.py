@@ -127,6 +127,24 @@ class Factorisation:
                 trailing.append(s_inverse[at[:, :, None], at[:, None]])
         return [self.l_inverse.mT @ middle @ self.l_inverse, *trailing]
 
+    def expected_hessian(self, theta: Floats) -> Floats:
+        """Of the deviance by theta, as if the levels' estimates were independent. No SD may be
+        0."""
+        design = self.design
+        changes = np.array([design.factor(unit) for unit in np.eye(len(theta))])
+        relative = np.linalg.solve(design.factor(theta), changes)
+        relative += relative.mT
+        hessian = np.zeros((len(theta), len(theta)))
+        for own, covariances in zip(design.slots, self.level_covariances(), strict=True):
+            known = np.eye(covariances.shape[1]) - covariances
+            # Summed over the levels first, since they are many.
+            pairs = np.tensordot(known, known, (0, 0))
+            change = relative[:, own, own]
+            hessian += np.tensordot(
+                np.tensordot(change, pairs, ([1, 2], [1, 2])), change, ([1, 2], [2, 1])
+            )
+        return hessian
+
 
 def _inverse_cholesky(blocks: Floats) -> Floats:
     """Of many small matrices, given by their lower triangles."""

@@ -30,9 +30,9 @@ from varbrul_tree.regression.mixed.start import (
 from varbrul_tree.regression.response import Response
 from varbrul_tree.regression.solution import FitOptions, Solution, Variances
 
-CONVERGED = 1e-9
+CONVERGED = 1e-10
 """A fit stops when the next step is predicted to lower the deviance by less."""
-CONVERGED_FOR_A_TEST = 1e-3
+CONVERGED_FOR_A_TEST = 1e-4
 STEP = 1e-6
 """For differences of an exact gradient."""
 
@@ -46,9 +46,15 @@ class _Modes(NamedTuple):
 
 
 def fit_mixed(
-    x: Floats, response: Response, terms: Sequence[RandomTerm], plain: Solution, options: FitOptions
+    x: Floats,
+    response: Response,
+    terms: Sequence[RandomTerm],
+    plain: Solution,
+    options: FitOptions,
+    x_row: Ints | None = None,
 ) -> Solution:
-    """`x` has orthonormal columns, and `plain` is its fit without random effects."""
+    """`x` has orthonormal columns, and `plain` is its fit without random effects. For a linear
+    model it holds each different row once, and `x_row` says which each cell has."""
     order = sorted(range(len(terms)), key=lambda i: -terms[i].levels * terms[i].effects)
     standardisers = [_standardiser(terms[i], response.count) for i in order]
     standard = [
@@ -59,13 +65,14 @@ def fit_mixed(
         backs = zip(order, map(np.linalg.inv, standardisers), strict=True)
         covariances = [back.T @ options.near.covariances[i] @ back for i, back in backs]
     if covariances is None:
-        covariances = by_moments(standard, response.derivatives(x @ plain.beta), plain.sigma)
+        eta = x @ plain.beta if x_row is None else (x @ plain.beta).take(x_row)
+        covariances = by_moments(standard, response.derivatives(eta), plain.sigma)
     rotations, thetas = zip(*map(axes_of, standard, covariances), strict=True)
     rotated = [replace(t, z=r @ t.z) for t, r in zip(standard, rotations, strict=True)]
     engine = _by_laplace
-    if response.family.has_sigma:
-        row, rotated = merged_rows(rotated)
-        engine = partial(_by_profiling, row)
+    if x_row is not None:
+        z_row, rotated = merged_rows(rotated)
+        engine = partial(_by_profiling, z_row, x_row)
     design = RandomDesign(rotated)
     transforms = [r @ m for r, m in zip(rotations, standardisers, strict=True)]
 
@@ -98,6 +105,10 @@ def fit_mixed(
 
 def _as_it_is(criterion: Criterion) -> Criterion:
     return criterion
+
+
+def _no_beta() -> Floats:
+    return np.zeros((0, 0))
 
 
 def _standardiser(term: RandomTerm, count: Floats) -> Floats:
@@ -134,6 +145,7 @@ def _by_laplace(
         design.is_diagonal,
         lambda: 2 * laplace.information(),
         _tolerance(options),
+        None if options.hold else laplace.expected_hessian,
     )
     thetas = len(theta)
     deviance, gradient = laplace(found.point)
@@ -154,7 +166,8 @@ def _by_laplace(
 
 
 def _by_profiling(
-    row: Ints,
+    z_row: Ints,
+    x_row: Ints,
     design: RandomDesign,
     x: Floats,
     response: Response,
@@ -164,13 +177,19 @@ def _by_profiling(
     held: Holding,
 ) -> tuple[Solution, _Modes]:
     # Fitting the residuals is the same, and keeps more digits.
-    residuals = replace(response, total=response.total - response.count * (x @ plain.beta))
-    profiled = Profiled(design, row, x, residuals, options.reml)
+    fitted = (x @ plain.beta).take(x_row)
+    residuals = replace(response, total=response.total - response.count * fitted)
+    profiled = Profiled(design, z_row, x, x_row, residuals, options.reml)
     if options.hold:
         found, deviance, sigma = _held_with_sigma(profiled, theta, held)
     else:
         found = minimise(
-            profiled, theta, design.is_diagonal, lambda: np.zeros((0, 0)), _tolerance(options)
+            profiled,
+            theta,
+            design.is_diagonal,
+            _no_beta,
+            _tolerance(options),
+            profiled.expected_hessian,
         )
         deviance = profiled(found.point)[0]
         sigma = float(np.sqrt(profiled.variance))
@@ -197,7 +216,7 @@ def _held_with_sigma(
     # Every parameter counts as theta, since the spring ties the last to the others.
     is_diagonal = np.append(profiled.design.is_diagonal, False)
     criterion = held(profiled.with_log_sigma)
-    found = minimise(criterion, start, is_diagonal, lambda: np.zeros((0, 0)), CONVERGED_FOR_A_TEST)
+    found = minimise(criterion, start, is_diagonal, _no_beta, CONVERGED_FOR_A_TEST)
     deviance = profiled.with_log_sigma(found.point)[0]
     return replace(found, point=found.point[:-1]), deviance, float(np.exp(found.point[-1]))
 

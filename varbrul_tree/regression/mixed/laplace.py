@@ -109,3 +109,8 @@ class Laplace:
         weighted = (self.derivatives.centred(self.x.T) * self.weight).T
         awx = np.asarray(self.design.matrix(self.a).T @ weighted)
         return np.asarray(self.x.T @ weighted - awx.T @ self.factorisation.solve(awx))
+
+    def expected_hessian(self) -> Floats:
+        """By theta, at the last point."""
+        assert self.factorisation
+        return self.factorisation.expected_hessian(self.point[: self.design.thetas])

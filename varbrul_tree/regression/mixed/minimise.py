@@ -1,9 +1,10 @@
-"""BFGS from a finite-difference Hessian, for a criterion whose first parameters are theta."""
+"""BFGS, for a criterion whose first parameters are theta."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 
 from varbrul_tree.base import Bools, Floats
 
@@ -31,9 +32,11 @@ def minimise(
     is_diagonal: Bools,
     beta_hessian: Callable[[], Floats],
     tolerance: float,
+    theta_hessian: Callable[[], Floats] | None = None,
 ) -> Minimum:
-    """`beta_hessian` approximates the rest of the Hessian at the point last evaluated."""
-    found = _bfgs(criterion, start, len(is_diagonal), beta_hessian, tolerance)
+    """`beta_hessian` approximates the rest of the Hessian at the point last evaluated.
+    `theta_hessian` does so for theta at the start, and spares the first differences."""
+    found = _bfgs(criterion, start, len(is_diagonal), beta_hessian, tolerance, theta_hessian)
     # Zero is always a stationary point. Leave it if the criterion curves down from there.
     for at in np.flatnonzero(is_diagonal & (np.abs(found.point[: len(is_diagonal)]) < 0.02)):
         moved = found.point.copy()
@@ -64,10 +67,14 @@ def _bfgs(
     thetas: int,
     beta_hessian: Callable[[], Floats],
     tolerance: float,
+    theta_hessian: Callable[[], Floats] | None = None,
 ) -> Minimum:
     value, gradient = criterion(point)
     hessian: Floats = np.eye(len(point))
     age = RENEW_EVERY
+    if theta_hessian:
+        hessian = _downhill(scipy.linalg.block_diag(theta_hessian(), beta_hessian()))
+        age = 0
     for _ in range(MOST_STEPS):
         if fresh := age >= RENEW_EVERY:
             hessian = _fresh_hessian(criterion, point, gradient, thetas, beta_hessian())
@@ -111,9 +118,13 @@ def _bfgs(
 def _fresh_hessian(
     criterion: Criterion, point: Floats, gradient: Floats, thetas: int, beta_hessian: Floats
 ) -> Floats:
-    """Made positive definite, so that it leads downhill also from a ridge."""
     hessian = np.empty((len(point), len(point)))
     hessian[thetas:, thetas:] = beta_hessian
     hessian[:, :thetas] = finite_difference_hessian(criterion, point, gradient, thetas)
+    return _downhill(hessian)
+
+
+def _downhill(hessian: Floats) -> Floats:
+    """Made positive definite, so that it leads downhill also from a ridge."""
     values, vectors = np.linalg.eigh(hessian, "L")
     return np.asarray((vectors * np.maximum(np.abs(values), 1e-6)) @ vectors.T)

@@ -4,6 +4,7 @@ docs/internals.md derives both, with these letters.
 """
 
 import numpy as np
+import scipy
 
 from varbrul_tree.base import Floats, Ints, sum_by
 from varbrul_tree.regression.mixed.factorisation import Factorisation
@@ -16,23 +17,33 @@ class Profiled:
     residual sum of squares. REML adds log det of the information about beta, and takes n - p for
     n. The attributes describe the last point.
 
-    Of the fixed part it needs only cross-products. So the design may have one row for all the
-    cells that differ in nothing else; `row` says which that is for each.
+    It needs only cross-products. So the design and `x` may each hold their different rows once;
+    `z_row` and `x_row` say which each cell has.
     """
 
     def __init__(
-        self, design: RandomDesign, row: Ints, x: Floats, response: Response, reml: bool
+        self,
+        design: RandomDesign,
+        z_row: Ints,
+        x: Floats,
+        x_row: Ints,
+        response: Response,
+        reml: bool,
     ) -> None:
         self.design = design
         self.reml = reml
         self.df = float(response.count.sum()) - (x.shape[1] if reml else 0)
         self.within = response.within
-        self.count = sum_by(row, response.count, 0)
-        xy = np.vstack([x.T, response.mean])
-        rooted = xy * np.sqrt(response.count)
-        self.xy_w_xy = rooted @ rooted.T
-        wz = design.matrix(design.z.take(row, 1) * response.count, row)
-        self.zw_xy = np.asarray(wz.T @ xy.T)
+        self.count = sum_by(z_row, response.count, 0)
+        rooted = x.T * np.sqrt(sum_by(x_row, response.count, 0))
+        xwy = sum_by(x_row, response.total, 0) @ x
+        ywy = response.total @ response.mean
+        self.xy_w_xy = np.block([[rooted @ rooted.T, xwy[:, None]], [xwy, ywy]])
+        wz = design.z.take(z_row, 1) * response.count
+        places = design.column.take(z_row, 1).ravel(), np.tile(x_row, len(wz))
+        zwx = scipy.sparse.coo_array((wz.ravel(), places), (design.size, len(x))) @ x
+        zwy = design.transposed_times(design.z, sum_by(z_row, response.total, 0))
+        self.zw_xy = np.column_stack([zwx, zwy])
         self.point: Floats = np.zeros(0)
 
     def __call__(self, theta: Floats) -> tuple[float, Floats]:
@@ -71,10 +82,11 @@ class Profiled:
 
     def _by_level(self, values: Floats) -> list[Floats]:
         """From a row per random effect: for each term, levels by effects by columns."""
-        parts = np.split(values, self.design.starts[1:-1])
         return [
-            part.reshape(term.levels, term.effects, -1)
-            for part, term in zip(parts, self.design.terms, strict=True)
+            values[start : start + term.levels * term.effects].reshape(
+                term.levels, term.effects, -1
+            )
+            for start, term in zip(self.design.starts.tolist(), self.design.terms, strict=False)
         ]
 
     def _by_theta(self, left: Floats, right: Floats) -> Floats:
@@ -100,6 +112,11 @@ class Profiled:
     @property
     def variance(self) -> float:
         return self.squares / self.df
+
+    def expected_hessian(self) -> Floats:
+        # Sigma is profiled out, which takes its share of the information.
+        shared = np.outer(self.determinant_gradient, self.determinant_gradient) / self.df
+        return self.factorisation.expected_hessian(self.point) - shared
 
     def with_log_sigma(self, point: Floats) -> tuple[float, Floats]:
         """The criterion and its gradient at theta followed by the logarithm of sigma."""

@@ -104,14 +104,10 @@ class RandomDesign:
         """A'values."""
         return np.asarray(self.by_column @ (entries * values).ravel())
 
-    def matrix(
-        self, entries: Floats, row: Ints | None = None
-    ) -> "scipy.sparse.csr_array[np.float64]":
-        """Of all the rows, or of each listed `row`."""
-        column = self.column if row is None else self.column.take(row, 1)
+    def matrix(self, entries: Floats) -> "scipy.sparse.csr_array[np.float64]":
         starts = np.arange(0, entries.size + 1, len(entries))
         shape = entries.shape[1], self.size
-        return scipy.sparse.csr_array((entries.T.ravel(), column.T.ravel(), starts), shape)
+        return scipy.sparse.csr_array((entries.T.ravel(), self.column.T.ravel(), starts), shape)
 
     def by_theta(self, per_slot: Floats) -> Floats:
         """For each j, the sum of dA/dtheta_j times a matrix given at A's own places."""
