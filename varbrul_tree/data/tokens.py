@@ -208,7 +208,12 @@ def _inspected(tokens: Tokens, for_trees: bool) -> Tokens:
     """With their oddities, levels and checksums; and for a regression, without constants."""
     variables = tokens.variables
     candidates = [*variables.predictors, *(() if for_trees else variables.random)]
-    constant = [n for n in candidates if not tokens.varies(n)]
+    levels = {
+        n: levels_in(tokens.factor(n))
+        for n in variables.predictors
+        if not variables.is_continuous(n)
+    }
+    constant = [n for n in candidates if not (levels[n][1:] if n in levels else tokens.varies(n))]
     series = dict(tokens.frame.items())
     as_codes_anyway = {}
     for name in [variables.response, *variables.predictors]:
@@ -217,9 +222,6 @@ def _inspected(tokens: Tokens, for_trees: bool) -> Tokens:
             as_codes_anyway[name] = tuple(words)
     # party counts a constant predictor when it adjusts p-values, so a tree keeps it.
     kept = variables if for_trees else variables.without(constant)
-    levels = {
-        n: tuple(levels_in(tokens.factor(n))) for n in kept.predictors if not kept.is_continuous(n)
-    }
     sample = replace(
         tokens.sample,
         variables=kept,
@@ -229,7 +231,7 @@ def _inspected(tokens: Tokens, for_trees: bool) -> Tokens:
         missing_codes={
             n: tuple(codes) for n in kept.columns if (codes := missing_codes(series[n]))
         },
-        levels=levels,
+        levels={n: tuple(each) for n, each in levels.items() if n in kept.predictors},
         checksums={n: columns.checksum(series[n]) for n in kept.columns},
     )
     return Tokens(tokens.frame, sample)

@@ -135,17 +135,16 @@ class Variables(Stored, tag="variables"):
 
     def resolved(self, data: pd.DataFrame) -> "Variables":
         """The same variables, with the continuous ones spelled out for these data."""
-        for name in self.columns:
-            column(data, name)
+        series = {name: column(data, name) for name in self.columns}
         response = [] if self.application else [self.response]
         guessed = response
         if self.continuous is None:
             guessed = [*response, *self.predictors]
-            _refuse_stray_words(data, guessed)
+            _refuse_stray_words(series[name] for name in guessed)
         names = [
             name
             for name in (*response, *self.predictors)
-            if self.is_continuous(name) or (name in guessed and looks_continuous(data[name]))
+            if self.is_continuous(name) or (name in guessed and looks_continuous(series[name]))
         ]
         return replace(self, continuous=names)
 
@@ -280,10 +279,11 @@ def _names(names: Iterable[str]) -> tuple[str, ...]:
     return (names,) if isinstance(names, str) else tuple(dict.fromkeys(names))
 
 
-def _refuse_stray_words(data: pd.DataFrame, names: Iterable[str]) -> None:
-    for name in names:
-        if words := stray_words(data[name]):
+def _refuse_stray_words(columns: Iterable[pd.Series]) -> None:
+    for values in columns:
+        if words := stray_words(values):
             raise UserError(
-                f"{name} holds numbers and also {listed(words, 4)}; mark those as missing, or "
+                f"{values.name} holds numbers and also {listed(words, 4)}; mark those as missing, "
+                "or "
                 "list the continuous columns to have it treated as codes."
             )

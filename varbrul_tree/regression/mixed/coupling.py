@@ -23,10 +23,10 @@ class _Pairs:
     """Pairs of entries of B that share a row."""
 
     partner: Ints
-    matrix: "scipy.sparse.csr_array[np.float64]"
-    """The first entry of each pair, by the pair's place in a flattened square of B's columns."""
+    matrix: Any
+    """Sparse: the first entry of each pair, by its place in a flattened square of B's columns."""
 
-    def holding(self, values: Floats) -> "scipy.sparse.csr_array[np.float64]":
+    def holding(self, values: Floats) -> Any:
         """The matrix, filled with the partners' values until the next call."""
         values.take(self.partner, out=self.matrix.data, mode="clip")  # "raise" would copy
         return self.matrix
@@ -60,7 +60,8 @@ class Coupling:
         self.sparse = sparse[narrow.argsort(kind="stable")]
         first, end = (self.row_starts[self.row[self.sparse] + i] for i in (0, 1))
         self.pairs = self._pairs(first, end)
-        self.upper_pairs = self._pairs(self.sparse, end)
+        upper = self._pairs(self.sparse, end)
+        self.upper_pairs = _Pairs(upper.partner, upper.matrix.T)
 
     def _pairs(self, first: Ints, end: Ints) -> _Pairs:
         """Each sparse entry with those of its row from `first` up to `end`."""
@@ -92,7 +93,7 @@ class Coupling:
     def negative_gram(self, parted: tuple[Floats, Floats]) -> Floats:
         """-B'B, of which only the upper triangle is complete."""
         values, dense = parted
-        gram = -values.take(self.sparse) @ self.upper_pairs.holding(values)
+        gram = self.upper_pairs.holding(values) @ -values.take(self.sparse)
         gram = gram.reshape(-1, self.shape[1])
         if self.dense_rows:  # transposed, the arrays are in Fortran's order, and are not copied
             gram = scipy.linalg.blas.dsyrk(-1, dense.T, 1, gram.T, lower=1, overwrite_c=1).T

@@ -112,7 +112,8 @@ def _no_beta() -> Floats:
 
 
 def _standardiser(term: RandomTerm, count: Floats) -> Floats:
-    count = count * term.z.any(0) if term.z[:, count > 0].any() else count
+    if (applying := count * term.z.any(0)).any():
+        count = applying
     mean = term.z @ count / count.sum()
     sd = np.sqrt((term.z - mean[:, None]) ** 2 @ count / count.sum())
     sd[sd < 1e-12 * (1 + np.abs(mean))] = 1

@@ -39,10 +39,11 @@ class Profiled:
         xwy = sum_by(x_row, response.total, 0) @ x
         ywy = response.total @ response.mean
         self.xy_w_xy = np.block([[rooted @ rooted.T, xwy[:, None]], [xwy, ywy]])
-        wz = design.z.take(z_row, 1) * response.count
-        places = design.column.take(z_row, 1).ravel(), np.tile(x_row, len(wz))
-        zwx = scipy.sparse.coo_array((wz.ravel(), places), (design.size, len(x))) @ x
-        zwy = design.transposed_times(design.z, sum_by(z_row, response.total, 0))
+        z = design.z.take(z_row, 1)
+        column = design.column.take(z_row, 1).ravel()
+        entries = (z * response.count).ravel(), (column, np.tile(x_row, len(z)))
+        zwx = scipy.sparse.coo_array(entries, (design.size, len(x))) @ x
+        zwy = sum_by(column, (z * response.total).ravel(), design.size)
         self.zw_xy = np.column_stack([zwx, zwy])
         self.point: Floats = np.zeros(0)
 
@@ -64,8 +65,10 @@ class Profiled:
         y_less_x = np.append(-self.beta, 1)
         self.u = factorisation.backward(halfway @ y_less_x)
         self.squares = float(schur[-1] @ y_less_x) + self.within
-        fitted = design.transposed_times(design.z, self.count * design.times(a, self.u))
-        self.squares_gradient = -2 * self._by_theta(self.zw_xy @ y_less_x - fitted, self.u)
+        u_by_row = self.u.take(design.column)
+        fitted = self.count * np.einsum("sn,sn->n", a, u_by_row)
+        explained = self._by_theta(self.zw_xy @ y_less_x, self.u)
+        self.squares_gradient = 2 * (design.by_theta(u_by_row * fitted) - explained)
 
         self.log_determinants = factorisation.log_determinant
         self.determinant_gradient = 2 * design.by_theta(

@@ -1,6 +1,7 @@
 """Where the search for the variances starts. All is in standardised columns."""
 
 from collections.abc import Sequence
+from itertools import combinations_with_replacement
 
 import numpy as np
 
@@ -34,7 +35,7 @@ def _scored(term: RandomTerm, derivatives: Derivatives, sigma: float) -> Floats:
     z = derivatives.centred(term.z)
     score = sums_by(term.level, z * derivatives.score, term.levels).T / sigma
     information = np.empty((term.levels, size, size))
-    for i, j in zip(*np.tril_indices(size), strict=True):
+    for i, j in combinations_with_replacement(range(size), 2):
         both = sum_by(term.level, z[i] * z[j] * derivatives.weight, term.levels)
         information[:, i, j] = information[:, j, i] = both
     covariance = 0.1 * np.eye(size)

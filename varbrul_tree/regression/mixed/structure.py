@@ -27,9 +27,8 @@ class Unstructured(Structure, tag="unstructured"):
     """Any variances and correlations, as lme4's (1 + x | g). The first effect is the intercept."""
 
     def pattern(self, effects: int) -> Ints:
-        pattern = np.full((effects, effects), -1)
-        pattern[np.tril_indices(effects)] = np.arange(effects * (effects + 1) // 2)
-        return pattern
+        place = np.arange(effects)
+        return np.where(place <= place[:, None], place.cumsum()[:, None] + place, -1)
 
     def standardiser(self, mean: Floats, sd: Floats) -> Floats:
         matrix = np.diag(1 / sd)
