@@ -19,7 +19,7 @@ from functools import cached_property
 import numpy as np
 import scipy
 
-from varbrul_tree.base import Floats, Ints, ratio
+from varbrul_tree.base import Floats, Ints, ratio, sum_by
 from varbrul_tree.data.components import (
     BETWEEN_CELLS,
     BETWEEN_GROUPS,
@@ -109,6 +109,7 @@ class _ByLevels(_Explained):
         super().__init__(Spans(test, tests), y, weights.take(cells.of_member))
 
         self.x = x
+        self.cell_weight = weights
         self.cell_mass = cells.size * weights
         self.level_mass = levels.total(self.cell_mass)
         totals = cells.total(self.y)
@@ -144,12 +145,11 @@ class _ByLevels(_Explained):
         yield moments(totals, cells.size, among, cells.spans, noise, used, k, BETWEEN_CELLS)
 
     def of_groups(self, groups: Parts) -> Component:
-        # A token's weight times its pair's mass, summed over the pair, is that mass squared.
         pairs = Parts(groups.of_member, len(groups), self.x)
-        level_mass = self.level_mass.take(self.levels.of_member).take(self.cells.of_member)
-        of_token = pairs.total(self.weights).take(pairs.of_member) * self.weights / level_mass
-        mass = groups.total(self.weights)
-        used, k = self._used_and_k(groups.total(of_token), mass, groups.spans)
+        scaled = self.cell_weight / np.sqrt(self.level_mass.take(self.levels.of_member))
+        pair_mass = pairs.total(scaled.take(self.cells.of_member))
+        of_group = sum_by(pairs.owner, pair_mass**2, len(groups))
+        used, k = self._used_and_k(of_group, groups.total(self.weights), groups.spans)
         return self.intercepts(groups.total(self.residuals), groups.size, groups.spans, used, k)
 
 

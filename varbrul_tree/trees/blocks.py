@@ -12,8 +12,9 @@ import numpy as np
 import scipy
 
 from varbrul_tree.base import Bools, Floats, Ints, members, sorted_rows
+from varbrul_tree.trees.bits import Bits, as_bits, by_token, lines_of, picked, sums_over
 from varbrul_tree.trees.encoding import Codes, Patterns
-from varbrul_tree.trees.entries import Bits, CodeTotals, Entries, transposed_bits, unpacked
+from varbrul_tree.trees.entries import CodeTotals, Entries
 from varbrul_tree.trees.features import Features
 from varbrul_tree.trees.reach import Reach, Rules, Sieve
 
@@ -53,28 +54,24 @@ class TokenTable:
 
     def roots(self, drawn: Bools, line: Ints) -> tuple["Block", Floats]:
         """With their totals. `drawn` is draws by tokens, and each tree has a `line` of it."""
-        by_token = transposed_bits(drawn, self.order)
+        bits = as_bits(drawn).take(self.order, 1)
         root = self.sieve.root
-        both = self.sums(np.hstack([self.amounts, self.features]), root.rows, by_token)
+        both = self.sums(np.hstack([self.amounts, self.features]), root.rows, bits)
         totals, sums = np.split(both, [self.amounts.shape[1]], 1)
-        block = Block(self, root, np.arange(len(line)), line, by_token, sums)
+        block = Block(self, root, np.arange(len(line)), line, bits, sums)
         return block, totals.reshape(-1, totals.shape[2]).take(line, 1)
 
     def sums(self, features: Floats, rows: Ints, drawn: Bits) -> Floats:
         """Classes by features by draws."""
-        draws = 8 * drawn.shape[1]
-        sums = np.zeros((self.classes, draws, features.shape[1]))
+        draws = 8 * len(drawn)
+        sums = np.zeros((self.classes, features.shape[1], draws))
         bounds = rows.searchsorted(self.class_starts).tolist()
         step = max(100, NUMBERS_AT_ONCE // (draws + features.shape[1]))
         for c in range(self.classes):
             for start in range(bounds[c], bounds[c + 1], step):
                 piece = slice(start, min(start + step, bounds[c + 1]))
-                if drawn[piece].min() == 255:  # as is usual for the smaller class
-                    own = np.ones((piece.stop - start, 1))
-                else:
-                    own = unpacked(drawn[piece]).astype(float)
-                sums[c] += own.T @ features.take(rows[piece], 0)
-        return sums.transpose(0, 2, 1)
+                sums[c] += sums_over(drawn[:, piece], features.take(rows[piece], 0))
+        return sums
 
 
 @dataclass(frozen=True)
@@ -85,17 +82,16 @@ class Block:
     column: Ints
     """Per node, its tree's draw. Trees that differ only in their predictors share one."""
     drawn: Bits
-    """Tokens by draws."""
     sums: Floats
     """Of the table's features."""
 
     @property
     def draws(self) -> int:
-        return 8 * int(self.drawn.shape[1])
+        return 8 * len(self.drawn)
 
     @property
     def size(self) -> int:
-        return len(self.drawn) * len(self.nodes)
+        return len(self.reach.rows) * len(self.nodes)
 
     def only(self, wanted: Ints | Bools, in_use: float = FEWEST_IN_USE) -> "Block":
         """With some of its nodes. Idle columns go, if fewer than this share are `in_use`."""
@@ -108,12 +104,7 @@ class Block:
         used = np.append(used, used[-1].repeat(-len(used) % 8))
         if len(used) >= in_use * self.draws:
             return Block(self.table, self.reach, nodes, column, self.drawn, self.sums)
-        drawn = np.empty((len(self.drawn), len(used) // 8), np.uint8)
-        step = max(1, NUMBERS_AT_ONCE // self.draws)
-        for start in range(0, len(drawn), step):
-            piece = slice(start, start + step)
-            picked = unpacked(self.drawn[piece]).take(used, 1)
-            drawn[piece] = np.packbits(picked).reshape(len(picked), -1)
+        drawn = picked(self.drawn, used)
         sums = self.sums.take(used, 2)
         return Block(self.table, self.reach, nodes, used.searchsorted(column), drawn, sums)
 
@@ -162,7 +153,7 @@ class Block:
         totals = np.zeros((kinds * table.classes * width, draws))
         for start in range(0, len(rows), step):
             piece = slice(start, start + step)
-            drawn = unpacked(self.drawn[piece]).astype(amounts.dtype)
+            drawn = by_token(self.drawn[:, piece]).astype(amounts.dtype)
             bounds = np.arange(0, kinds * len(drawn) + 1, kinds)
             parts = amounts[piece].ravel(), place[piece].ravel(), bounds
             totals += scipy.sparse.csc_array(parts, (len(totals), len(drawn))) @ drawn
@@ -192,11 +183,11 @@ class Block:
         few = np.flatnonzero(second)
         rest = np.flatnonzero(~second)
         reach, other = table.sieve.halves(self.reach, few, rest)
-        drawn = self.drawn.take(few, 0)
+        drawn = self.drawn.take(few, 1)
         sums = table.sums(table.features, reach.rows, drawn)
         return [
             Block(
-                table, other, self.nodes, self.column, self.drawn.take(rest, 0), self.sums - sums
+                table, other, self.nodes, self.column, self.drawn.take(rest, 1), self.sums - sums
             ),
             Block(table, reach, self.nodes, self.column, drawn, sums),
         ]
@@ -217,7 +208,7 @@ def _side_by_side(blocks: list[Block]) -> Block:
         blocks[0],
         nodes=np.concatenate([block.nodes for block in blocks]),
         column=np.concatenate([block.column + next(starts) for block in blocks]),
-        drawn=np.hstack([block.drawn for block in blocks]),
+        drawn=np.vstack([block.drawn for block in blocks]),
         sums=np.concatenate([block.sums for block in blocks], 2),
     )
 
@@ -227,7 +218,7 @@ def as_entries(blocks: Sequence[Block], nodes: int, classes: int) -> Entries:
     each_row = []
     each_node = []
     for block in blocks:
-        drawn = unpacked(block.drawn).view(bool).take(block.column, 1)
+        drawn = lines_of(block.drawn, block.column).T
         at, place = np.divmod(np.flatnonzero(drawn), len(block.nodes))
         each_row.append(block.reach.rows.take(at))
         each_node.append(block.nodes.take(place))

@@ -1,19 +1,15 @@
 """The training tokens of a whole batch of trees, as one flat list."""
 
-import math
 from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
 import scipy
-from numpy.typing import NDArray
 
 from varbrul_tree.base import Bools, Floats, Ints, sorted_rows, sum_by
 from varbrul_tree.trees.encoding import Codes
 
 Array = TypeVar("Array", Ints, Bools)
-Bits = NDArray[np.uint8]
-"""Eight truth values to a byte, along the last axis."""
 
 
 @dataclass(frozen=True)
@@ -110,28 +106,6 @@ def tally(entries: Entries, codes: Codes, widths: Ints) -> Tally:
     bounds = place.searchsorted(np.append(starts, widths.sum()))
     node = np.arange(entries.nodes).repeat(bounds[1:] - bounds[:-1])
     return Tally(node, place - starts[node], totals, slot_of_entry, slot, slots)
-
-
-def transposed_bits(drawn: Bools, order: Ints) -> Bits:
-    """From draws by tokens, to tokens in this order by draws. The last draw fills the last byte."""
-    bits = np.zeros((math.ceil(len(drawn) / 8), drawn.shape[1]), np.uint8)
-    for bit in range(8):
-        lines = drawn[bit::8].view(np.uint8)
-        bits[: len(lines)] |= lines * np.uint8(128 >> bit)
-    bits[-1] |= drawn[-1].view(np.uint8) * np.uint8(2 ** (-len(drawn) % 8) - 1)
-    return bits.T.take(order, 0)
-
-
-def unpacked(bits: Bits) -> NDArray[np.uint8]:
-    return np.unpackbits(bits).reshape(len(bits), -1)
-
-
-def transposed(drawn: Bools) -> Bools:
-    """Bits turn over eight at a time."""
-    if len(drawn) < 16:
-        return drawn.T.copy()
-    bits = transposed_bits(drawn, np.arange(drawn.shape[1]))
-    return np.unpackbits(bits, 1, len(drawn)).view(bool)
 
 
 def sizes_of(totals: Floats, numeric: bool) -> Floats:

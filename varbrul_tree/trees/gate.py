@@ -14,7 +14,7 @@ from varbrul_tree.trees.batch import Batch
 from varbrul_tree.trees.encoding import Predictor, encode_all
 from varbrul_tree.trees.reach import Reaches, Sieve
 
-TOKENS_AT_ONCE = 40_000
+TOKENS_AT_ONCE = 60_000
 """Few enough to stay in the processor's cache."""
 TOKENS_PER_PULSE = 10_000_000
 

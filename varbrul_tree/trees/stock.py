@@ -7,9 +7,10 @@ import scipy
 
 from varbrul_tree.base import Bools, Floats, Ints
 from varbrul_tree.data import Tokens
+from varbrul_tree.trees.bits import transposed
 from varbrul_tree.trees.blocks import TokenTable
 from varbrul_tree.trees.encoding import Patterns
-from varbrul_tree.trees.entries import Entries, transposed
+from varbrul_tree.trees.entries import Entries
 from varbrul_tree.trees.features import Features
 from varbrul_tree.trees.training import Training
 

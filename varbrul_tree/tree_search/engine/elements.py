@@ -11,6 +11,7 @@ from varbrul_tree.data import Tokens, codes_of, has_level
 from varbrul_tree.tree_search.engine.draws import Draws
 from varbrul_tree.tree_search.engine.findings import Context, Finding, Gist
 from varbrul_tree.tree_search.engine.plans import Sampler, large_class
+from varbrul_tree.trees import reordered
 
 
 def category_of(tokens: Tokens, category: str | None, groups: Sequence[Sequence[str]]) -> Ints:
@@ -73,7 +74,7 @@ class Elements:
             for pool in self.pools:
                 lowest = np.sort(keys[:, pool], axis=1)[:, -min(count, len(pool)), None]
                 chosen[:, pool] = keys[:, pool] >= lowest
-            draws.rows[:] &= chosen.take(self.unit, 1)
+            draws.rows[:] &= reordered(chosen, self.unit)
             if undersample:
                 _even_out(draws.rows, small, rng)
 

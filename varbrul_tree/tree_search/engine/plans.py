@@ -11,6 +11,7 @@ from numpy.random import Generator
 from varbrul_tree.base import Bools, Ints, UserError, require
 from varbrul_tree.data import Tokens, codes_of
 from varbrul_tree.tree_search.engine.draws import Draws, choose
+from varbrul_tree.trees import reordered
 
 ATTEMPTS = 10
 FEWEST_PER_CLASS = 20
@@ -95,7 +96,7 @@ def from_each(group_of_row: Ints, counts: Sequence[int]) -> Sampler:
 
     def sample(draws: Draws, rng: Generator) -> None:
         chosen = [draws.some(rng, *each) for each in zip(sizes, counts, strict=True)]
-        draws.rows[:] &= np.concatenate(chosen, axis=1).take(place, 1)
+        draws.rows[:] &= reordered(np.concatenate(chosen, axis=1), place)
 
     return sample
 

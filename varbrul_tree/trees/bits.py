@@ -1,0 +1,78 @@
+"""Which tokens each of many draws has, at a bit each.
+
+A line of bytes holds eight draws. So picking draws, which is the commonest job, needs only
+arithmetic on whole lines.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from varbrul_tree.base import Bools, Floats, Ints
+
+Bits = NDArray[np.uint8]
+"""Eights of draws by tokens."""
+
+BIT = (128 >> np.arange(8)).astype(np.uint8)[:, None]
+BITS_AT_ONCE = 500_000
+"""Few enough to stay in the processor's cache."""
+
+
+def as_bits(drawn: Bools) -> Bits:
+    """From draws by tokens. The last draw fills the last line."""
+    bits = np.zeros((math.ceil(len(drawn) / 8), drawn.shape[1]), np.uint8)
+    for place, bit in enumerate(BIT):
+        lines = drawn[place::8].view(np.uint8)
+        bits[: len(lines)] |= lines * bit
+    bits[-1] |= drawn[-1].view(np.uint8) * np.uint8(2 ** (-len(drawn) % 8) - 1)
+    return bits
+
+
+def lines_of(bits: Bits, draws: Ints) -> Bools:
+    """These draws by tokens."""
+    lines = bits.take(draws // 8, 0)
+    lines &= BIT[draws % 8]
+    return np.asarray(lines != 0)
+
+
+def picked(bits: Bits, draws: Ints) -> Bits:
+    """With just these draws, which fill their lines."""
+    kept = np.empty((len(draws) // 8, bits.shape[1]), np.uint8)
+    step = max(1, BITS_AT_ONCE // (8 * bits.shape[1]))
+    for start in range(0, len(kept), step):
+        lines = lines_of(bits, draws[8 * start : 8 * (start + step)]).view(np.uint8)
+        eights = lines.reshape(-1, 8, bits.shape[1])
+        eights *= BIT
+        np.bitwise_or.reduce(eights, 1, out=kept[start : start + step])
+    return kept
+
+
+def sums_over(bits: Bits, values: Floats) -> Floats:
+    """From tokens by columns: columns by draws, each added up over the draw's tokens."""
+    if bits.min() == 255:  # as is usual for the smaller class
+        return np.asarray(np.ones(len(values)) @ values)[:, None]
+    # Each draw counts its tokens as its bit, a power of two, which divides out exactly.
+    weights = (bits[:, None] & BIT).reshape(8 * len(bits), -1).astype(float)
+    sums = (values.T @ weights.T).reshape(-1, 8) / BIT.T
+    return np.reshape(sums, (values.shape[1], -1))
+
+
+def by_token(bits: Bits) -> NDArray[np.uint8]:
+    """Tokens by draws, as 0 or 1."""
+    return np.unpackbits(bits.T).reshape(bits.shape[1], -1)
+
+
+def transposed(drawn: Bools) -> Bools:
+    """Bits turn over eight at a time."""
+    if len(drawn) < 16:
+        return drawn.T.copy()
+    return np.unpackbits(as_bits(drawn).T.copy(), 1, len(drawn)).view(bool)
+
+
+def reordered(drawn: Bools, columns: Ints) -> Bools:
+    """These columns of a matrix of draws. Bits move eight at a time."""
+    if len(drawn) < 8:
+        return drawn.take(columns, 1)
+    bits = as_bits(drawn).take(columns, 1)
+    return np.asarray((bits[:, None] & BIT) != 0).reshape(-1, len(columns))[: len(drawn)]
