@@ -22,7 +22,7 @@ NUMBERS_AT_ONCE = 250_000
 """Few enough to stay in the processor's cache."""
 FEWEST_AT_ONCE = 8
 """Nodes, however many codes their predictor has."""
-FEWEST_IN_USE = 0.7
+FEWEST_IN_USE = 0.85
 """Of a block's columns. Until then, picking them out costs more than adding up a few too many."""
 
 
@@ -99,11 +99,11 @@ class Block:
         column = self.column[wanted]
         is_used = np.zeros(self.draws, bool)
         is_used[column] = True
-        used = np.flatnonzero(is_used)
-        # The last is repeated to fill a byte.
-        used = np.append(used, used[-1].repeat(-len(used) % 8))
-        if len(used) >= in_use * self.draws:
+        used = is_used.nonzero()[0]
+        filled = len(used) + -len(used) % 8
+        if filled >= in_use * self.draws:
             return Block(self.table, self.reach, nodes, column, self.drawn, self.sums)
+        used = used.take(np.arange(filled), mode="clip")  # the last fills its line
         drawn = picked(self.drawn, used)
         sums = self.sums.take(used, 2)
         return Block(self.table, self.reach, nodes, used.searchsorted(column), drawn, sums)
@@ -218,8 +218,8 @@ def as_entries(blocks: Sequence[Block], nodes: int, classes: int) -> Entries:
     each_row = []
     each_node = []
     for block in blocks:
-        drawn = lines_of(block.drawn, block.column).T
-        at, place = np.divmod(np.flatnonzero(drawn), len(block.nodes))
+        drawn = lines_of(block.drawn, block.column)
+        place, at = np.divmod(np.flatnonzero(drawn), drawn.shape[1])
         each_row.append(block.reach.rows.take(at))
         each_node.append(block.nodes.take(place))
     row = np.concatenate(each_row)

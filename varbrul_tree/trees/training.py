@@ -11,7 +11,7 @@ from varbrul_tree.trees.encoding import Codes
 from varbrul_tree.trees.entries import CodeTotals, Entries, Tally, tally
 from varbrul_tree.trees.reach import Rules
 
-SMALLEST_BLOCK = 4_000
+SMALLEST_BLOCK = 3_000
 """In tokens x nodes. Anything smaller is quicker as entries."""
 
 
