@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
@@ -24,6 +24,7 @@ from varbrul_tree.models import LEVEL, Model
 from varbrul_tree.regression.cells import Cells
 from varbrul_tree.regression.effects import Effects
 from varbrul_tree.regression.estimation import estimate
+from varbrul_tree.regression.fit import Fit
 from varbrul_tree.regression.influence_findings import SpeakerInfluence, TermInfluence
 from varbrul_tree.regression.kinds import layout_of
 from varbrul_tree.regression.model import RegressionModel, as_regression
@@ -31,7 +32,7 @@ from varbrul_tree.regression.significance import droppable
 from varbrul_tree.regression.solution import FitOptions
 from varbrul_tree.regression.statistics import Statistics
 from varbrul_tree.regression.stepwise import StepwiseModel
-from varbrul_tree.regression.tester import Tester
+from varbrul_tree.regression.tester import ForTest, Tester
 from varbrul_tree.results import STANDARD
 
 FEWEST_SPEAKERS = 3
@@ -54,14 +55,20 @@ class _Analysis:
     """For each term that is tested, the smaller model of its test."""
     inference: str
     start: Floats | None
+    varied: Mapping[ForTest, Fit] = field(default_factory=dict)
+    """With all the speakers. Without one of them, these fits hardly move."""
 
-    def on(self, tokens: Tokens) -> list[_Retest] | None:
+    def tester(self, tokens: Tokens) -> Tester:
+        tester = Tester(Cells.of(tokens), self.inference)
+        tester.starts = self.varied
+        return tester
+
+    def on(self, tokens: Tokens, tester: Tester) -> list[_Retest] | None:
         """None if a fit does not converge."""
-        cells = Cells.of(tokens)
+        cells = tester.cells
         options = FitOptions(covariance=False, start=self.start)
         fit = estimate(cells, cells.terms(self.terms), options)
         parts = layout_of(fit, Statistics.of(fit, cells), tokens.sample, STANDARD).parts().values()
-        tester = Tester(cells, self.inference)
         tester.remember(fit)  # the smaller models then start from it
         found = []
         for names, others in self.beside.items():
@@ -113,10 +120,11 @@ def speaker_influence(
         model.recipe.inference,
         model.fit.theta,
     )
-    whole = analysis.on(tokens)
+    tester = analysis.tester(tokens)
+    whole = analysis.on(tokens, tester)
     if whole is None:
         raise UserError("The model does not converge with all speakers; simplify it first.")
-    work = partial(_without, analysis, tokens, codes)
+    work = partial(_without, replace(analysis, varied=tester.varied_fits()), tokens, codes)
     refits = dict(zip(names, run_jobs(work, range(len(names)), len(names), progress), strict=True))
     done = {name: refit for name, refit in refits.items() if refit}
     require(done, f"The model cannot be fitted once any level of {speaker} is left out.")
@@ -153,7 +161,8 @@ def _threshold(model: RegressionModel) -> float:
 def _without(analysis: _Analysis, tokens: Tokens, codes: Ints, code: int) -> list[_Retest] | None:
     # Not Cells.only: merged cells cannot give up a speaker's share of their sum of squares.
     try:
-        return analysis.on(tokens.subset(codes != code))
+        rest = tokens.subset(codes != code)
+        return analysis.on(rest, analysis.tester(rest))
     except UserError:
         return None
 

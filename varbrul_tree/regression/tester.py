@@ -1,14 +1,14 @@
 """The one test between nested models: classic, grouped, or simulated from the smaller model."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 
 import numpy as np
 
-from varbrul_tree.base import Progress, UserError, creeping, silent
+from varbrul_tree.base import Floats, Progress, UserError, creeping, silent
 from varbrul_tree.data import GROUPED
 from varbrul_tree.regression.cells import Cells
 from varbrul_tree.regression.estimation import estimate
@@ -23,6 +23,9 @@ from varbrul_tree.regression.terms import Term
 
 PULSES_PER_FIT = 20
 
+ForTest = tuple[frozenset[Term], Term]
+"""A model's terms, and the term that it helps to test."""
+
 
 @dataclass(frozen=True, eq=False)
 class OnCells:
@@ -31,18 +34,30 @@ class OnCells:
     cells: Cells
     fit: Fit
 
-    def varied(self, variations: Sequence[Variation]) -> "OnCells":
-        """With some further variances by speaker."""
+    def varied(self, variations: Sequence[Variation], like: Fit | None = None) -> "OnCells":
+        """With some further variances by speaker. `like` is the same fit to similar tokens."""
         if not (variations and self.fit.random):
             return self
         cells = reduce(lambda cells, variation: variation.added_to(cells), variations, self.cells)
-        covariances = [effect.covariance / (self.fit.sigma or 1) ** 2 for effect in self.fit.random]
         added = (variation.block.under(self.fit.family) for variation in variations)
-        covariances += [START_VARIANCE * np.eye(block.effects) for block in added]
-        options = FitOptions(
-            covariance=False, near=Near(self.fit.beta, covariances, self.fit.separated > 0)
+        covariances = [*_relative(self.fit), *(START_VARIANCE * np.eye(b.effects) for b in added)]
+        beta = self.fit.beta
+        if like and _layout(like, _relative(like)) == _layout(self.fit, covariances):
+            beta = like.beta
+            covariances = _relative(like)
+        near = Near(beta, covariances, self.fit.separated > 0)
+        return OnCells(
+            cells, estimate(cells, self.fit.terms, FitOptions(covariance=False, near=near))
         )
-        return OnCells(cells, estimate(cells, self.fit.terms, options))
+
+
+def _relative(fit: Fit) -> list[Floats]:
+    return [effect.covariance / (fit.sigma or 1) ** 2 for effect in fit.random]
+
+
+def _layout(fit: Fit, covariances: Sequence[Floats]) -> tuple[list[str], list[int]]:
+    """Other tokens may lack a level or a variant, and so a coefficient or an effect."""
+    return fit.equations.labels(), [*map(len, covariances)]
 
 
 def grouped_test(
@@ -83,8 +98,10 @@ class Tester:
         self.replicates = replicates
         self.seed = seed
         self.fits: dict[frozenset[Term], Fit] = {}
-        self._varied: dict[tuple[frozenset[Term], Term], OnCells] = {}
-        self._tests: dict[tuple[frozenset[Term], Term], Significance] = {}
+        self._varied: dict[ForTest, OnCells] = {}
+        self._tests: dict[ForTest, Significance] = {}
+        self.starts: Mapping[ForTest, Fit] = {}
+        """Those `varied_fits` of similar tokens from which its own may start."""
 
     def fit(self, terms: Sequence[Term]) -> Fit:
         if (key := frozenset(terms)) not in self.fits:
@@ -105,8 +122,11 @@ class Tester:
             return known
         if not (self.strata and (variation := self.strata.variation(term))):
             return plain
-        self._varied[key] = plain.varied([variation])
+        self._varied[key] = plain.varied([variation], self.starts.get(key))
         return self._varied[key]
+
+    def varied_fits(self) -> dict[ForTest, Fit]:
+        return {key: each.fit for key, each in self._varied.items()}
 
     def by_formula(self, terms: Sequence[Term], term: Term, *along: Term) -> Significance:
         """The test of adding a term, with any that go along with it, without any simulation."""
