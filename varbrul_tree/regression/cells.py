@@ -130,7 +130,7 @@ class Cells:
         """The far fewer cells that the fixed effects tell apart, and which of them each is in."""
         keys = [key for key in self.values if not isinstance(key, Grouping)]
         if len(keys) == len(self.values):
-            return self, np.arange(len(self))
+            return replace(self), np.arange(len(self))  # a copy, or it would keep itself alive
         return self._merged(keys)
 
     def _merged(self, keys: list[Hashable]) -> tuple["Cells", Ints]:
