@@ -284,6 +284,5 @@ def _refuse_stray_words(columns: Iterable[pd.Series]) -> None:
         if words := stray_words(values):
             raise UserError(
                 f"{values.name} holds numbers and also {listed(words, 4)}; mark those as missing, "
-                "or "
-                "list the continuous columns to have it treated as codes."
+                "or list the continuous columns to have it treated as codes."
             )

@@ -46,9 +46,8 @@ class OnCells:
             beta = like.beta
             covariances = _relative(like)
         near = Near(beta, covariances, self.fit.separated > 0)
-        return OnCells(
-            cells, estimate(cells, self.fit.terms, FitOptions(covariance=False, near=near))
-        )
+        options = FitOptions(covariance=False, near=near)
+        return OnCells(cells, estimate(cells, self.fit.terms, options))
 
 
 def _relative(fit: Fit) -> list[Floats]:

@@ -128,8 +128,7 @@ class Factorisation:
         return [self.l_inverse.mT @ middle @ self.l_inverse, *trailing]
 
     def expected_hessian(self, theta: Floats) -> Floats:
-        """Of the deviance by theta, as if the levels' estimates were independent. No SD may be
-        0."""
+        """By theta, as if the levels' estimates were independent. No SD may be 0."""
         design = self.design
         changes = np.array([design.factor(unit) for unit in np.eye(len(theta))])
         relative = np.linalg.solve(design.factor(theta), changes)
@@ -140,9 +139,8 @@ class Factorisation:
             # Summed over the levels first, since they are many.
             pairs = np.tensordot(known, known, (0, 0))
             change = relative[:, own, own]
-            hessian += np.tensordot(
-                np.tensordot(change, pairs, ([1, 2], [1, 2])), change, ([1, 2], [2, 1])
-            )
+            between = np.tensordot(change, pairs, ([1, 2], [1, 2]))
+            hessian += np.tensordot(between, change, ([1, 2], [2, 1]))
         return hessian
 
 

@@ -3,6 +3,8 @@
 docs/internals.md derives both, with these letters.
 """
 
+from itertools import pairwise
+
 import numpy as np
 import scipy
 
@@ -85,11 +87,10 @@ class Profiled:
 
     def _by_level(self, values: Floats) -> list[Floats]:
         """From a row per random effect: for each term, levels by effects by columns."""
+        spans = pairwise(self.design.starts.tolist())
         return [
-            values[start : start + term.levels * term.effects].reshape(
-                term.levels, term.effects, -1
-            )
-            for start, term in zip(self.design.starts.tolist(), self.design.terms, strict=False)
+            values[start:end].reshape(term.levels, term.effects, -1)
+            for (start, end), term in zip(spans, self.design.terms, strict=True)
         ]
 
     def _by_theta(self, left: Floats, right: Floats) -> Floats:
