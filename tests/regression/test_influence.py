@@ -12,6 +12,7 @@ from scipy.stats import ttest_ind
 import varbrul_tree as vt
 from tests.results.summaries import meaning, warnings
 from tests.support import example
+from varbrul_tree.regression import strata
 
 BY_GROUP = vt.Variables("y", [], ["group"], random=["speaker"])
 
@@ -137,3 +138,35 @@ def test_words_that_are_left_out_are_not_called_speakers():
     assert vt.speaker_influence(model, data).speaker == "speaker"
     by_word = vt.speaker_influence(model, data, speaker="word")
     assert "speaker" not in " ".join([meaning(by_word), *by_word.methods()])
+
+
+@pytest.fixture
+def bundled(monkeypatch):
+    """Twelve speakers in six bundles. The last has two tokens, and so next to no influence."""
+    monkeypatch.setattr(strata, "MOST_CELLS_BESIDE_WORDS", 0)
+    monkeypatch.setattr(strata, "FEWEST_BUNDLES", 6)
+    rng = np.random.default_rng(3)
+    who = np.append(np.arange(1, 12).repeat(80), [0, 0])
+    style = np.arange(len(who)) % 2
+    word = rng.integers(40, size=len(who))
+    y = (
+        rng.normal(0.4, 0.6, 12)[who] * style
+        + rng.normal(size=40)[word]
+        + rng.normal(size=len(who))
+    )
+    columns = {"speaker": who, "word": word, "style": style}
+    data = pd.DataFrame({k: [f"{k}{i:02}" for i in v] for k, v in columns.items()}).assign(y=y)
+    return data, vt.Variables("y", predictors=["style"], random=["speaker", "word"])
+
+
+def test_a_change_of_bundles_does_not_pass_for_influence(bundled):
+    data, variables = bundled
+    (term,) = vt.speaker_influence(vt.one_level(data, variables), data).terms
+    assert term.without["speaker00"] == approx(term.p, rel=0.1)
+
+
+def test_bundles_do_not_depend_on_the_order_of_rows(bundled):
+    data, variables = bundled
+    tables = data, data.sample(frac=1, random_state=1)
+    first, second = (vt.one_level(table, variables).tests[0][1].p for table in tables)
+    assert second == approx(first, rel=1e-3)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -24,7 +24,6 @@ from varbrul_tree.models import LEVEL, Model
 from varbrul_tree.regression.cells import Cells
 from varbrul_tree.regression.effects import Effects
 from varbrul_tree.regression.estimation import estimate
-from varbrul_tree.regression.fit import Fit
 from varbrul_tree.regression.influence_findings import SpeakerInfluence, TermInfluence
 from varbrul_tree.regression.kinds import layout_of
 from varbrul_tree.regression.model import RegressionModel, as_regression
@@ -32,7 +31,7 @@ from varbrul_tree.regression.significance import droppable
 from varbrul_tree.regression.solution import FitOptions
 from varbrul_tree.regression.statistics import Statistics
 from varbrul_tree.regression.stepwise import StepwiseModel
-from varbrul_tree.regression.tester import ForTest, Tester
+from varbrul_tree.regression.tester import Precedent, Tester
 from varbrul_tree.results import STANDARD
 
 FEWEST_SPEAKERS = 3
@@ -55,13 +54,6 @@ class _Analysis:
     """For each term that is tested, the smaller model of its test."""
     inference: str
     start: Floats | None
-    varied: Mapping[ForTest, Fit] = field(default_factory=dict)
-    """With all the speakers. Without one of them, these fits hardly move."""
-
-    def tester(self, tokens: Tokens) -> Tester:
-        tester = Tester(Cells.of(tokens), self.inference)
-        tester.starts = self.varied
-        return tester
 
     def on(self, tokens: Tokens, tester: Tester) -> list[_Retest] | None:
         """None if a fit does not converge."""
@@ -120,11 +112,11 @@ def speaker_influence(
         model.recipe.inference,
         model.fit.theta,
     )
-    tester = analysis.tester(tokens)
+    tester = Tester(Cells.of(tokens), analysis.inference)
     whole = analysis.on(tokens, tester)
     if whole is None:
         raise UserError("The model does not converge with all speakers; simplify it first.")
-    work = partial(_without, replace(analysis, varied=tester.varied_fits()), tokens, codes)
+    work = partial(_without, analysis, tester.precedent(), tokens, codes)
     refits = dict(zip(names, run_jobs(work, range(len(names)), len(names), progress), strict=True))
     done = {name: refit for name, refit in refits.items() if refit}
     require(done, f"The model cannot be fitted once any level of {speaker} is left out.")
@@ -158,11 +150,15 @@ def _threshold(model: RegressionModel) -> float:
     return float(max((stage.threshold for stage in stages), default=LEVEL.default))
 
 
-def _without(analysis: _Analysis, tokens: Tokens, codes: Ints, code: int) -> list[_Retest] | None:
+def _without(
+    analysis: _Analysis, precedent: Precedent, tokens: Tokens, codes: Ints, code: int
+) -> list[_Retest] | None:
     # Not Cells.only: merged cells cannot give up a speaker's share of their sum of squares.
     try:
         rest = tokens.subset(codes != code)
-        return analysis.on(rest, analysis.tester(rest))
+        tester = Tester(Cells.of(rest), analysis.inference)
+        tester.follow(precedent)
+        return analysis.on(rest, tester)
     except UserError:
         return None
 

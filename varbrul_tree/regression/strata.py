@@ -7,12 +7,13 @@ varies within them has a contrast in each, and speakers may differ in that contr
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from varbrul_tree.base import Floats, Ints, Stored, distinct_rows, mean_by, sum_by, sums_by
-from varbrul_tree.data import group_weights, speaker_among
+from varbrul_tree.data import DOES_NOT_APPLY, group_weights, speaker_among
 from varbrul_tree.regression.cells import Cells
 from varbrul_tree.regression.design import Design
 from varbrul_tree.regression.linear_algebra import orthonormal
@@ -30,6 +31,9 @@ MOST_CELLS_BESIDE_WORDS = 400
 """Words and cells share a dense matrix. Past this, speakers are bundled to keep it small."""
 FEWEST_BUNDLES = 30
 START_VARIANCE = 0.05
+
+Bundles = dict[tuple[Term, str], dict[str, int]]
+"""For a term and the speakers' column, each speaker's unit."""
 
 
 @dataclass(frozen=True)
@@ -110,6 +114,9 @@ class Strata:
         speaker = speaker_among(codes, self.count)
         self.speaker = next(block for block in cells.blocks if block.group == speaker)
         self.codes = {name: pd.factorize(each)[0] for name, each in codes.items()}
+        self.bundles: Bundles = {}
+        """Tokens that lack a few speakers may take these over, or the change of bundles would
+        pass for those speakers' influence."""
         self._shares: dict[tuple[Basis, str], float] = {}
         self._strata: dict[tuple[Term, frozenset[Term]], Stratum] = {}
 
@@ -203,9 +210,8 @@ class Strata:
         values = self.cells.values
         speaker = self.codes[group]
         sizes = (len(b.levels) if isinstance(b, Factor) else b.width for b in within.bases)
-        unit = self._bundles(term, math.prod(sizes) * self.cells.family.random_coding().shape[1])[
-            speaker
-        ]
+        levels = math.prod(sizes) * self.cells.family.random_coding().shape[1]
+        unit = self._units(term, levels)[speaker]
         cell, example = distinct_rows([unit, *(values[f.key] for f in within.factors)], len(unit))
         if self.count.sum() < FEWEST_TOKENS_PER_CELL * len(example):
             return None
@@ -234,7 +240,21 @@ class Strata:
             x = orthonormal((x * np.sqrt(self.count)).T)[0].T / np.sqrt(self.count)
         return x
 
-    def _bundles(self, term: Term, levels: int) -> Ints:
+    @cached_property
+    def _names(self) -> list[str]:
+        """Of the speakers, by their codes."""
+        grouping = self.speaker.grouping
+        known = [*grouping.levels, DOES_NOT_APPLY, ""]  # the last for any that it does not know
+        return [known[code] for code in pd.unique(self.cells.values[grouping])]
+
+    def _units(self, term: Term, levels: int) -> Ints:
+        """Each speaker's, numbered without gaps."""
+        if (key := (term, self.speaker.group)) not in self.bundles:
+            units = self._bundled(term, levels).tolist()
+            self.bundles[key] = dict(zip(self._names, units, strict=True))
+        return pd.factorize(np.array([self.bundles[key][name] for name in self._names]))[0]
+
+    def _bundled(self, term: Term, levels: int) -> Ints:
         """Each speaker's unit. Speakers who are alike in the rest of the term go together, so a
         bundle's effect varies as little as its members' average. The test stays valid."""
         speaker = self.codes[self.speaker.group]
@@ -250,5 +270,6 @@ class Strata:
             for b in term.bases
             if b not in within.bases
         ]
-        order = np.lexsort([np.arange(speakers), *keys])
+        # Then by size, so that the order of rows plays no part, and names only settle ties.
+        order = np.lexsort([np.array(self._names), sum_by(speaker, self.count, 0), *keys])
         return np.asarray(np.argsort(order) * bundles // speakers)

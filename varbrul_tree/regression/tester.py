@@ -18,13 +18,28 @@ from varbrul_tree.regression.replicates import simulate_and_refit
 from varbrul_tree.regression.significance import Significance, f_test, likelihood_ratio
 from varbrul_tree.regression.simulate import simulate, simulated_p
 from varbrul_tree.regression.solution import FitOptions, Near
-from varbrul_tree.regression.strata import START_VARIANCE, Strata, Stratum, Variation, VaryingEffect
+from varbrul_tree.regression.strata import (
+    START_VARIANCE,
+    Bundles,
+    Strata,
+    Stratum,
+    Variation,
+    VaryingEffect,
+)
 from varbrul_tree.regression.terms import Term
 
 PULSES_PER_FIT = 20
 
 ForTest = tuple[frozenset[Term], Term]
 """A model's terms, and the term that it helps to test."""
+
+
+@dataclass(frozen=True, eq=False)
+class Precedent:
+    """How tests were made on more tokens: fits to start from, and the bundles to keep."""
+
+    fits: Mapping[ForTest, Fit]
+    bundles: Bundles
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,8 +114,7 @@ class Tester:
         self.fits: dict[frozenset[Term], Fit] = {}
         self._varied: dict[ForTest, OnCells] = {}
         self._tests: dict[ForTest, Significance] = {}
-        self.starts: Mapping[ForTest, Fit] = {}
-        """Those `varied_fits` of similar tokens from which its own may start."""
+        self._starts: Mapping[ForTest, Fit] = {}
 
     def fit(self, terms: Sequence[Term]) -> Fit:
         if (key := frozenset(terms)) not in self.fits:
@@ -121,11 +135,18 @@ class Tester:
             return known
         if not (self.strata and (variation := self.strata.variation(term))):
             return plain
-        self._varied[key] = plain.varied([variation], self.starts.get(key))
+        self._varied[key] = plain.varied([variation], self._starts.get(key))
         return self._varied[key]
 
-    def varied_fits(self) -> dict[ForTest, Fit]:
-        return {key: each.fit for key, each in self._varied.items()}
+    def precedent(self) -> Precedent:
+        fits = {key: each.fit for key, each in self._varied.items()}
+        return Precedent(fits, self.strata.bundles if self.strata else {})
+
+    def follow(self, precedent: Precedent) -> None:
+        """For tokens that lack a few of the speakers whom it had."""
+        self._starts = precedent.fits
+        if self.strata:
+            self.strata.bundles = dict(precedent.bundles)
 
     def by_formula(self, terms: Sequence[Term], term: Term, *along: Term) -> Significance:
         """The test of adding a term, with any that go along with it, without any simulation."""
