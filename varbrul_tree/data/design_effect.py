@@ -14,12 +14,11 @@ Many tests are made at once: a *test* is one predictor on one set of tokens.
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import scipy
 
-from varbrul_tree.base import Floats, Ints, ratio, sum_by
+from varbrul_tree.base import Floats, Ints, ratio
 from varbrul_tree.data.components import (
     BETWEEN_CELLS,
     BETWEEN_GROUPS,
@@ -49,21 +48,34 @@ class _Explained(ABC):
     df: Floats
     k: Floats
     """For the tokens' own variance."""
-    residuals: Floats
 
-    def __init__(self, spans: Spans, y: Floats, weights: Floats) -> None:
-        self.spans = spans
-        self.weights = weights
-        self.size = spans.size * 1.0
-        self.mass = spans.total(weights)
-        means = ratio(spans.total(y * weights), self.mass)
-        self.y = y - spans.spread(means)
-        squares = spans.total(self.y**2)
-        varies = squares > 1e-20 * self.size * means**2
-        self.dimensions = np.maximum(varies.sum(0) - 1, 1)
+    def __init__(self, tokens: Spans, units: Parts, y: Floats, weight: Floats) -> None:
+        """The tokens of one of the `units` have the same `weight`."""
+        self.tokens = tokens
+        self.weight = weight
+        self.size = tokens.size * 1.0
+        self.unit_mass = weight * units.size
+        self.mass = units.by_owner(self.unit_mass)
+        totals = units.total(y)
+        self.mean = ratio(units.by_owner(totals * weight), self.mass)
         if len(y) > 1:  # Pearson's weights, so that a rare class counts
-            self.y = self.y * spans.spread(ratio(varies * 1.0, np.sqrt(means)))
-            squares = ratio(squares, means)
+            scale = ratio(np.ones_like(self.mean), np.sqrt(self.mean))
+            y = y * tokens.spread(scale)
+            totals *= units.spans.spread(scale)
+            self.mean *= scale
+        self.y = y
+        self.totals = totals - units.spans.spread(self.mean) * units.size
+        """Per unit, about the mean."""
+
+    def _leaves(self, residuals: Floats, rest: Floats) -> None:
+        """`rest` is what the response's sum of squares has beyond that of the tokens' residuals."""
+        self.residuals = residuals
+        unexplained = self.tokens.total(residuals**2)
+        self.unexplained: Floats = unexplained.sum(0)
+        squares = unexplained + rest
+        varies = squares > 1e-20 * self.size * self.mean**2
+        self.varies = varies.sum(0)
+        """The number of columns that do."""
         self.variance = ratio((squares * varies).sum(0), self.size - 1)
 
     @abstractmethod
@@ -73,10 +85,6 @@ class _Explained(ABC):
     @abstractmethod
     def of_groups(self, groups: Parts) -> Component:
         """The intercepts of a further grouping factor."""
-
-    @cached_property
-    def unexplained(self) -> Floats:
-        return np.asarray(self.spans.total(self.residuals**2).sum(0))
 
     def noise(self, totals: Floats, size: Floats, tests: Spans) -> Floats:
         """The residual variance within some units."""
@@ -106,22 +114,21 @@ class _ByLevels(_Explained):
             mean = speakers.total(cells.size * code) / size
             within = speakers.total(cells.size * (code - mean.take(speakers.of_member)) ** 2)
             weights = _speaker_weights(speakers.spans, size, mean, within).take(speakers.of_member)
-        super().__init__(Spans(test, tests), y, weights.take(cells.of_member))
+        super().__init__(Spans(test, tests), cells, y, weights)
 
         self.x = x
-        self.cell_weight = weights
-        self.cell_mass = cells.size * weights
-        self.level_mass = levels.total(self.cell_mass)
-        totals = cells.total(self.y)
-        means = levels.total(totals * weights) / self.level_mass
-        squared = levels.total(self.cell_mass * weights)
+        self.level_mass = levels.total(self.unit_mass)
+        means = levels.total(self.totals * weights) / self.level_mass
+        squared = levels.total(self.unit_mass * weights)
         self.between = levels.by_owner(means**2 * self.level_mass).sum(0)
         self.df = levels.spans.size - 1.0
         self.k = levels.by_owner(squared / self.level_mass)
         self.k -= ratio(levels.by_owner(squared), self.mass)
         fitted = means.take(levels.of_member, 1)
-        self.cell_residuals = totals - fitted * cells.size
-        self.residuals = self.y - fitted.take(cells.of_member, 1)
+        self.cell_residuals = self.totals - fitted * cells.size
+        rest = cells.by_owner(fitted * (self.totals + self.cell_residuals))
+        fitted += cells.spans.spread(self.mean)
+        self._leaves(self.y - fitted.take(cells.of_member, 1), rest)
 
     def _used_and_k(self, of_group: Floats, mass: Floats, tests: Spans) -> tuple[Floats, Floats]:
         """`of_group` is the sum over levels of a group's mass there, squared, over the level's."""
@@ -131,9 +138,9 @@ class _ByLevels(_Explained):
     def of_speakers(self) -> Iterator[Component]:
         cells = self.cells
         speakers = self.speakers
-        of_level = self.cell_mass**2 / self.level_mass.take(self.levels.of_member)
+        of_level = self.unit_mass**2 / self.level_mass.take(self.levels.of_member)
         of_speaker = speakers.total(of_level)
-        used, k = self._used_and_k(of_speaker, speakers.total(self.cell_mass), speakers.spans)
+        used, k = self._used_and_k(of_speaker, speakers.total(self.unit_mass), speakers.spans)
         totals = self.cell_residuals
         yield self.intercepts(speakers.total(totals), self.speaker_size, speakers.spans, used, k)
 
@@ -145,62 +152,73 @@ class _ByLevels(_Explained):
         yield moments(totals, cells.size, among, cells.spans, noise, used, k, BETWEEN_CELLS)
 
     def of_groups(self, groups: Parts) -> Component:
-        pairs = Parts(groups.of_member, len(groups), self.x)
-        scaled = self.cell_weight / np.sqrt(self.level_mass.take(self.levels.of_member))
-        pair_mass = pairs.total(scaled.take(self.cells.of_member))
-        of_group = sum_by(pairs.owner, pair_mass**2, len(groups))
-        used, k = self._used_and_k(of_group, groups.total(self.weights), groups.spans)
+        cell = self.cells.of_member
+        scaled = self.weight / np.sqrt(self.level_mass.take(self.levels.of_member))
+        of_group = groups.squared_totals(scaled.take(cell), self.x)
+        used, k = self._used_and_k(of_group, groups.total(self.weight.take(cell)), groups.spans)
         return self.intercepts(groups.total(self.residuals), groups.size, groups.spans, used, k)
 
 
 class _ByNumber(_Explained):
+    """The predictor is standardised by its weighted mean and variance."""
+
     def __init__(self, test: Ints, tests: int, x: Floats, y: Floats, speaker: Ints | None) -> None:
-        spans = Spans(test, tests)
         self.speakers = speakers = Parts(test, tests, 0 * test if speaker is None else speaker)
         own_mean = speakers.total(x) / speakers.size
-        self.within = x - own_mean.take(speakers.of_member)
-        self.squares = speakers.total(self.within**2)
-        self.weight: Floats = np.ones(len(speakers))
+        within = x - own_mean.take(speakers.of_member)
+        squares = speakers.total(within**2)
+        weight: Floats = np.ones(len(speakers))
         if speaker is not None:
-            self.weight = _speaker_weights(speakers.spans, speakers.size, own_mean, self.squares)
-        super().__init__(spans, y, self.weight.take(speakers.of_member))
+            weight = _speaker_weights(speakers.spans, speakers.size, own_mean, squares)
+        super().__init__(Spans(test, tests), speakers, y, weight)
 
-        self.speaker_mass = self.weight * speakers.size
-        mean = ratio(speakers.by_owner(self.speaker_mass * own_mean), self.mass)
-        x = x - spans.spread(mean)
-        variance = ratio(spans.total(self.weights * x**2), self.mass)
+        mean = ratio(speakers.by_owner(self.unit_mass * own_mean), self.mass)
+        own_mean -= speakers.spans.spread(mean)
+        about_mean = squares + speakers.size * own_mean**2
+        variance = ratio(speakers.by_owner(weight * about_mean), self.mass)
         self.df = (variance > 1e-24 * mean**2) * 1.0
-        self.unit = ratio(self.df, np.sqrt(variance))
-        self.own_mean = own_mean - speakers.spans.spread(mean)
-        x *= spans.spread(self.unit)
-        self.weighted = self.weights * x
-        slopes = ratio(spans.total(self.weighted * self.y), self.mass)
-        self.between = (slopes**2).sum(0) * self.mass
-        self.k = ratio(spans.total(self.weighted**2), self.mass)
-        self.residuals = self.y - spans.spread(slopes) * x
+        unit = ratio(self.df, np.sqrt(variance))
+        self.x = (x - self.tokens.spread(mean)) * self.tokens.spread(unit)
+        unit = speakers.spans.spread(unit)
+        self.own_mean = own_mean * unit
+        self.squares = squares * unit**2
+        about_mean *= unit**2
 
-    def _of(self, groups: Parts, mass: Floats, mean: Floats) -> Component:
+        centred = self.y - self.tokens.spread(self.mean)
+        own_products = speakers.total(within * centred) * unit
+        products = own_products + self.own_mean * self.totals
+        slopes = ratio(speakers.by_owner(weight * products), self.mass)
+        self.between = (slopes**2).sum(0) * self.mass
+        self.k = ratio(speakers.by_owner(weight**2 * about_mean), self.mass)
+        slope = speakers.spans.spread(slopes)
+        self.speaker_residuals = self.totals - slope * self.own_mean * speakers.size
+        self.slope_residuals = own_products - slope * self.squares
+        rest = speakers.by_owner(slope * (2 * products - slope * about_mean))
+        self._leaves(centred - self.tokens.spread(slopes) * self.x, rest)
+
+    def _of(self, groups: Parts, residuals: Floats, mass: Floats, mean: Floats) -> Component:
         k = ratio(groups.by_owner((mean * mass) ** 2), self.mass)
         used = ratio(groups.by_owner(mean**2 * mass), self.mass)
-        return self.intercepts(groups.total(self.residuals), groups.size, groups.spans, used, k)
+        return self.intercepts(residuals, groups.size, groups.spans, used, k)
 
     def of_speakers(self) -> Iterator[Component]:
         speakers = self.speakers
-        unit = speakers.spans.spread(self.unit)
-        intercepts = self._of(speakers, self.speaker_mass, self.own_mean * unit)
+        intercepts = self._of(speakers, self.speaker_residuals, self.unit_mass, self.own_mean)
         yield intercepts
 
-        size = self.squares * unit**2
-        varies = size > 1e-9
-        totals = (speakers.total(self.within * self.residuals) * unit)[:, varies]
+        varies = self.squares > 1e-9
+        totals = self.slope_residuals[:, varies]
+        size = self.squares[varies]
         tests = Spans(speakers.owner[varies], speakers.owners)
-        k = ratio(speakers.by_owner((size * self.weight) ** 2), self.mass)
+        k = ratio(speakers.by_owner((self.squares * self.weight) ** 2), self.mass)
         none = np.zeros(speakers.owners)
-        yield moments(totals, size[varies], tests, tests, intercepts.noise, none, k, BETWEEN_CELLS)
+        yield moments(totals, size, tests, tests, intercepts.noise, none, k, BETWEEN_CELLS)
 
     def of_groups(self, groups: Parts) -> Component:
-        mass = groups.total(self.weights)
-        return self._of(groups, mass, groups.total(self.weighted) / mass)
+        weights = self.weight.take(self.speakers.of_member)
+        mass = groups.total(weights)
+        mean = groups.total(weights * self.x) / mass
+        return self._of(groups, groups.total(self.residuals), mass, mean)
 
 
 def _speaker_weights(tests: Spans, size: Floats, mean: Floats, within: Floats) -> Floats:
@@ -237,8 +255,8 @@ def design_effect_test(
     uncertainty = np.zeros(tests)
     for each in components:
         uncertainty += (each.spread * each.k) ** 2 / np.maximum(each.df, 1e-6)
-    f = ratio(found.between, expected)
-    df = np.maximum(found.df, 1) * found.dimensions
+    f = ratio(found.between * (found.varies > 0), expected)
+    df = np.maximum(found.df, 1) * np.maximum(found.varies - 1, 1)
     error_df = ratio(expected**2, uncertainty, np.inf)
     p = scipy.special.fdtrc(df, error_df.clip(FEWEST_DF, 1e9), f)
     return Corrected(f, df, error_df, np.where(error_df >= FEWEST_DF, p, 1.0))

@@ -7,6 +7,9 @@ import pandas as pd
 
 from varbrul_tree.base import Floats, Ints, sum_by, sums_by
 
+FEW_CODES = 12
+"""So few are quicker as a full table."""
+
 
 class Spans:
     """Owners whose members lie end to end, which is far quicker to add up than any order."""
@@ -40,24 +43,20 @@ class Parts:
         key = owner * span
         key += codes
         if owners * span <= 8 * len(key):
-            occurs = np.zeros(owners * span, bool)
-            occurs[key] = True
-            keys = occurs.nonzero()[0]
-            number = np.empty(len(occurs), np.intp)
-            number[keys] = np.arange(len(keys))
-            self.of_member: Ints = number.take(key)
+            counts = np.bincount(key)
+            keys = (counts > 0).nonzero()[0]
+            self.size: Floats = counts.take(keys).astype(float)
+            counts[keys] = np.arange(len(keys))
+            self.of_member: Ints = counts.take(key)
         else:
             self.of_member, keys = pd.factorize(key, sort=True)
+            self.size = sum_by(self.of_member, None, len(keys))
         self.owner: Ints = keys // span
         self.code: Ints = keys - self.owner * span
         self.owners = owners
 
     def __len__(self) -> int:
         return len(self.owner)
-
-    @cached_property
-    def size(self) -> Floats:
-        return sum_by(self.of_member, None, len(self))
 
     @cached_property
     def spans(self) -> Spans:
@@ -71,3 +70,14 @@ class Parts:
     def by_owner(self, values: Floats) -> Floats:
         """From the parts' values, the owners'."""
         return self.spans.total(values)
+
+    def squared_totals(self, values: Floats, codes: Ints) -> Floats:
+        """Per part: the members' values are added up for each code, and then their squares."""
+        width = int(codes.max(initial=0)) + 1
+        if width > FEW_CODES:
+            pairs = Parts(self.of_member, len(self), codes)
+            return sum_by(pairs.owner, pairs.total(values) ** 2, len(self))
+        key = codes * len(self)
+        key += self.of_member
+        totals = sum_by(key, values, width * len(self)).reshape(width, -1)
+        return np.asarray(np.einsum("cp,cp->p", totals, totals))
