@@ -98,6 +98,7 @@ def test_trees_that_share_blocks_are_the_trees_grown_alone(table, smallest, long
         alone = vt.ctree(data[drawn], variables, alpha=0.3).tree
         assert (batch.tree(i).leaf_of(data) == alone.leaf_of(data)).all()
         assert batch.expected[reached[i, grower.patterns.of_row]] == approx(alone.expected(data))
+        assert batch.totals[:, batch.owner == i] == approx(grower.grow(drawn[None]).totals)
 
 
 @given(tables, st.sampled_from(["x", "rank"]), st.integers(0, 3), st.sampled_from([50, 30_000]))

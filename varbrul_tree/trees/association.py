@@ -66,9 +66,9 @@ class Association:
             explained[:, at] = ratio((sums[:, features.first] - means[:, at] * x) ** 2, x_squares)
             df[at] = x_squares > 0
         if at := features.few:
-            size = counts[features.first_level :]
+            size = counts[features.levels]
             owner = features.level_owner.astype(np.intp)
-            excess = sums[:, features.first_level :] - means[:, owner] * size
+            excess = sums[:, features.levels] - means[:, owner] * size
             last = n[at] - features.by_factor @ size
             explained[:, at] = features.by_factor @ (excess**2 / np.maximum(size, 1))
             explained[:, at] += ratio((features.by_factor @ excess) ** 2, last)

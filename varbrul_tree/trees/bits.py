@@ -9,7 +9,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from varbrul_tree.base import Bools, Floats, Ints
+from varbrul_tree.base import Bools, Ints
 
 Bits = NDArray[np.uint8]
 """Eights of draws by tokens."""
@@ -46,16 +46,6 @@ def picked(bits: Bits, draws: Ints) -> Bits:
         eights *= BIT
         np.bitwise_or.reduce(eights, 1, out=kept[start : start + step])
     return kept
-
-
-def sums_over(bits: Bits, values: Floats) -> Floats:
-    """From tokens by columns: columns by draws, each added up over the draw's tokens."""
-    if bits.min() == 255:  # as is usual for the smaller class
-        return np.asarray(np.ones(len(values)) @ values)[:, None]
-    # Each draw counts its tokens as its bit, a power of two, which divides out exactly.
-    weights = (bits[:, None] & BIT).reshape(8 * len(bits), -1).astype(float)
-    sums = (values.T @ weights.T).reshape(-1, 8) / BIT.T
-    return np.reshape(sums, (values.shape[1], -1))
 
 
 def by_token(bits: Bits) -> NDArray[np.uint8]:

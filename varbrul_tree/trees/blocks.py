@@ -9,17 +9,16 @@ from dataclasses import dataclass, replace
 from itertools import accumulate
 
 import numpy as np
-import scipy
 
 from varbrul_tree.base import Bools, Floats, Ints, members, sorted_rows
-from varbrul_tree.trees.bits import Bits, as_bits, by_token, lines_of, picked, sums_over
+from varbrul_tree.trees.bits import Bits, as_bits, lines_of, picked
+from varbrul_tree.trees.draw_sums import NUMBERS_AT_ONCE, sums_by_code, sums_over
 from varbrul_tree.trees.encoding import Codes, Patterns
-from varbrul_tree.trees.entries import CodeTotals, Entries
+from varbrul_tree.trees.entries import CodeTotals, Entries, listed
 from varbrul_tree.trees.features import Features
 from varbrul_tree.trees.reach import Reach, Rules, Sieve
 
-NUMBERS_AT_ONCE = 250_000
-"""Few enough to stay in the processor's cache."""
+TOKENS_AT_ONCE = 16_000
 FEWEST_AT_ONCE = 8
 """Nodes, however many codes their predictor has."""
 FEWEST_IN_USE = 0.85
@@ -39,38 +38,35 @@ class TokenTable:
         amounts: list[Floats],
     ) -> None:
         """`amounts` are per token, as in `Entries`. Each weighs some features of patterns."""
-        self.counts_by_code = features.counts_by_code
+        self.features = features
         self.order = np.argsort(class_of_row * len(patterns) + patterns.of_row)
         self.pattern = patterns.of_row.take(self.order)
         self.class_of_row = class_of_row.take(self.order)
         self.classes = classes
         self.class_starts = self.class_of_row.searchsorted(np.arange(classes + 1))
-        self.amounts = np.column_stack(amounts).take(self.order, 0)
-        self.features = np.hstack(features.weighed).take(self.pattern, 0)
-        ends = np.cumsum([each.shape[1] for each in features.weighed])
-        for amount, start, end in zip(self.amounts.T[1:], ends, ends[1:], strict=False):
-            self.features[:, start:end] *= amount[:, None]
+        self.amounts = [amount.take(self.order) for amount in amounts]
+        self.additive = np.column_stack(self.amounts[:2])
+        ends = np.cumsum([0, *(each.shape[1] for each in features.weighed)])
+        self.columns = np.hstack(features.weighed).take(self.pattern, 0)
+        for amount, start, end in zip(self.amounts[1:], ends[1:], ends[2:], strict=False):
+            self.columns[:, start:end] *= amount[:, None]
         self.sieve = Sieve(features.predictors, patterns.codes.take(self.pattern, 1))
 
-    def roots(self, drawn: Bools, line: Ints) -> tuple["Block", Floats]:
-        """With their totals. `drawn` is draws by tokens, and each tree has a `line` of it."""
+    def roots(self, drawn: Bools, line: Ints) -> "Block":
+        """`drawn` is draws by tokens, and each tree has a `line` of it."""
         bits = as_bits(drawn).take(self.order, 1)
         root = self.sieve.root
-        both = self.sums(np.hstack([self.amounts, self.features]), root.rows, bits)
-        totals, sums = np.split(both, [self.amounts.shape[1]], 1)
-        block = Block(self, root, np.arange(len(line)), line, bits, sums)
-        return block, totals.reshape(-1, totals.shape[2]).take(line, 1)
+        return Block(self, root, np.arange(len(line)), line, bits, self.sums(root.rows, bits))
 
-    def sums(self, features: Floats, rows: Ints, drawn: Bits) -> Floats:
-        """Classes by features by draws."""
+    def sums(self, rows: Ints, drawn: Bits) -> Floats:
+        """Classes by columns by draws."""
         draws = 8 * len(drawn)
-        sums = np.zeros((self.classes, features.shape[1], draws))
+        sums = np.zeros((self.classes, self.columns.shape[1], draws))
         bounds = rows.searchsorted(self.class_starts).tolist()
-        step = max(100, NUMBERS_AT_ONCE // (draws + features.shape[1]))
         for c in range(self.classes):
-            for start in range(bounds[c], bounds[c + 1], step):
-                piece = slice(start, min(start + step, bounds[c + 1]))
-                sums[c] += sums_over(drawn[:, piece], features.take(rows[piece], 0))
+            for start in range(bounds[c], bounds[c + 1], TOKENS_AT_ONCE):
+                piece = slice(start, min(start + TOKENS_AT_ONCE, bounds[c + 1]))
+                sums[c] += sums_over(drawn[:, piece], self.columns.take(rows[piece], 0))
         return sums
 
 
@@ -83,7 +79,7 @@ class Block:
     """Per node, its tree's draw. Trees that differ only in their predictors share one."""
     drawn: Bits
     sums: Floats
-    """Of the table's features."""
+    """Of the table's columns."""
 
     @property
     def draws(self) -> int:
@@ -109,12 +105,10 @@ class Block:
         return Block(self.table, self.reach, nodes, used.searchsorted(column), drawn, sums)
 
     def by_code(self, variable: Ints) -> Iterator[CodeTotals]:
-        """The totals of its nodes by the codes of their predictors, a few nodes at a time."""
+        """What is additive, by the codes of each node's predictor, a few nodes at a time. Nodes
+        whose predictor is negative are left out."""
         for predictor, wanted in members(variable.take(self.nodes)):
-            if (counts := self.table.counts_by_code(predictor, self.sums)) is not None:
-                yield self.only(wanted, in_use=0)._listed(counts, np.arange(counts.shape[1]))
-            elif predictor < len(self.table.sieve.predictors):
-                yield from self._added_up(predictor, wanted)
+            yield from self._added_up(predictor, wanted)
 
     def _added_up(self, predictor: int, wanted: Ints) -> Iterator[CodeTotals]:
         sieve = self.table.sieve
@@ -127,69 +121,51 @@ class Block:
         step = max(FEWEST_AT_ONCE, NUMBERS_AT_ONCE // (3 * len(known)))
         for start in range(0, len(wanted), step):
             block = self.only(wanted[start : start + step], in_use=0.5)
-            yield block._listed(block._by_code(codes, len(known)), known)
-
-    def _listed(self, totals: Floats, known: Ints) -> CodeTotals:
-        """From totals by the `known` codes by draws."""
-        totals = totals.transpose(0, 2, 1).take(self.column, 1)
-        filled = np.flatnonzero(totals[: self.table.classes].any(0))
-        place, code = np.divmod(filled, len(known))
-        totals = totals.reshape(len(totals), -1).take(filled, 1)
-        return CodeTotals(self.nodes.take(place), known.take(code), totals)
+            totals = block._by_code(codes, len(known)).transpose(0, 2, 1).take(block.column, 1)
+            yield listed(totals, block.nodes, known, self.table.classes)
 
     def _by_code(self, codes: Codes, width: int) -> Floats:
-        """Totals (as in `Entries`) by codes by draws, given each token's code."""
+        """What is additive, by codes by draws, given each token's code."""
         table = self.table
         rows = self.reach.rows
-        draws = self.draws
-        kinds = table.amounts.shape[1]
-        if kinds == 1:  # mere counts, which add up more quickly the narrower they are
+        if len(table.amounts) == 1:  # mere counts, which add up more quickly when narrow
             amounts = np.ones((len(rows), 1), np.min_scalar_type(len(rows)))
-            place = table.class_of_row.take(rows) * width + codes
+            codes = table.class_of_row.take(rows) * width + codes
         else:
-            amounts = table.amounts.take(rows, 0)
-            place = np.column_stack([codes + np.intp(kind * width) for kind in range(kinds)])
-        step = max(4 * width, 4 * NUMBERS_AT_ONCE // (draws * amounts.itemsize))
-        totals = np.zeros((kinds * table.classes * width, draws))
-        for start in range(0, len(rows), step):
-            piece = slice(start, start + step)
-            drawn = by_token(self.drawn[:, piece]).astype(amounts.dtype)
-            bounds = np.arange(0, kinds * len(drawn) + 1, kinds)
-            parts = amounts[piece].ravel(), place[piece].ravel(), bounds
-            totals += scipy.sparse.csc_array(parts, (len(totals), len(drawn))) @ drawn
-        return totals.reshape(-1, width, draws)
+            amounts = table.additive.take(rows, 0)
+        sums = sums_by_code(self.drawn, amounts, codes, table.classes * width)
+        return sums.reshape(-1, width, self.draws)
 
-    def children(self, rules: Rules, live: Ints, number: Ints) -> Iterator["Block"]:
-        """Its nodes are among the `live` ones of the rules' depth. A child's `number` is negative
-        if it cannot split."""
+    def children(self, rules: Rules, live: Ints) -> Iterator["Block"]:
+        """Its nodes are among the `live` ones of the rules' depth, and theirs among all of the
+        next."""
         parents = live[self.nodes]
         for rule, places in members(rules.of_node[parents]):
-            numbers = number[rules.left[parents[places]] + [[0], [1]]]
-            is_live = numbers >= 0
-            if is_live.any():
-                right = self.table.sieve.goes_right(self.reach.rows, rules.distinct[rule])
-                parts = self.only(places)._parted(right)
-                for part, nodes, goes_on in zip(parts, numbers, is_live, strict=True):
-                    if goes_on.all():
-                        yield replace(part, nodes=nodes)
-                    elif goes_on.any():
-                        yield replace(part, nodes=nodes).only(goes_on)
+            left = rules.left[parents[places]]
+            right = self.table.sieve.goes_right(self.reach.rows, rules.distinct[rule])
+            yield from self.only(places)._parted(right, left, left + 1)
 
-    def _parted(self, second: Bools) -> list["Block"]:
-        """Only the smaller part is added up. The other has what that leaves over."""
-        if 2 * np.count_nonzero(second) > len(second):
-            return self._parted(~second)[::-1]
+    def renumbered(self, number: Ints) -> "Block | None":
+        """Without the nodes whose new number is negative."""
+        nodes = number.take(self.nodes)
+        block = Block(self.table, self.reach, nodes, self.column, self.drawn, self.sums)
+        if nodes.min() >= 0:
+            return block
+        return block.only(nodes >= 0) if nodes.max() >= 0 else None
+
+    def _parted(self, is_second: Bools, first: Ints, second: Ints) -> list["Block"]:
+        """Into these nodes. Only the smaller part is added up: the other has the remainder."""
+        if 2 * np.count_nonzero(is_second) > len(is_second):
+            return self._parted(~is_second, second, first)
         table = self.table
-        few = np.flatnonzero(second)
-        rest = np.flatnonzero(~second)
+        few = is_second.nonzero()[0]
+        rest = (~is_second).nonzero()[0]
         reach, other = table.sieve.halves(self.reach, few, rest)
         drawn = self.drawn.take(few, 1)
-        sums = table.sums(table.features, reach.rows, drawn)
+        sums = table.sums(reach.rows, drawn)
         return [
-            Block(
-                table, other, self.nodes, self.column, self.drawn.take(rest, 1), self.sums - sums
-            ),
-            Block(table, reach, self.nodes, self.column, drawn, sums),
+            Block(table, other, first, self.column, self.drawn.take(rest, 1), self.sums - sums),
+            Block(table, reach, second, self.column, drawn, sums),
         ]
 
 
@@ -200,6 +176,12 @@ def merged(blocks: Iterable[Block]) -> Iterator[Block]:
         alike.setdefault(block.reach.key, []).append(block)
     for parts in alike.values():
         yield _side_by_side(parts) if len(parts) > 1 else parts[0]
+
+
+def sums_of(blocks: Sequence[Block]) -> tuple[Ints, Floats]:
+    """All their nodes, and those nodes' sums."""
+    nodes = np.concatenate([block.nodes for block in blocks])
+    return nodes, np.concatenate([block.sums.take(block.column, 2) for block in blocks], 2)
 
 
 def _side_by_side(blocks: list[Block]) -> Block:
@@ -224,5 +206,5 @@ def as_entries(blocks: Sequence[Block], nodes: int, classes: int) -> Entries:
         each_node.append(block.nodes.take(place))
     row = np.concatenate(each_row)
     key = table.class_of_row.take(row) * nodes + np.concatenate(each_node)
-    amounts = [amount.take(row) for amount in table.amounts.T.copy()]
+    amounts = [amount.take(row) for amount in table.amounts]
     return Entries(key, table.pattern.take(row), amounts, nodes, classes)

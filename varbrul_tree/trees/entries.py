@@ -74,6 +74,14 @@ class CodeTotals:
         return CodeTotals(self.node.take(at), self.code.take(at), self.totals.take(at, 1))
 
 
+def listed(totals: Floats, nodes: Ints, codes: Ints, classes: int) -> CodeTotals:
+    """From totals by these nodes by these codes, of which the first are the classes' counts."""
+    filled = np.flatnonzero(totals[:classes].any(0))
+    place, code = np.divmod(filled, len(codes))
+    totals = totals.reshape(len(totals), -1).take(filled, 1)
+    return CodeTotals(nodes.take(place), codes.take(code), totals)
+
+
 @dataclass(frozen=True)
 class Tally(CodeTotals):
     """With the way back to the entries, whose nodes come first."""

@@ -13,6 +13,7 @@ from varbrul_tree.base import Bools, Floats, Ints, pulse
 from varbrul_tree.data import Tokens
 from varbrul_tree.trees.association import Association, best_candidate, criteria, sidak_p
 from varbrul_tree.trees.batch import Batch, is_wide, list_lengths
+from varbrul_tree.trees.blocks import merged
 from varbrul_tree.trees.controls import Controls
 from varbrul_tree.trees.encoding import Patterns, predictors_of
 from varbrul_tree.trees.entries import CodeTotals, sizes_of, sum_of_squares
@@ -121,18 +122,20 @@ class Grower:
             children, child_of_code = children_of(tried, layer, live, self.predictors)
             list_sides(tried, layer, live, self.predictors)
             layers.append(children)
+            if in_common := self.gate or training.blocks:
+                lengths = list_lengths(self.predictors)
+                rules = Rules(lengths, layer.variable, layer.cut, layer.goes_right)
+                blocks = training.parted(rules, live, children.totals)
             pulse()
             goes_on = self._can_split(children.totals) & (depth != self.controls.max_depth)
             if not goes_on.any():
                 break
             number = np.append(np.where(goes_on, np.cumsum(goes_on) - 1, -1), -1)
             entries = moved(tried, child_of_code, number)
-            if self.gate or training.blocks:
-                rules = Rules(
-                    list_lengths(self.predictors), layer.variable, layer.cut, layer.goes_right
-                )
+            if in_common:
                 reaches = self._below(reaches, rules, trees)
-                training = training.below(entries, rules, live, number)
+                going_on = filter(None, (block.renumbered(number) for block in blocks))
+                training = Training(entries, list(merged(going_on)))
                 self._require_room(trees, NUMBERS_PER_ENTRY * training.coming_entries)
                 training = training.settled()
                 pulse()

@@ -51,9 +51,11 @@ class Stock:
     def as_block(self, rows: Bools, line: Ints) -> tuple[Training, Floats]:
         """With the roots' totals. `rows` is draws by tokens, and each tree has a `line` of it."""
         none = np.zeros(0, np.intp)
-        entries = Entries(none, none, list(self._table.amounts[:0].T), len(line), self.classes)
-        roots, totals = self._table.roots(rows, line)
-        return Training(entries, [roots]).settled(), totals
+        entries = Entries(
+            none, none, [amount[:0] for amount in self._table.amounts], len(line), self.classes
+        )
+        training = Training(entries, [self._table.roots(rows, line)])
+        return training.settled(), self.features.totals(training.in_blocks[1])
 
     def as_entries(self, rows: Bools, line: Ints) -> tuple[Training, Floats]:
         """The same, as a list."""

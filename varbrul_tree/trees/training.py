@@ -1,14 +1,16 @@
 """The training tokens of the nodes that may still split, whether in blocks or as entries."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from varbrul_tree.base import Bools, Floats, Ints
-from varbrul_tree.trees.blocks import Block, as_entries, merged
+from varbrul_tree.base import Bools, Floats, Ints, members
+from varbrul_tree.trees.blocks import Block, as_entries, sums_of
 from varbrul_tree.trees.encoding import Codes
-from varbrul_tree.trees.entries import CodeTotals, Entries, Tally, tally
+from varbrul_tree.trees.entries import CodeTotals, Entries, Tally, listed, sum_of_squares, tally
+from varbrul_tree.trees.features import Features
 from varbrul_tree.trees.reach import Rules
 
 SMALLEST_BLOCK = 3_000
@@ -34,10 +36,18 @@ class Training:
             entries = entries.joined(as_entries(small, entries.nodes, entries.classes))
         return Training(entries, [block for block in self.blocks if block.size >= SMALLEST_BLOCK])
 
-    def below(self, entries: Entries, rules: Rules, live: Ints, number: Ints) -> "Training":
-        """A depth further down, where the `entries` are already. The rest is as for a block."""
-        children = (child for block in self.blocks for child in block.children(rules, live, number))
-        return Training(entries, list(merged(children)))
+    @cached_property
+    def in_blocks(self) -> tuple[Ints, Floats]:
+        """Those nodes, and their sums."""
+        return sums_of(self.blocks)
+
+    def parted(self, rules: Rules, live: Ints, totals: Floats) -> list[Block]:
+        """The blocks of the next depth. It mends that depth's `totals`, which came from a tally."""
+        children = [child for block in self.blocks for child in block.children(rules, live)]
+        if children and self.entries.numeric:
+            nodes, sums = sums_of(children)
+            totals[-1, nodes] = children[0].table.features.totals(sums)[-1]
+        return children
 
     def sums(self, features: list[Floats]) -> list[Floats]:
         """For each amount and its features: classes by features by nodes."""
@@ -46,8 +56,8 @@ class Training:
         if not self.blocks:
             return sums
         joined = np.concatenate(sums, axis=1)
-        for block in self.blocks:
-            joined[:, :, block.nodes] = block.sums.take(block.column, 2)
+        nodes, of_blocks = self.in_blocks
+        joined[:, :, nodes] = of_blocks
         return np.split(joined, np.cumsum([each.shape[1] for each in features[:-1]], dtype=int), 1)
 
     def tally(
@@ -64,19 +74,46 @@ class Training:
         entries = self.entries
         row_start = entries.per_key(variable * codes.shape[1])
         code = codes.ravel().take(row_start.take(entries.key) + entries.pattern)
+        if not self.blocks:
+            return tally(entries, code, widths)
         widths = widths.copy()
-        for block in self.blocks:
-            widths[block.nodes] = 0
+        widths[self.in_blocks[0]] = 0
         found = tally(entries, code, widths)
-        lists = [shortened(each) for block in self.blocks for each in block.by_code(variable)]
-        if not lists:
-            return found
+        lists = [shortened(each) for each in self._by_code(variable)]
         return replace(
             found,
             node=np.concatenate([each.node for each in (found, *lists)]),
             code=np.concatenate([each.code for each in (found, *lists)]),
             totals=np.concatenate([each.totals for each in (found, *lists)], 1),
         )
+
+    def _by_code(self, variable: Ints) -> Iterator[CodeTotals]:
+        """Of the nodes in blocks."""
+        features = self.blocks[0].table.features
+        if not self.entries.numeric:
+            yield from self._additive(features, variable)
+            return
+        # A cut needs the squares only for a scale, so each code is given its node's variance.
+        nodes, sums = self.in_blocks
+        totals = features.totals(sums)
+        variance = np.zeros(self.entries.nodes)
+        variance[nodes] = sum_of_squares(*totals) / totals[0]
+        for found in self._additive(features, variable):
+            count, total = found.totals
+            squares = total**2 / count + count * variance.take(found.node)
+            yield replace(found, totals=np.array([count, total, squares]))
+
+    def _additive(self, features: Features, variable: Ints) -> Iterator[CodeTotals]:
+        """The sums hold them already for a factor with few levels."""
+        nodes, sums = self.in_blocks
+        is_few = np.isin(variable, features.few)
+        for predictor, at in members(np.where(is_few, variable, -1).take(nodes)):
+            totals = features.by_code(predictor, sums.take(at, 2)).transpose(0, 2, 1)
+            yield listed(totals, nodes.take(at), np.arange(totals.shape[2]), self.entries.classes)
+        other = np.where(is_few | (variable == len(features.predictors)), -1, variable)
+        if other.take(nodes).max() >= 0:
+            for block in self.blocks:
+                yield from block.by_code(other)
 
     def only(self, wanted: Bools) -> "Training":
         """With the entries of just these nodes."""
