@@ -1,6 +1,7 @@
 # What other packages may use. Each name loads on first use.
 from .bags import tokens_offered as tokens_offered
 from .batch import Batch as Batch
+from .bits import PackedRows as PackedRows
 from .bits import reordered as reordered
 from .controls import Controls as Controls
 from .ctree import Ctree as Ctree

@@ -5,6 +5,7 @@ arithmetic on whole lines.
 """
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +20,23 @@ BITS_AT_ONCE = 500_000
 """Few enough to stay in the processor's cache."""
 
 
+@dataclass(frozen=True)
+class PackedRows:
+    """Draws by tokens, at eight tokens to a byte. Draws are unpacked as they are asked for."""
+
+    packed: NDArray[np.uint8]
+    tokens: int
+
+    def __len__(self) -> int:
+        return len(self.packed)
+
+    def __getitem__(self, draws: Ints | slice) -> Bools:
+        return np.unpackbits(self.packed[draws], 1, self.tokens).view(bool)
+
+
+Rows = Bools | PackedRows
+
+
 def as_bits(drawn: Bools) -> Bits:
     """From draws by tokens. The last draw fills the last line."""
     bits = np.zeros((math.ceil(len(drawn) / 8), drawn.shape[1]), np.uint8)
@@ -27,6 +45,13 @@ def as_bits(drawn: Bools) -> Bits:
         bits[: len(lines)] |= lines * bit
     bits[-1] |= drawn[-1].view(np.uint8) * np.uint8(2 ** (-len(drawn) % 8) - 1)
     return bits
+
+
+def sorted_bits(drawn: Rows, order: Ints) -> Bits:
+    """The same for any number of draws, with the tokens in this order."""
+    step = 8 * max(1, BITS_AT_ONCE // (8 * len(order)))
+    pieces = (drawn[start : start + step] for start in range(0, len(drawn), step))
+    return np.vstack([as_bits(piece).take(order, 1) for piece in pieces])
 
 
 def lines_of(bits: Bits, draws: Ints) -> Bools:
@@ -64,5 +89,5 @@ def reordered(drawn: Bools, columns: Ints) -> Bools:
     """These columns of a matrix of draws. Bits move eight at a time."""
     if len(drawn) < 8:
         return drawn.take(columns, 1)
-    bits = as_bits(drawn).take(columns, 1)
+    bits = sorted_bits(drawn, columns)
     return np.asarray((bits[:, None] & BIT) != 0).reshape(-1, len(columns))[: len(drawn)]

@@ -11,7 +11,7 @@ from itertools import accumulate
 import numpy as np
 
 from varbrul_tree.base import Bools, Floats, Ints, members, sorted_rows
-from varbrul_tree.trees.bits import Bits, as_bits, lines_of, picked
+from varbrul_tree.trees.bits import Bits, Rows, lines_of, picked, sorted_bits
 from varbrul_tree.trees.draw_sums import NUMBERS_AT_ONCE, sums_by_code, sums_over
 from varbrul_tree.trees.encoding import Codes, Patterns
 from varbrul_tree.trees.entries import CodeTotals, Entries, listed
@@ -26,12 +26,13 @@ FEWEST_IN_USE = 0.85
 
 
 class TokenTable:
-    """What blocks read of each token. Its rows are in the order of class and pattern, so that
-    the tokens of a node lie close together."""
+    """What blocks read of each token. Its rows are those of the sieve, which must be in the order
+    of class."""
 
     def __init__(
         self,
         features: Features,
+        sieve: Sieve,
         patterns: Patterns,
         class_of_row: Ints,
         classes: int,
@@ -39,22 +40,21 @@ class TokenTable:
     ) -> None:
         """`amounts` are per token, as in `Entries`. Each weighs some features of patterns."""
         self.features = features
-        self.order = np.argsort(class_of_row * len(patterns) + patterns.of_row)
-        self.pattern = patterns.of_row.take(self.order)
-        self.class_of_row = class_of_row.take(self.order)
+        self.sieve = sieve
+        self.pattern = patterns.of_row.take(sieve.order)
+        self.class_of_row = class_of_row.take(sieve.order)
         self.classes = classes
         self.class_starts = self.class_of_row.searchsorted(np.arange(classes + 1))
-        self.amounts = [amount.take(self.order) for amount in amounts]
+        self.amounts = [amount.take(sieve.order) for amount in amounts]
         self.additive = np.column_stack(self.amounts[:2])
         ends = np.cumsum([0, *(each.shape[1] for each in features.weighed)])
         self.columns = np.hstack(features.weighed).take(self.pattern, 0)
         for amount, start, end in zip(self.amounts[1:], ends[1:], ends[2:], strict=False):
             self.columns[:, start:end] *= amount[:, None]
-        self.sieve = Sieve(features.predictors, patterns.codes.take(self.pattern, 1))
 
-    def roots(self, drawn: Bools, line: Ints) -> "Block":
+    def roots(self, drawn: Rows, line: Ints) -> "Block":
         """`drawn` is draws by tokens, and each tree has a `line` of it."""
-        bits = as_bits(drawn).take(self.order, 1)
+        bits = sorted_bits(drawn, self.sieve.order)
         root = self.sieve.root
         return Block(self, root, np.arange(len(line)), line, bits, self.sums(root.rows, bits))
 
@@ -140,10 +140,8 @@ class Block:
         """Its nodes are among the `live` ones of the rules' depth, and theirs among all of the
         next."""
         parents = live[self.nodes]
-        for rule, places in members(rules.of_node[parents]):
-            left = rules.left[parents[places]]
-            right = self.table.sieve.goes_right(self.reach.rows, rules.distinct[rule])
-            yield from self.only(places)._parted(right, left, left + 1)
+        for number, places in members(rules.of_node[parents]):
+            yield from self.only(places)._parted(rules, number, rules.left[parents[places]])
 
     def renumbered(self, number: Ints) -> "Block | None":
         """Without the nodes whose new number is negative."""
@@ -153,19 +151,18 @@ class Block:
             return block
         return block.only(nodes >= 0) if nodes.max() >= 0 else None
 
-    def _parted(self, is_second: Bools, first: Ints, second: Ints) -> list["Block"]:
-        """Into these nodes. Only the smaller part is added up: the other has the remainder."""
-        if 2 * np.count_nonzero(is_second) > len(is_second):
-            return self._parted(~is_second, second, first)
+    def _parted(self, rules: Rules, number: int, left: Ints) -> list["Block"]:
+        """Only the smaller part is added up. The other has what that leaves over."""
         table = self.table
-        few = is_second.nonzero()[0]
-        rest = (~is_second).nonzero()[0]
-        reach, other = table.sieve.halves(self.reach, few, rest)
-        drawn = self.drawn.take(few, 1)
-        sums = table.sums(reach.rows, drawn)
+        places = table.sieve.sides(self.reach, rules.distinct[number])
+        halves = table.sieve.halves(self.reach, *places)
+        rules.applied[table.sieve, self.reach.key, number] = halves
+        drawn = [self.drawn.take(side, 1) for side in places]
+        few = int(len(places[1]) < len(places[0]))
+        sums = table.sums(halves[few].rows, drawn[few])
         return [
-            Block(table, other, first, self.column, self.drawn.take(rest, 1), self.sums - sums),
-            Block(table, reach, second, self.column, drawn, sums),
+            Block(table, halves[side], left + side, self.column, drawn[side], each)
+            for side, each in ((few, sums), (1 - few, self.sums - sums))
         ]
 
 

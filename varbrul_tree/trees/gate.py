@@ -11,7 +11,6 @@ from varbrul_tree.base import Bools, Floats, Ints, pulse, sidak
 from varbrul_tree.data import Tokens, columns, design_effect_test
 from varbrul_tree.trees.association import Tests, best_candidate
 from varbrul_tree.trees.batch import Batch
-from varbrul_tree.trees.encoding import Predictor, encode_all
 from varbrul_tree.trees.reach import Reaches, Sieve
 
 TOKENS_AT_ONCE = 60_000
@@ -23,20 +22,15 @@ _KNOWN: WeakKeyDictionary[Tokens, dict[object, dict[int, float]]] = WeakKeyDicti
 
 
 class Gate:
-    def __init__(
-        self, tokens: Tokens, predictors: tuple[Predictor, ...], by_position: bool, alpha: float
-    ) -> None:
-        """`predictors` are as the grower encodes them, which may have had fewer tokens."""
-        self.predictors = predictors
+    def __init__(self, tokens: Tokens, sieve: Sieve, by_position: bool, alpha: float) -> None:
+        self.sieve = sieve
+        self.predictors = predictors = sieve.predictors
         self.alpha = alpha
         self.tried = len(tokens.variables.predictors)
-        encoded = encode_all(predictors, tokens.frame)
-        # In this order and in narrow types, the tokens of a node are quick to fetch.
-        self.order = np.lexsort(encoded[::-1])
-        self.codes = encoded.take(self.order, 1)
-        self.y = tokens.response_columns(by_position).take(self.order, 1)
+        self.codes = sieve.codes
+        self.y = tokens.response_columns(by_position).take(sieve.order, 1)
         self.groups = {
-            name: codes.astype(np.min_scalar_type(-codes.max() - 1)).take(self.order)
+            name: codes.astype(np.min_scalar_type(-codes.max() - 1)).take(sieve.order)
             for name, codes in tokens.groups.items()
         }
         self.x: list[NDArray[Any]] = [
@@ -44,11 +38,10 @@ class Gate:
             if p.nominal
             else codes * 1.0
             if p.levels
-            else columns.as_numbers(tokens.frame[p.name]).take(self.order)
+            else columns.as_numbers(tokens.frame[p.name]).take(sieve.order)
             for p, codes in zip(predictors, self.codes, strict=True)
         ]
         self.has_gaps = [(c == p.size).any() for p, c in zip(predictors, self.codes, strict=True)]
-        self.sieve = Sieve(predictors, self.codes, self.order)
         self._unreported = 0
         known = _KNOWN.setdefault(tokens, {})
         self._known = [known.setdefault((p.name, p.levels, by_position), {}) for p in predictors]

@@ -3,6 +3,7 @@
 docs/internals.md follows one depth through.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import count
@@ -13,7 +14,7 @@ from varbrul_tree.base import Bools, Floats, Ints, pulse
 from varbrul_tree.data import Tokens
 from varbrul_tree.trees.association import Association, best_candidate, criteria, sidak_p
 from varbrul_tree.trees.batch import Batch, is_wide, list_lengths
-from varbrul_tree.trees.blocks import merged
+from varbrul_tree.trees.bits import Rows
 from varbrul_tree.trees.controls import Controls
 from varbrul_tree.trees.encoding import Patterns, predictors_of
 from varbrul_tree.trees.entries import CodeTotals, sizes_of, sum_of_squares
@@ -21,7 +22,7 @@ from varbrul_tree.trees.features import Features
 from varbrul_tree.trees.gate import Gate
 from varbrul_tree.trees.layers import Attempt, Layer, children_of, list_sides, moved
 from varbrul_tree.trees.positions import position_totals
-from varbrul_tree.trees.reach import Parting, Reaches, Rules
+from varbrul_tree.trees.reach import Parting, Reaches, Rules, Sieve
 from varbrul_tree.trees.splits import Splits, best_splits, by_side
 from varbrul_tree.trees.stock import Stock
 from varbrul_tree.trees.training import Training
@@ -66,7 +67,10 @@ class Grower:
         self.gate = None
         whole = tokens if controls.holds_out else tokens.whole or tokens
         if controls.gated and whole.groups:
-            self.gate = Gate(whole, self.predictors, self.by_position, controls.alpha)
+            sieve = self.stock.sieve if whole is tokens else Sieve.of(self.predictors, whole.frame)
+            self.gate = Gate(whole, sieve, self.by_position, controls.alpha)
+        self.knows_leaves = self.gate is not None and whole is tokens and not controls.holds_out
+        """Whether the gate follows just these tokens down each tree."""
         self.room = MOST_TOGETHER
         """For how many trees at once, as far as is known."""
         # Without a gate, or with random predictors, trees soon grow apart.
@@ -91,15 +95,16 @@ class Grower:
 
     def grow(
         self,
-        rows: Bools,
+        rows: Rows,
         offered: Bools | None = None,
         rng: np.random.Generator | None = None,
         line: Ints | None = None,
+        leaves: list[tuple[Ints, Ints]] | None = None,
     ) -> Batch:
         """A tree for each line of `rows` (draws by tokens), on the predictors `offered` to it.
 
         If several trees share a draw, `line` says which each has. More trees than `batch_size`
-        may raise `GrownApart`.
+        may raise `GrownApart`. If it `knows_leaves`, it can list them as does `Sieve.leaves`.
         """
         if line is None:
             line = np.arange(len(rows))
@@ -122,27 +127,26 @@ class Grower:
             children, child_of_code = children_of(tried, layer, live, self.predictors)
             list_sides(tried, layer, live, self.predictors)
             layers.append(children)
-            if in_common := self.gate or training.blocks:
+            if leaves is not None:
+                leaves += self._leaves(layer, reaches)
+            blocks = []
+            if self.gate or training.blocks:
                 lengths = list_lengths(self.predictors)
                 rules = Rules(lengths, layer.variable, layer.cut, layer.goes_right)
                 blocks = training.parted(rules, live, children.totals)
+                reaches = self._below(reaches, rules, trees)
             pulse()
-            goes_on = self._can_split(children.totals) & (depth != self.controls.max_depth)
-            if not goes_on.any():
+            layer = children
+            goes_on = self._can_split(layer.totals) & (depth != self.controls.max_depth)
+            if not len(live := np.flatnonzero(goes_on)):
                 break
             number = np.append(np.where(goes_on, np.cumsum(goes_on) - 1, -1), -1)
-            entries = moved(tried, child_of_code, number)
-            if in_common:
-                reaches = self._below(reaches, rules, trees)
-                going_on = filter(None, (block.renumbered(number) for block in blocks))
-                training = Training(entries, list(merged(going_on)))
-                self._require_room(trees, NUMBERS_PER_ENTRY * training.coming_entries)
-                training = training.settled()
-                pulse()
-            else:
-                training = Training(entries)
-            layer = children
-            live = np.flatnonzero(goes_on)
+            training = Training.going_on(moved(tried, child_of_code, number), blocks, number)
+            self._require_room(trees, NUMBERS_PER_ENTRY * training.coming_entries)
+            training = training.settled()
+            pulse()
+        if leaves is not None:
+            leaves += self._leaves(layer, reaches)
         return Batch(
             self.predictors,
             trees,
@@ -165,22 +169,24 @@ class Grower:
         self._require_room(trees, parting.rows)
         return parting.children()
 
+    def _leaves(self, layer: Layer, reaches: Reaches) -> Iterator[tuple[Ints, Ints]]:
+        for rows, nodes in reaches.grouped(layer.variable == len(self.predictors), layer.first):
+            yield self.stock.patterns_among(rows), nodes
+
     def _require_room(self, trees: int, held: int) -> None:
         most = min(MOST_HELD, MOST_HELD_PER_TOKEN * self.stock.tokens)
         if self.shares_nodes and held > most and trees > self.batch_size():
             self.room = max(self.batch_size(), trees // 3)
             raise GrownApart
 
-    def _roots(self, rows: Bools, line: Ints) -> Reaches:
+    def _roots(self, rows: Rows, line: Ints) -> Reaches:
         """The tokens that the gate sees of each tree."""
         if not self.gate:
             return Reaches([], line)
         sieve = self.gate.sieve
         if not self.controls.holds_out:
             return sieve.roots(len(line))
-        return Reaches(
-            [sieve.reach(np.flatnonzero(drawn[self.gate.order])) for drawn in rows], line
-        )
+        return Reaches([sieve.reach(np.flatnonzero(drawn[sieve.order])) for drawn in rows[:]], line)
 
     def _can_split(self, totals: Floats) -> Bools:
         numeric = self.stock.centre is not None

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from varbrul_tree.base import Bools, Ints, looked_up, members
 from varbrul_tree.trees.batch import Batch, is_wide, list_lengths
-from varbrul_tree.trees.encoding import Codes, Predictor
+from varbrul_tree.trees.encoding import Codes, Predictor, encode_all
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +33,11 @@ class Reaches:
     def only(self, nodes: Ints) -> "Reaches":
         return Reaches(self.distinct, self.of_node[nodes])
 
+    def grouped(self, wanted: Bools, first: int) -> Iterator[tuple[Ints, Ints]]:
+        """Some rows, and the wanted nodes that they reach, numbered from `first`."""
+        for reach, nodes in members(np.where(wanted, self.of_node, -1)):
+            yield self.distinct[reach].rows, first + nodes
+
 
 class Rules:
     """The splits of one depth. Nodes are numbered within their depth."""
@@ -51,6 +57,8 @@ class Rules:
         ]
         self.distinct = list(numbers)
         self.left = 2 * np.cumsum(splits) - 2
+        self.applied: dict[tuple[Sieve, int, int], tuple[Reach, Reach]] = {}
+        """By a reach's key and a rule's number: the halves that are known already."""
 
 
 class Sieve:
@@ -59,30 +67,37 @@ class Sieve:
     def __init__(
         self, predictors: tuple[Predictor, ...], codes: Codes, order: Ints | None = None
     ) -> None:
-        """If the table was put in some `order`, keys are still those of the table as it was."""
+        """Its rows are the table's in some `order`, but keys are those of the table as it is."""
         self.predictors = predictors
-        self.codes = codes
+        self.order = np.arange(codes.shape[1]) if order is None else order
+        self.codes = codes.take(self.order, 1)
         # A sum of random labels is a key that is quicker than a hash, and as sure.
-        self.labels = np.random.default_rng(0).integers(2**64, size=len(codes[0]), dtype=np.uint64)
-        if order is not None:
-            self.labels = self.labels.take(order)
-        self.root = self.reach(np.arange(len(self.labels)))
+        labels = np.random.default_rng(0).integers(2**64, size=len(self.order), dtype=np.uint64)
+        self.labels = labels.take(self.order)
+        self.root = self.reach(np.arange(len(labels)))
+
+    @classmethod
+    def of(cls, predictors: tuple[Predictor, ...], data: pd.DataFrame) -> "Sieve":
+        """Sorted, so that the rows of a node lie close together."""
+        codes = encode_all(predictors, data)
+        return cls(predictors, codes, np.lexsort(codes[::-1]))
 
     def reach(self, rows: Ints) -> Reach:
         return Reach(rows, int(self.labels.take(rows).sum()))
 
-    def goes_right(self, rows: Ints, rule: Rule) -> Bools:
+    def sides(self, reach: Reach, rule: Rule) -> tuple[Ints, Ints]:
+        """The places among its rows that go left, and those that go right."""
         variable, cut, listed = rule
         sides = np.frombuffer(listed, bool)
         predictor = self.predictors[variable]
-        codes: Codes = self.codes[variable].take(rows)
-        if is_wide(predictor):
-            return np.where(codes == predictor.size, sides[2], codes > cut)
-        return looked_up(sides, codes)
-
-    def parted(self, reach: Reach, rule: Rule) -> tuple[Reach, Reach]:
-        right = self.goes_right(reach.rows, rule)
-        return self.halves(reach, np.flatnonzero(~right), np.flatnonzero(right))
+        codes: Codes = self.codes[variable].take(reach.rows)
+        if not is_wide(predictor):
+            right = looked_up(sides, codes)
+        elif sides[2]:  # missing values, which have the highest code
+            right = codes > cut
+        else:
+            right = (codes > cut) & (codes != predictor.size)
+        return (~right).nonzero()[0], right.nonzero()[0]
 
     def halves(self, reach: Reach, first: Ints, second: Ints) -> tuple[Reach, Reach]:
         """Given as places among its rows. Only the smaller has its key added up."""
@@ -111,8 +126,7 @@ class Sieve:
         """Some rows, and the leaves that exactly those rows reach."""
         is_leaf = batch.is_leaf
         for layer, reaches in self.depths(batch):
-            for reach, nodes in members(np.where(is_leaf[layer], reaches.of_node, -1)):
-                yield reaches.distinct[reach].rows, layer.start + nodes
+            yield from reaches.grouped(is_leaf[layer], layer.start)
 
 
 class Parting:
@@ -120,12 +134,11 @@ class Parting:
 
     def __init__(self, sieve: Sieve, reaches: Reaches, rules: Rules) -> None:
         self.sieve = sieve
+        self.rules = rules
         count = len(rules.distinct)
         pairs = (reaches.of_node * count + rules.of_node)[rules.of_node >= 0]
         ways, self.of_parent = np.unique(pairs, return_inverse=True)
-        self.ways = [
-            (reaches.distinct[way // count], rules.distinct[way % count]) for way in ways.tolist()
-        ]
+        self.ways = [(reaches.distinct[way // count], way % count) for way in ways.tolist()]
         self.rows = sum(len(reach.rows) for reach, _ in self.ways)
 
     def children(self) -> Reaches:
@@ -133,7 +146,12 @@ class Parting:
         numbers = [
             known.setdefault(child.key, (len(known), child))[0]
             for way in self.ways
-            for child in self.sieve.parted(*way)
+            for child in self._halves(*way)
         ]
         of_way = np.array(numbers, np.intp).reshape(-1, 2)
         return Reaches([child for _, child in known.values()], of_way[self.of_parent].ravel())
+
+    def _halves(self, reach: Reach, number: int) -> tuple[Reach, Reach]:
+        sieve = self.sieve
+        known = self.rules.applied.pop((sieve, reach.key, number), None)
+        return known or sieve.halves(reach, *sieve.sides(reach, self.rules.distinct[number]))

@@ -5,13 +5,14 @@ from functools import cached_property
 import numpy as np
 import scipy
 
-from varbrul_tree.base import Bools, Floats, Ints
+from varbrul_tree.base import Floats, Ints
 from varbrul_tree.data import Tokens
-from varbrul_tree.trees.bits import transposed
+from varbrul_tree.trees.bits import Rows, transposed
 from varbrul_tree.trees.blocks import TokenTable
 from varbrul_tree.trees.encoding import Patterns
 from varbrul_tree.trees.entries import Entries
 from varbrul_tree.trees.features import Features
+from varbrul_tree.trees.reach import Sieve
 from varbrul_tree.trees.training import Training
 
 
@@ -44,11 +45,36 @@ class Stock:
         self.cells = len(self.cell_class)
 
     @cached_property
+    def sieve(self) -> Sieve:
+        codes = self.patterns.codes[:-1].take(self.patterns.of_row, 1)
+        return Sieve(
+            self.features.predictors,
+            codes,
+            np.argsort(self.class_of_row * len(self.patterns) + self.patterns.of_row),
+        )
+
+    @cached_property
+    def _pattern_once(self) -> Ints:
+        """For one row of the sieve that has it, each pattern; for the other rows, -1."""
+        row = np.empty(len(self.patterns), np.intp)
+        row[self.patterns.of_row.take(self.sieve.order)] = np.arange(self.tokens)
+        pattern = np.full(self.tokens, -1)
+        pattern[row] = np.arange(len(row))
+        return pattern
+
+    def patterns_among(self, rows: Ints) -> Ints:
+        """Those of the sieve's rows that reach a node."""
+        patterns = self._pattern_once.take(rows)
+        return patterns.compress(patterns >= 0)
+
+    @cached_property
     def _table(self) -> TokenTable:
         amounts = [np.ones(self.tokens), *self.measures]
-        return TokenTable(self.features, self.patterns, self.class_of_row, self.classes, amounts)
+        return TokenTable(
+            self.features, self.sieve, self.patterns, self.class_of_row, self.classes, amounts
+        )
 
-    def as_block(self, rows: Bools, line: Ints) -> tuple[Training, Floats]:
+    def as_block(self, rows: Rows, line: Ints) -> tuple[Training, Floats]:
         """With the roots' totals. `rows` is draws by tokens, and each tree has a `line` of it."""
         none = np.zeros(0, np.intp)
         entries = Entries(
@@ -57,10 +83,10 @@ class Stock:
         training = Training(entries, [self._table.roots(rows, line)])
         return training.settled(), self.features.totals(training.in_blocks[1])
 
-    def as_entries(self, rows: Bools, line: Ints) -> tuple[Training, Floats]:
+    def as_entries(self, rows: Rows, line: Ints) -> tuple[Training, Floats]:
         """The same, as a list."""
         trees = len(line)
-        drawn = transposed(rows if trees == len(rows) else rows[line])
+        drawn = transposed(rows[:] if trees == len(rows) else rows[line])
 
         def by_cell(values: Floats | Ints) -> Floats:
             """Cell by cell, so that neighbours read the same pattern and add to different nodes."""

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from varbrul_tree.base import Bools, Floats, Ints, members
-from varbrul_tree.trees.blocks import Block, as_entries, sums_of
+from varbrul_tree.trees.blocks import Block, as_entries, merged, sums_of
 from varbrul_tree.trees.encoding import Codes
 from varbrul_tree.trees.entries import CodeTotals, Entries, Tally, listed, sum_of_squares, tally
 from varbrul_tree.trees.features import Features
@@ -22,6 +22,11 @@ class Training:
     entries: Entries
     blocks: Sequence[Block] = ()
     """A node that is in one has no entries."""
+
+    @classmethod
+    def going_on(cls, entries: Entries, blocks: Sequence[Block], number: Ints) -> "Training":
+        """The blocks' nodes get a new `number`, or are dropped if that is negative."""
+        return cls(entries, list(merged(filter(None, (b.renumbered(number) for b in blocks)))))
 
     @property
     def coming_entries(self) -> int:

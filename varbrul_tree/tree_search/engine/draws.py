@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from varbrul_tree.base import Bools, Ints, Stored
 from varbrul_tree.data import Tokens
+from varbrul_tree.trees import PackedRows
 
 KEYS_AT_ONCE = 60_000
 """Few enough to stay in the processor's cache."""
@@ -80,12 +81,11 @@ class PackedDraws:
         bits = self.bits[line[0] : line[-1] + 1]
         return PackedDraws(bits, line - line[0], self.tokens, self.predictors[span])
 
-    def lines(self) -> Bools:
-        return np.unpackbits(self.bits, 1, self.tokens).view(bool)
+    def lines(self) -> PackedRows:
+        return PackedRows(self.bits, self.tokens)
 
     def unpacked(self, which: Ints | slice = slice(None)) -> Draws:
-        rows = np.unpackbits(self.bits[self.line[which]], 1, self.tokens)
-        return Draws(rows.view(bool), self.predictors[which])
+        return Draws(self.lines()[self.line[which]], self.predictors[which])
 
 
 def lots(batches: Iterable[Draws], most: int) -> Iterator[PackedDraws]:

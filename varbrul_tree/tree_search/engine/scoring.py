@@ -12,7 +12,7 @@ from varbrul_tree.base import Bools, Floats, Ints, ratio, sum_by, sums_by
 from varbrul_tree.data import Tokens
 from varbrul_tree.tree_search.engine.draws import PackedDraws
 from varbrul_tree.tree_search.engine.plans import large_class
-from varbrul_tree.trees import Batch, Codes, Grower, GrownApart, Patterns, Routes, Sieve, classify
+from varbrul_tree.trees import Codes, Grower, GrownApart, Patterns, Routes, Sieve, classify
 
 PATTERNS_PER_NODE = 200
 """From here on, it is quicker to part the patterns once for all the nodes that are alike than to
@@ -67,10 +67,14 @@ def _correct(predicted: Codes, totals: Floats) -> Floats:
 class Trial:
     """A batch of trees with their draws. Figures are per tree, and computed when asked for."""
 
-    def __init__(self, scorer: Scorer, batch: Batch, draws: PackedDraws) -> None:
+    def __init__(self, grower: Grower, scorer: Scorer, draws: PackedDraws) -> None:
         self.scorer = scorer
-        self.batch = batch
         self.draws = draws
+        is_known = (
+            grower.knows_leaves and grower.shares_nodes and scorer.patterns is grower.patterns
+        )
+        self._leaves: list[tuple[Ints, Ints]] | None = [] if is_known else None
+        self.batch = grower.grow(draws.lines(), draws.predictors, None, draws.line, self._leaves)
 
     @classmethod
     def grown(cls, grower: Grower, scorer: Scorer, draws: PackedDraws) -> Iterator["Trial"]:
@@ -79,7 +83,7 @@ class Trial:
         while start < len(draws):
             some = draws.within(slice(start, start + grower.room))
             with suppress(GrownApart):  # which has lessened the room
-                yield cls(scorer, grower.grow(some.lines(), some.predictors, line=some.line), some)
+                yield cls(grower, scorer, some)
                 start += len(some)
 
     @cached_property
@@ -89,6 +93,8 @@ class Trial:
     @cached_property
     def leaves(self) -> list[tuple[Ints, Ints]]:
         """Scoring patterns, with the leaves that they reach; none if that would be slow."""
+        if self._leaves:
+            return self._leaves
         batch = self.batch
         predictions = len(self.scorer.patterns) * batch.trees
         if not batch.gated or predictions < min(
@@ -102,15 +108,17 @@ class Trial:
 
         `totals` are tables by kinds by patterns, and each tree is scored on one `table`.
         """
-        batch = self.batch
-        by_pattern = totals.reshape(-1, totals.shape[-1]).T.copy()
-        sums = np.zeros((len(self.leaves) + 1, by_pattern.shape[1]))
-        place = np.full(len(batch.owner), -1)
+        owner = self.batch.owner
+        by_pattern = totals.transpose(0, 2, 1).copy()
+        table_of_node = table.take(owner)
+        sums = np.zeros((len(self.leaves) + 1, *totals.shape[:2]))
+        place = np.full(len(owner), -1)
         for i, (patterns, nodes) in enumerate(self.leaves):
-            sums[i] = np.ones(len(patterns)) @ by_pattern.take(patterns, 0)
             place[nodes] = i
-        of_node = sums.reshape(len(sums), len(totals), -1)[place, table[batch.owner]]
-        return sums_by(batch.owner, weights * of_node.T, batch.trees).T
+            ones = np.ones(len(patterns))
+            for each in set(table_of_node[nodes].tolist()) if len(totals) > 1 else [0]:
+                sums[i, each] = ones @ by_pattern[each].take(patterns, 0)
+        return sums_by(owner, weights * sums[place, table_of_node].T, self.batch.trees).T
 
     @cached_property
     def votes(self) -> NDArray[np.uint8]:

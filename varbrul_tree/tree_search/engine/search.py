@@ -26,6 +26,9 @@ from varbrul_tree.tree_search.engine.plans import Plan
 from varbrul_tree.tree_search.engine.scoring import Criterion, Scorer, Trial, full_sample_score
 from varbrul_tree.trees import Batch, Controls, Grower, Tree
 
+FEWEST_AT_ONCE = 24
+"""Draws for blocks. Those that are made together are rotations of one."""
+
 
 class NoTreeAccepted(UserError):
     """An enclosing search skips the part that raised this. It takes the number grown."""
@@ -145,10 +148,12 @@ class Searcher:
         self.rules = [Rule.parse(text) for text in forbidden]
         self.grower = Grower(tokens, controls)
         self.scorer = Scorer(self.grower, tokens, validation, threshold)
+        self.at_once = max(self.grower.batch_size(), FEWEST_AT_ONCE * self.grower.shares_nodes)
+        """How many draws are made together."""
 
     def draws(self, plan: Plan, tokens: Tokens, rng: np.random.Generator) -> Iterator[Draws]:
         """Only a gated search may rotate its draws, so that a classic seed keeps its trees."""
-        return plan.batches(tokens, self.grower.batch_size(), rng, self.grower.gate is not None)
+        return plan.batches(tokens, self.at_once, rng, self.grower.gate is not None)
 
     def search(
         self,
@@ -157,7 +162,7 @@ class Searcher:
         criterion: Criterion = full_sample_score,
         progress: Progress = silent,
     ) -> Ranking:
-        size = self.grower.batch_size()
+        size = self.at_once
         # Other ways of scoring hold a prediction for each tree and token, so need smaller lots.
         is_plain = criterion is full_sample_score and self.scorer.tokens is self.tokens
         together = max(1, self.grower.trees_together(plan.repeats if is_plain else 1) // size)
