@@ -50,7 +50,9 @@ class Stock:
         return Sieve(
             self.features.predictors,
             codes,
-            np.argsort(self.class_of_row * len(self.patterns) + self.patterns.of_row),
+            np.argsort(
+                self.class_of_row * len(self.patterns) + self.patterns.of_row, kind="stable"
+            ),
         )
 
     @cached_property

@@ -27,7 +27,7 @@ from varbrul_tree.tree_search.engine.scoring import Criterion, Scorer, Trial, fu
 from varbrul_tree.trees import Batch, Controls, Grower, Tree
 
 FEWEST_AT_ONCE = 24
-"""Draws for blocks. Those that are made together are rotations of one."""
+"""Draws that may be rotations of one, which only those that are made together can be."""
 
 
 class NoTreeAccepted(UserError):
@@ -148,12 +148,14 @@ class Searcher:
         self.rules = [Rule.parse(text) for text in forbidden]
         self.grower = Grower(tokens, controls)
         self.scorer = Scorer(self.grower, tokens, validation, threshold)
-        self.at_once = max(self.grower.batch_size(), FEWEST_AT_ONCE * self.grower.shares_nodes)
-        """How many draws are made together."""
 
     def draws(self, plan: Plan, tokens: Tokens, rng: np.random.Generator) -> Iterator[Draws]:
         """Only a gated search may rotate its draws, so that a classic seed keeps its trees."""
-        return plan.batches(tokens, self.at_once, rng, self.grower.gate is not None)
+        size = self.grower.batch_size()
+        may_rotate = self.grower.gate is not None
+        at_once = size * math.ceil(FEWEST_AT_ONCE / size) if may_rotate else size
+        for made in plan.batches(tokens, at_once, rng, may_rotate):
+            yield from (made[start : start + size] for start in range(0, len(made), size))
 
     def search(
         self,
@@ -162,7 +164,7 @@ class Searcher:
         criterion: Criterion = full_sample_score,
         progress: Progress = silent,
     ) -> Ranking:
-        size = self.at_once
+        size = self.grower.batch_size()
         # Other ways of scoring hold a prediction for each tree and token, so need smaller lots.
         is_plain = criterion is full_sample_score and self.scorer.tokens is self.tokens
         together = max(1, self.grower.trees_together(plan.repeats if is_plain else 1) // size)
