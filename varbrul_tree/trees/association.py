@@ -24,7 +24,7 @@ class Tests:
     """The number of tokens that have a value for the predictor."""
 
     def of(self, nodes: Ints) -> "Tests":
-        return Tests(self.statistic[:, nodes], self.df[:, nodes], self.present[:, nodes])
+        return Tests(*(each.take(nodes, 1) for each in (self.statistic, self.df, self.present)))
 
 
 class Association:

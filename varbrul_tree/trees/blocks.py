@@ -21,7 +21,7 @@ from varbrul_tree.trees.reach import Reach, Rules, Sieve
 TOKENS_AT_ONCE = 16_000
 FEWEST_AT_ONCE = 8
 """Nodes, however many codes their predictor has."""
-FEWEST_IN_USE = 0.85
+FEWEST_IN_USE = 0.7
 """Of a block's columns. Until then, picking them out costs more than adding up a few too many."""
 
 

@@ -13,7 +13,7 @@ from varbrul_tree.trees.association import Tests, best_candidate
 from varbrul_tree.trees.batch import Batch
 from varbrul_tree.trees.reach import Reaches, Sieve
 
-TOKENS_AT_ONCE = 60_000
+TOKENS_AT_ONCE = 120_000
 """Few enough to stay in the processor's cache."""
 TOKENS_PER_PULSE = 10_000_000
 
@@ -53,7 +53,7 @@ class Gate:
         while len(node := node[chosen[node] < len(criterion)]):
             node = node[self.p(reaches.only(node), chosen[node]) >= self.alpha]
             criterion[chosen[node], node] = -1
-            chosen[node] = best_candidate(tests.of(node), criterion[:, node])
+            chosen[node] = best_candidate(tests.of(node), criterion.take(node, 1))
         pulse()
         return chosen
 

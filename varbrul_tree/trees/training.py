@@ -13,7 +13,7 @@ from varbrul_tree.trees.entries import CodeTotals, Entries, Tally, listed, sum_o
 from varbrul_tree.trees.features import Features
 from varbrul_tree.trees.reach import Rules
 
-SMALLEST_BLOCK = 3_000
+SMALLEST_BLOCK = 2_000
 """In tokens x nodes. Anything smaller is quicker as entries."""
 
 
