@@ -48,7 +48,9 @@ def members(groups: Ints) -> Iterator[tuple[int, Ints]]:
 def ratio(numerator: Floats, denominator: Floats, otherwise: float = 0.0) -> Floats:
     """The quotient where the denominator is positive."""
     positive = np.greater(denominator, 0)
-    if positive.all():  # as it mostly is, and a masked division is slow
+    if (
+        np.count_nonzero(positive) == positive.size
+    ):  # as it mostly is, and a masked division is slow
         return np.asarray(np.divide(numerator, denominator, dtype=float))
     out = np.full(np.broadcast(numerator, denominator).shape, otherwise)
     return np.asarray(np.divide(numerator, denominator, out=out, where=positive))

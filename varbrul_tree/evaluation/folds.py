@@ -110,14 +110,17 @@ def _one_fold(
 ) -> list[FoldResult]:
     training = tokens.subset(fold != number)
     scored = training if number == EVERY_TOKEN else as_new(tokens.subset(fold == number), unseen)
-    results: list[FoldResult] = []
-    for recipe in recipes:
+
+    def result(recipe: Recipe) -> FoldResult:
+        model = recipe.predictor(training)
+        return FoldResult(Predictions.of(model, scored), model.size(), model.undersampled)
+
+    baseline = result(recipes[0])
+    results = []
+    # Searches stand last. Their gate makes many tests at once, which single trees then reuse.
+    for recipe in reversed(recipes[1:]):
         try:
-            model = recipe.predictor(training)
+            results.append(result(recipe))
         except UserError as error:
-            results.append(FoldResult(results[0].predictions, "", False, str(error)))
-        else:
-            results.append(
-                FoldResult(Predictions.of(model, scored), model.size(), model.undersampled)
-            )
-    return results
+            results.append(FoldResult(baseline.predictions, "", False, str(error)))
+    return [baseline, *reversed(results)]

@@ -3,7 +3,6 @@
 docs/internals.md follows one depth through.
 """
 
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import count
@@ -16,9 +15,7 @@ from varbrul_tree.trees.association import Association, best_candidate, criteria
 from varbrul_tree.trees.batch import Batch, is_wide, list_lengths
 from varbrul_tree.trees.bits import Rows
 from varbrul_tree.trees.controls import Controls
-from varbrul_tree.trees.encoding import Patterns, predictors_of
 from varbrul_tree.trees.entries import CodeTotals, sizes_of, sum_of_squares
-from varbrul_tree.trees.features import Features
 from varbrul_tree.trees.gate import Gate
 from varbrul_tree.trees.layers import Attempt, Layer, children_of, list_sides, moved
 from varbrul_tree.trees.positions import position_totals
@@ -56,21 +53,18 @@ class Grower:
     def __init__(self, tokens: Tokens, controls: Controls) -> None:
         self.controls = controls
         self.by_position = controls.by_position(tokens.sample)
-        self.predictors = predictors_of(tokens)
-        self.patterns = Patterns.of(self.predictors, tokens.frame)
+        self.stock = Stock(tokens)
+        self.predictors = self.stock.predictors
+        self.patterns = self.stock.patterns
 
         self.sizes = np.array([*(p.size for p in self.predictors), 0])
         self.nominal = np.array([*(p.nominal for p in self.predictors), False])
-        features = Features(self.predictors, self.patterns, not tokens.sample.classes)
-        self.association = Association(features, self.by_position)
-        self.stock = Stock(tokens, self.patterns, features)
+        self.association = Association(self.stock.features, self.by_position)
         self.gate = None
         whole = tokens if controls.holds_out else tokens.whole or tokens
         if controls.gated and whole.groups:
             sieve = self.stock.sieve if whole is tokens else Sieve.of(self.predictors, whole.frame)
             self.gate = Gate(whole, sieve, self.by_position, controls.alpha)
-        self.knows_leaves = self.gate is not None and whole is tokens and not controls.holds_out
-        """Whether the gate follows just these tokens down each tree."""
         self.room = MOST_TOGETHER
         """For how many trees at once, as far as is known."""
         # Without a gate, or with random predictors, trees soon grow apart.
@@ -79,6 +73,8 @@ class Grower:
             and not controls.per_node
             and FEWEST_FOR_BLOCKS <= len(tokens) <= TOKENS_PER_CELL * self.stock.cells
         )
+        self.knows_leaves = self.shares_nodes and whole is tokens and not controls.holds_out
+        """Whether it has to find which of all its tokens reach each leaf."""
 
     def batch_size(self) -> int:
         """As many trees as keep a batch's arrays small enough to stay fast."""
@@ -104,7 +100,7 @@ class Grower:
         """A tree for each line of `rows` (draws by tokens), on the predictors `offered` to it.
 
         If several trees share a draw, `line` says which each has. More trees than `batch_size`
-        may raise `GrownApart`. If it `knows_leaves`, it can list them as does `Sieve.leaves`.
+        may raise `GrownApart`. If it `knows_leaves`, it can list them as its stock's sieve would.
         """
         if line is None:
             line = np.arange(len(rows))
@@ -128,7 +124,7 @@ class Grower:
             list_sides(tried, layer, live, self.predictors)
             layers.append(children)
             if leaves is not None:
-                leaves += self._leaves(layer, reaches)
+                leaves += reaches.grouped(layer.variable == len(self.predictors), layer.first)
             blocks = []
             if self.gate or training.blocks:
                 lengths = list_lengths(self.predictors)
@@ -146,7 +142,7 @@ class Grower:
             training = training.settled()
             pulse()
         if leaves is not None:
-            leaves += self._leaves(layer, reaches)
+            leaves += reaches.grouped(layer.variable == len(self.predictors), layer.first)
         return Batch(
             self.predictors,
             trees,
@@ -168,10 +164,6 @@ class Grower:
         parting = Parting(self.gate.sieve, reaches, rules)
         self._require_room(trees, parting.rows)
         return parting.children()
-
-    def _leaves(self, layer: Layer, reaches: Reaches) -> Iterator[tuple[Ints, Ints]]:
-        for rows, nodes in reaches.grouped(layer.variable == len(self.predictors), layer.first):
-            yield self.stock.patterns_among(rows), nodes
 
     def _require_room(self, trees: int, held: int) -> None:
         most = min(MOST_HELD, MOST_HELD_PER_TOKEN * self.stock.tokens)

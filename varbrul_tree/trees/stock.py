@@ -9,7 +9,7 @@ from varbrul_tree.base import Floats, Ints
 from varbrul_tree.data import Tokens
 from varbrul_tree.trees.bits import Rows, transposed
 from varbrul_tree.trees.blocks import TokenTable
-from varbrul_tree.trees.encoding import Patterns
+from varbrul_tree.trees.encoding import Patterns, predictors_of
 from varbrul_tree.trees.entries import Entries
 from varbrul_tree.trees.features import Features
 from varbrul_tree.trees.reach import Sieve
@@ -19,9 +19,10 @@ from varbrul_tree.trees.training import Training
 class Stock:
     """A *cell* is the tokens that share a pattern and a class."""
 
-    def __init__(self, tokens: Tokens, patterns: Patterns, features: Features) -> None:
-        self.patterns = patterns
-        self.features = features
+    def __init__(self, tokens: Tokens) -> None:
+        self.predictors = predictors_of(tokens)
+        self.patterns = patterns = Patterns.of(self.predictors, tokens.frame)
+        self.features = Features(self.predictors, patterns, not tokens.sample.classes)
         self.tokens = len(tokens)
         self.classes = len(tokens.sample.classes) or 1
         self.centre: float | None = None
@@ -46,28 +47,19 @@ class Stock:
 
     @cached_property
     def sieve(self) -> Sieve:
-        codes = self.patterns.codes[:-1].take(self.patterns.of_row, 1)
-        return Sieve(
-            self.features.predictors,
-            codes,
-            np.argsort(
-                self.class_of_row * len(self.patterns) + self.patterns.of_row, kind="stable"
-            ),
-        )
+        """Of the tokens, by class and pattern, so that those of a node lie close together."""
+        of_row = self.patterns.of_row
+        order = np.argsort(self.class_of_row * len(self.patterns) + of_row, kind="stable")
+        return Sieve(self.predictors, self.patterns.codes[:-1].take(of_row, 1), order)
 
     @cached_property
-    def _pattern_once(self) -> Ints:
-        """For one row of the sieve that has it, each pattern; for the other rows, -1."""
+    def pattern_once(self) -> Ints:
+        """Per row of the sieve. One row stands for each pattern, and the rest have -1."""
         row = np.empty(len(self.patterns), np.intp)
         row[self.patterns.of_row.take(self.sieve.order)] = np.arange(self.tokens)
         pattern = np.full(self.tokens, -1)
         pattern[row] = np.arange(len(row))
         return pattern
-
-    def patterns_among(self, rows: Ints) -> Ints:
-        """Those of the sieve's rows that reach a node."""
-        patterns = self._pattern_once.take(rows)
-        return patterns.compress(patterns >= 0)
 
     @cached_property
     def _table(self) -> TokenTable:

@@ -37,6 +37,11 @@ class Scorer:
         self.predictors = grower.predictors
         self.totals = _totals(self.tokens, self.patterns)
         self.own_totals = _totals(tokens, grower.patterns)
+        self.has_leaves = grower.knows_leaves and validation is None
+        """Whether the grower lists them, so that no sieve is needed here."""
+        self.pattern_of_row = (
+            grower.stock.pattern_once if self.has_leaves else np.arange(len(self.patterns))
+        )
         self.large = large_class(tokens) if tokens.sample.classes else 0
 
     @cached_property
@@ -70,10 +75,7 @@ class Trial:
     def __init__(self, grower: Grower, scorer: Scorer, draws: PackedDraws) -> None:
         self.scorer = scorer
         self.draws = draws
-        is_known = (
-            grower.knows_leaves and grower.shares_nodes and scorer.patterns is grower.patterns
-        )
-        self._leaves: list[tuple[Ints, Ints]] | None = [] if is_known else None
+        self._leaves: list[tuple[Ints, Ints]] | None = [] if scorer.has_leaves else None
         self.batch = grower.grow(draws.lines(), draws.predictors, None, draws.line, self._leaves)
 
     @classmethod
@@ -92,7 +94,7 @@ class Trial:
 
     @cached_property
     def leaves(self) -> list[tuple[Ints, Ints]]:
-        """Scoring patterns, with the leaves that they reach; none if that would be slow."""
+        """Rows of a sieve, with the leaves that they reach; none if that would be slow."""
         if self._leaves:
             return self._leaves
         batch = self.batch
@@ -109,15 +111,16 @@ class Trial:
         `totals` are tables by kinds by patterns, and each tree is scored on one `table`.
         """
         owner = self.batch.owner
-        by_pattern = totals.transpose(0, 2, 1).copy()
+        pattern = self.scorer.pattern_of_row
+        by_row = [each.T.take(pattern, 0) * (pattern >= 0)[:, None] for each in totals]
+        ones = np.ones(len(pattern))
         table_of_node = table.take(owner)
         sums = np.zeros((len(self.leaves) + 1, *totals.shape[:2]))
         place = np.full(len(owner), -1)
-        for i, (patterns, nodes) in enumerate(self.leaves):
+        for i, (rows, nodes) in enumerate(self.leaves):
             place[nodes] = i
-            ones = np.ones(len(patterns))
             for each in set(table_of_node[nodes].tolist()) if len(totals) > 1 else [0]:
-                sums[i, each] = ones @ by_pattern[each].take(patterns, 0)
+                sums[i, each] = ones[: len(rows)] @ by_row[each].take(rows, 0)
         return sums_by(owner, weights * sums[place, table_of_node].T, self.batch.trees).T
 
     @cached_property
@@ -127,11 +130,11 @@ class Trial:
             return np.packbits(self.predicted == 1, axis=1)
         count = len(self.scorer.patterns)
         votes = np.zeros((self.batch.trees, math.ceil(count / 8)), np.uint8)
-        for patterns, nodes in self.leaves:
+        for rows, nodes in self.leaves:
             if len(trees := self.batch.owner[nodes[self.class_of_node[nodes] == 1]]):
-                reached = np.zeros(count, bool)
-                reached[patterns] = True
-                votes[trees] |= np.packbits(reached)
+                reached = np.zeros(count + 1, bool)  # the last is for -1
+                reached[self.scorer.pattern_of_row.take(rows)] = True
+                votes[trees] |= np.packbits(reached[:-1])
         return votes
 
     @cached_property
