@@ -47,9 +47,11 @@ def find_knockouts(
 def _knocked_out(cells: Cells, term: Term, kept: Bools) -> Iterator[Knockout]:
     response = cells.response
     shape = table_shape(term.factors)
-    amounts = response.count * kept, response.total * kept, response.count
-    count, total, every = cells.totals(term.factors, *amounts)
+    count, total = cells.totals(term.factors, response.count * kept, response.total * kept)
     direction = cells.family.knocked_out(total, count)
+    if not direction.any():
+        return
+    (every,) = cells.totals(term.factors, response.count)
     for at in np.flatnonzero(direction):
         codes = tuple(map(int, np.unravel_index(at, shape))) if shape else ()
         if all(code < size - 1 for code, size in zip(codes, shape, strict=True)):
