@@ -99,8 +99,13 @@ class Block:
         filled = len(used) + -len(used) % 8
         if filled >= in_use * self.draws:
             return Block(self.table, self.reach, nodes, column, self.drawn, self.sums)
-        used = used.take(np.arange(filled), mode="clip")  # the last fills its line
-        drawn = picked(self.drawn, used)
+        in_lines = is_used.reshape(-1, 8).any(1)
+        if filled >= in_use * 8 * np.count_nonzero(in_lines):  # whole lines are quicker to pick
+            used = in_lines.repeat(8).nonzero()[0]
+            drawn = self.drawn[in_lines]
+        else:
+            used = used.take(np.arange(filled), mode="clip")  # the last fills its line
+            drawn = picked(self.drawn, used)
         sums = self.sums.take(used, 2)
         return Block(self.table, self.reach, nodes, used.searchsorted(column), drawn, sums)
 

@@ -163,14 +163,16 @@ class Searcher:
         rng: np.random.Generator,
         criterion: Criterion = full_sample_score,
         progress: Progress = silent,
+        votes: bool = False,
     ) -> Ranking:
+        """Only a ranking that has the trees' `votes` can form an ensemble."""
         size = self.grower.batch_size()
         # Other ways of scoring hold a prediction for each tree and token, so need smaller lots.
         is_plain = criterion is full_sample_score and self.scorer.tokens is self.tokens
         together = max(1, self.grower.trees_together(plan.repeats if is_plain else 1) // size)
         batches = lots(self.draws(plan, self.tokens, rng), size * together)
         count = math.ceil(len(plan) / (size * together))
-        judge = partial(_judge, self.grower, self.scorer, self.rules, criterion)
+        judge = partial(self._judge, criterion, votes)
         judged = [each for lot in run_jobs(judge, batches, count, progress) for each in lot]
         gate_saw_all = self.grower.gate is not None and not self.grower.controls.holds_out
         return Ranking(self.scorer, judged, gate_saw_all)
@@ -181,20 +183,19 @@ class Searcher:
         batch = self.grower.whole()
         return batch.tree(0), bool(accepted(batch, self.rules)[0])
 
-
-def _judge(
-    grower: Grower, scorer: Scorer, rules: list[Rule], criterion: Criterion, draws: PackedDraws
-) -> list[Judged]:
-    return [_judged(trial, rules, criterion) for trial in Trial.grown(grower, scorer, draws)]
+    def _judge(self, criterion: Criterion, votes: bool, draws: PackedDraws) -> list[Judged]:
+        trials = Trial.grown(self.grower, self.scorer, draws)
+        return [_judged(trial, self.rules, criterion, votes) for trial in trials]
 
 
-def _judged(trial: Trial, rules: list[Rule], criterion: Criterion) -> Judged:
+def _judged(trial: Trial, rules: list[Rule], criterion: Criterion, votes: bool) -> Judged:
     draws = trial.draws
     scores = criterion(trial)
     allowed = accepted(trial.batch, rules)
     leaders = ranked(scores, allowed)[:3]
     kept = trial.batch, scores, allowed, leaders, draws.unpacked(leaders).packed()
+    nothing = np.zeros((len(draws), 0))
     if trial.batch.centre is not None:
-        nothing = np.zeros((len(draws), 0))
         return Judged(*kept, nothing, nothing, nothing)
-    return Judged(*kept, trial.accuracies, ratio(*trial.held_out, np.nan), trial.votes)
+    held_out = ratio(*trial.held_out, np.nan)
+    return Judged(*kept, trial.accuracies, held_out, trial.votes if votes else nothing)

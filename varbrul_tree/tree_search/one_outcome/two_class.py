@@ -109,12 +109,16 @@ class TwoClass(Undersampling, tag="prindt"):
     def tree_count(self, tokens: Tokens) -> int:
         return self.repetitions
 
-    def rank(self, searcher: Searcher, progress: Progress = silent) -> Ranking:
+    def rank(self, searcher: Searcher, progress: Progress = silent, votes: bool = True) -> Ranking:
         tokens = searcher.tokens
         plans.require_two_classes(tokens)
         large = self.small * evening_share(tokens) if self.large is None else self.large
         plan = self.plan(tokens, [(large, self.small)], self.repetitions)
-        return searcher.search(plan, self.rng(), progress=progress)
+        return searcher.search(plan, self.rng(), progress=progress, votes=votes)
+
+    def predictor(self, tokens: Tokens) -> BestTree:
+        tokens = self.offered(tokens)
+        return self.winner(self.rank(self.searcher(tokens), votes=False), tokens, None)
 
     def find(
         self, tokens: Tokens, validation: Tokens | None, progress: Progress
