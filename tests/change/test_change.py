@@ -6,10 +6,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
+from scipy.special import entr, expit
+from scipy.stats import kstest
 
 import varbrul_tree as vt
 from tests.support import SHARED, coin, example, flat, from_r, needs_shared
+from varbrul_tree.change import resample
 from varbrul_tree.change.refit import Columns, refit
+from varbrul_tree.change.study import Study
 from varbrul_tree.regression.families import Binomial
 from varbrul_tree.regression.linear_algebra import orthonormal
 from varbrul_tree.regression.plain import irls
@@ -124,6 +128,40 @@ def test_a_batch_of_refits_has_the_deviances_of_single_fits(seed):
     single = [irls(x, Response(Binomial(), count * 1.0, row)) for row in hits]
     assert batch.deviance == approx([solution.deviance for solution, _ in single], abs=1e-5)
     assert batch.degenerate.tolist() == [runaway.any() for _, runaway in single]
+
+
+def test_refits_of_very_many_cells_have_them_too():
+    rng = np.random.default_rng(0)
+    cells = 45_000
+    rare = np.equal.outer(np.arange(cells) // 3, [0, 1])
+    x = orthonormal(np.column_stack([np.vander(rng.normal(size=cells), 3), rare]))[0]
+    count = np.ones((12, cells))
+    count[::4, :3] = 0  # as when a level's only author is not drawn
+    hits = count * (rng.random(count.shape) < 0.4)
+    batch = refit(Columns(x), hits, count, np.zeros(cells))
+    single = [irls(x, Response(Binomial(), n, row)) for n, row in zip(count, hits, strict=True)]
+    assert batch.deviance == approx([solution.deviance for solution, _ in single], abs=1e-5)
+    is_knockout = [(hits[:, level].sum(1) % 3 == 0) & count[:, level].any(1) for level in rare.T]
+    assert batch.degenerate.tolist() == np.any(is_knockout, 0).tolist()
+    assert 0 < batch.degenerate.sum() < 12
+
+
+def test_among_very_many_cells_the_simulations_keep_their_distribution():
+    rng = np.random.default_rng(0)
+    data = corpus(rng, 0, tokens=9_000).assign(length=rng.integers(600, size=9_000))
+    variables = replace(BY_AUTHOR, predictors=["length"], continuous=["length"])
+    study = Study.of(data, variables, "year", "author")
+    assert 6_700 < len(study.cells) < 8_000
+    curves = [study.curve(), study.curve(study.square)]
+    null = resample.simulated(study, curves, 0, 1_000, rng)
+    assert kstest(null.drop(), "chi2", [1]).pvalue > 0.01
+
+    # On average, a deviance is twice the entropy, less the number of coefficients.
+    p = expit(study.by_cell(curves[0].log_odds))
+    count = study.cells.response.count
+    assert null.by_curve[0].mean() == approx(2 * count @ (entr(p) + entr(1 - p)) - 3, abs=8)
+    brier = resample.held_out_scores(study, curves, False, 200, rng)[0, 1]
+    assert brier == approx(count @ (p * (1 - p)) / 9_000, abs=0.003)
 
 
 @needs_shared

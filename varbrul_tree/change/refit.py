@@ -15,6 +15,9 @@ SAFE_STEP = 1.5
 UNBOUNDED = 0.3
 """Log-odds that still move so far, once the deviance has settled, would do so for ever."""
 SETTLED = 1e-6
+MODERATE = 8
+"""While no log-odds lie beyond this, single precision will do for the information. That only
+steers a fit, and the score decides where it ends."""
 
 
 @dataclass(frozen=True)
@@ -35,13 +38,18 @@ class Columns:
     def _pairs(self) -> Floats:
         return (self.x[:, :, None] * self.x[:, None]).reshape(len(self.x), -1)
 
-    def information(self, weights: Floats) -> Floats:
+    @cached_property
+    def _rough(self) -> Floats:
+        return self.x.astype(np.float32)
+
+    def information(self, weights: Floats, roughly: bool = False) -> Floats:
         """For each sample. The products of all pairs of columns pay while they fit in the cache."""
         cells, width = self.x.shape
         if cells * width**2 <= MOST_PRODUCTS:
             return (weights @ self._pairs).reshape(-1, width, width)
-        scaled = (self.x.T * roots for roots in np.sqrt(weights))
-        return np.array([each @ each.T for each in scaled])
+        x = self._rough if roughly else self.x
+        scaled = (x.T * roots for roots in np.sqrt(weights, dtype=x.dtype))
+        return np.array([each @ each.T for each in scaled], float)
 
 
 def refit(columns: Columns, hits: Floats, count: Floats, start: Floats) -> Refits:
@@ -59,8 +67,9 @@ def refit(columns: Columns, hits: Floats, count: Floats, start: Floats) -> Refit
         derivatives = FAMILY.derivatives(log_odds, y, n)
         weights = derivatives.weight[:1] if is_shared else derivatives.weight
         is_shared = False
-        information = columns.information(weights) + 1e-13 * np.eye(x.shape[1])
-        score = derivatives.score @ x
+        roughly = log_odds.min() > -MODERATE and log_odds.max() < MODERATE
+        information = columns.information(weights, roughly) + 1e-13 * np.eye(x.shape[1])
+        score = (x.T @ derivatives.score.T).T
         step = np.linalg.solve(information, score[..., None])[..., 0]
         change = step @ x.T
         longest = np.abs(change).max(1)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.random import Generator
@@ -25,6 +26,11 @@ class Deviances:
 
     def drop(self, curve: int = 1) -> Floats:
         return np.asarray((self.by_curve[0] - self.by_curve[curve]).clip(0))
+
+
+def _is_fine(study: Study) -> bool:
+    """Among so many cells, most have one token, and it is quicker to draw tokens than counts."""
+    return len(study.cells) * FEWEST_AT_ONCE > CELLS_AT_ONCE
 
 
 def _batches(study: Study, times: int) -> Iterator[int]:
@@ -57,17 +63,20 @@ def simulated(
 ) -> Deviances:
     """Responses for the real tokens, from the first curve plus a normal draw per unit."""
     count = study.cells.response.count
+    several = np.flatnonzero(count > 1)
     truth = study.by_cell(curves[0].log_odds)
     units = RandomTerm(study.units, study.unit_count, np.ones((1, len(count))))
     noise = [(units, np.array([[sd**2]]))]
-    samples = (
-        (
-            FAMILY.draw(with_fresh_effects(truth, noise, size, rng), count, None, rng).total,
-            count[None],
-        )
-        for size in _batches(study, times)
-    )
-    return _deviances(study, curves, samples)
+
+    def sample(size: int) -> tuple[Floats, Floats]:
+        log_odds = with_fresh_effects(truth, noise, size, rng)
+        if not _is_fine(study):
+            return FAMILY.draw(log_odds, count, None, rng).total, count[None]
+        hits = (rng.random(log_odds.shape) < logistic(log_odds)) * 1.0
+        hits[:, several] = FAMILY.draw(log_odds[:, several], count[several], None, rng).total
+        return hits, count[None]
+
+    return _deviances(study, curves, map(sample, _batches(study, times)))
 
 
 def bootstrapped(
@@ -105,7 +114,8 @@ def held_out_scores(
             held = np.tile(chosen.take(study.units, 1), 2) * outcomes
         else:
             wanted = max(1, round(HELD_OUT * outcomes.sum()))
-            held = rng.multivariate_hypergeometric(outcomes.astype(np.intp), wanted, size) * 1.0
+            draw = partial(rng.multivariate_hypergeometric, outcomes.astype(np.intp), wanted, size)
+            held = (draw("count") if _is_fine(study) else draw("marginals")) * 1.0
         hits, misses = map(study.pooled, np.split(held, 2, axis=1))
         left_hits, left_misses = map(study.pooled, np.split(outcomes - held, 2, axis=1))
         tokens += held.sum()
