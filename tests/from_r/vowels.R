@@ -22,14 +22,17 @@ kept <- transform(d[!out, ], F1 = z(F1, speaker), F2 = z(F2, speaker))
 pair <- droplevels(subset(kept, vowel %in% c("LOT", "THOUGHT")))
 speakers <- do.call(rbind, lapply(split(pair, pair$speaker), function(own) {
   test <- summary(manova(cbind(F1, F2) ~ vowel, own))$stats
+  words <- aggregate(cbind(F1, F2, n = 1) ~ vowel + word, own, sum)
+  of_words <- manova(cbind(F1, F2) / n ~ vowel, words, weights = 1 / (0.5 + 1 / n))
   data.frame(
     own[1, c("sex", "birth_year")],
     n = nrow(own), pillai = test[1, "Pillai"], p = test[1, "Pr(>F)"],
+    adjusted_p = summary(of_words)$stats[1, "Pr(>F)"],
     distance = as.numeric(dist(aggregate(cbind(F1, F2) ~ vowel, own, mean)[-1])),
     pillai_adjusted = summary(lm(vowel == "LOT" ~ F1 + F2, own))$adj.r.squared
   )
 }))
-speakers$adjusted_p <- p.adjust(speakers$p, "holm")
+speakers$adjusted_p <- p.adjust(speakers$adjusted_p, "holm")
 slope <- coef(lm(pillai ~ birth_year + sex, speakers))[["birth_year"]]
 
 lot <- subset(d, vowel == "LOT" & speaker == "sim01")

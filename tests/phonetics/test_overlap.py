@@ -13,6 +13,7 @@ from tests.phonetics.answers import FORMANTS, PAIR, R
 from tests.results.summaries import meaning, warnings
 from tests.support import ROOT, SHARED, example, flat, needs_shared, shared
 from varbrul_tree.menus.glossary import look_up
+from varbrul_tree.phonetics.pillai import p_by_words
 from varbrul_tree.session.script import python_script
 
 VOWELS = example("vowels")
@@ -99,6 +100,46 @@ def test_distinct_vowels_are_found():
     assert "differ in 30 of the 30" in meaning(result)
     assert not warnings(result)
     assert all(look_up(heading) for heading in list(result.to_frame())[3:])
+
+
+def in_words(data, words, sd):
+    """Each speaker has words of their own, of which a few are common."""
+    rng = np.random.default_rng(0)
+    shares = 1 / np.arange(1, words + 1)
+    word = rng.choice(words, len(data), p=shares / shares.sum()) + words * (data["vowel"] == "LOT")
+    effects = rng.normal(0, 50 * sd, (data["speaker"].max() + 1, 2 * words, 2)).cumsum(axis=2)
+    found = data.assign(word=word.map("w{}".format))
+    found[FORMANTS] += effects[data["speaker"], word]
+    return found
+
+
+@pytest.mark.parametrize("sd", [0, 0.5, 1])
+def test_differences_among_words_do_not_pass_for_a_distinction(sd):
+    data = in_words(simulated(1, 1500, 40), 30, sd)
+    result = overlap(data)
+    assert "not enough evidence that LOT and THOUGHT differ in any" in meaning(result)
+    assert ("only for these particular words" in meaning(result)) == (sd > 0)
+    kinds = (data[name].astype("category") for name in ("vowel", "speaker", "word"))
+    assert 0.02 < (p_by_words(data[FORMANTS], *kinds) < 0.05).mean() < 0.07
+
+
+def test_distinct_vowels_are_found_in_words_that_differ():
+    data = in_words(simulated(1, 30, 40, gap=2.5), 30, 0.5)
+    data.loc[data["speaker"] == 0, "word"] = data["vowel"]
+    result = overlap(data)
+    assert "differ in 29 of the 29 tests (adjusted p < 0.05), allowing for words" in meaning(result)
+    assert "Too few different words for an adjusted p: 0." in warnings(result)
+    named = vt.vowel_overlap(
+        data.rename(columns={"word": "w"}), FORMANTS, "vowel", PAIR, "speaker", "w"
+    )
+    assert named.to_frame().equals(result.to_frame())
+
+
+def test_one_word_for_each_vowel_is_tested_by_tokens():
+    data = simulated(1, 5, 20, gap=2)
+    result = overlap(data.assign(word=data["vowel"].map({"LOT": "hod", "THOUGHT": "hawed"})))
+    assert result.to_frame().equals(overlap(data).to_frame())
+    assert "5 of the 5 tests (adjusted p < 0.05), unless their words'" in meaning(result)
 
 
 def test_no_speaker_and_no_token_is_lost_in_silence():

@@ -18,7 +18,7 @@ from varbrul_tree.base import (
     p_phrase,
     p_value,
 )
-from varbrul_tree.phonetics.pillai import chance, critical
+from varbrul_tree.phonetics.pillai import BETWEEN_WORDS, chance, critical
 from varbrul_tree.results import (
     NOT_ENOUGH,
     STANDARD,
@@ -52,6 +52,10 @@ class Overlap(Result):
     """Tokens of the two vowels that lack a value."""
     pooled: str | None
     """The column of speakers, if a score rests on several."""
+    word: str | None
+    """The column of words, if the adjusted p counts them."""
+    by_tokens: pd.Series
+    """The adjusted p if tokens are counted."""
 
     @property
     def pair(self) -> str:
@@ -70,8 +74,13 @@ class Overlap(Result):
             "Pillai scores run from 0 (complete overlap) to 1 (none). Chance is the mean score of "
             "two identical vowels with as many tokens: the fewer the tokens, the higher a score.",
             f"Distance is Euclidean, between the means, in the units of {listed(self.formants)}.",
-            "p takes tokens as independent, and so is too low if words differ much among "
-            "themselves. Adjusted p is by Holm's method.",
+            "p takes tokens as independent, and so is too low if words differ among themselves. "
+            + (
+                f"Adjusted p compares the means of the words ({self.word}), and allows for the "
+                "number of tests by Holm's method."
+                if self.word
+                else "Adjusted p is by Holm's method."
+            ),
             *self._warnings(),
         ]
         return [replace(self._table(self.named_scores()), notes=notes)]
@@ -106,6 +115,10 @@ class Overlap(Result):
         for names, fault in (
             (self.scores.index[self.scores["pillai"].isna()], "Too few or too alike for a score"),
             (
+                fewer.index[self.scored["adjusted p"].isna()],
+                "Too few different words for an adjusted p",
+            ),
+            (
                 fewer.index[fewer < FEW_OF_A_VOWEL],
                 f"Under {FEW_OF_A_VOWEL} tokens of a vowel, which biases Pillai upwards",
             ),
@@ -120,28 +133,38 @@ class Overlap(Result):
 
     def _meaning(self) -> list[str]:
         scored = self.scored
-        differing = int((scored["adjusted p"] < ALPHA).sum())
         usual = scored["chance"].median()
-        by_chance = f"with so many tokens, identical vowels would score about {usual:.2f}"
-        if len(scored) == 1:
-            size = f"Pillai is {scored['pillai'].iloc[0]:.2f}; {by_chance}."
-            where = f" ({p_phrase(scored['p'].iloc[0])})"
-            anywhere = where
-        else:
-            low = scored["pillai"].min()
-            high = scored["pillai"].max()
-            size = f"Pillai runs from {low:.2f} to {high:.2f}; {by_chance}."
-            where = f" in {differing:,} of the {len(scored):,} tests (adjusted p < {ALPHA})"
-            anywhere = f" in any of the {len(scored):,} tests"
+        low = scored["pillai"].min()
+        high = scored["pillai"].max()
+        span = f"is {low:.2f}" if len(scored) == 1 else f"runs from {low:.2f} to {high:.2f}"
+        size = (
+            f"Pillai {span}; with so many tokens, identical vowels would score about {usual:.2f}."
+        )
         if self.pooled:
             return [size, f"To test the difference, take a score for each {self.pooled}."]
+        return [size, *self._verdict()]
+
+    def _verdict(self) -> Iterator[str]:
+        p = self.scores["adjusted p"].dropna()
+        differing = int((p < ALPHA).sum())
+        where = anywhere = f" ({p_phrase(p.iloc[0])})"
+        if len(p) > 1:
+            where = f" in {differing:,} of the {len(p):,} tests (adjusted p < {ALPHA})"
+            anywhere = f" in any of the {len(p):,} tests"
         if not differing:
-            verdict = f"There is {NOT_ENOUGH} that {self.pair} differ{anywhere}"
-            return [size, f"{verdict}, which does not prove a merger."]
-        said = [size, f"{self.pair} differ{where}, {WORDS}."]
-        if differing < len(scored):
-            said.append(f"For the rest there is {NOT_ENOUGH}, which does not prove a merger.")
-        return said
+            yield (
+                f"There is {NOT_ENOUGH} that {self.pair} differ{anywhere}, which does not prove a "
+                "merger."
+            )
+        else:
+            yield f"{self.pair} differ{where}, {'allowing for words' if self.word else WORDS}."
+            if differing < len(p):
+                yield f"For the rest there is {NOT_ENOUGH}, which does not prove a merger."
+        if unsure := int(((self.by_tokens < ALPHA) & ~(self.scores["adjusted p"] < ALPHA)).sum()):
+            more = f" in {counted(unsure, 'further test' if differing else 'test')}" * (
+                len(self.scored) > 1
+            )
+            yield f"The tokens do differ{more}, but perhaps only for these particular words."
 
     def methods(self, display: Display = STANDARD) -> list[str]:
         formants = listed(self.formants, len(self.formants))
@@ -154,10 +177,17 @@ class Overlap(Result):
             f"each is given with its expected value for identical vowels, {len(self.formants)} / "
             "(n - 1).",
         ]
-        if len(self.scored) > 1:
+        if self.word:
             said.append(
-                f"The p-values of the {counted(len(self.scored), 'F-test')}, which take tokens as "
-                "independent, were adjusted by Holm's (1979) method."
+                "So that differences among words would not pass for a distinction, the vowels were "
+                "tested by a MANOVA of the words' means, in which a word of n tokens had the "
+                f"weight 1 / ({BETWEEN_WORDS} + 1/n)."
+            )
+        if (tests := self.scores["adjusted p"].count()) > 1:
+            how = "" if self.word else ", which take tokens as independent,"
+            said.append(
+                f"The p-values of the {counted(tests, 'F-test')}{how} were adjusted by Holm's "
+                "(1979) method."
             )
         return said
 

@@ -1,11 +1,12 @@
-"""Which columns hold F1 and F2, and which name the vowel and the speaker?"""
+"""Which columns hold F1 and F2, and which name the vowel, the word and the speaker?"""
 
 import re
 from collections import defaultdict
+from collections.abc import Hashable, Iterable
 
 import pandas as pd
 
-from varbrul_tree.data import columns, likely_speaker
+from varbrul_tree.data import columns, likely_speaker, unit_noun
 
 _FORMANT = re.compile(r"(|.*[^a-z])(?:f|formant)[_. ]?([12])((?![0-9]).*)", re.IGNORECASE)
 _NORMALISED = re.compile("lob|nearey|bark|norm", re.IGNORECASE)
@@ -47,6 +48,11 @@ def likely_vowel(data: pd.DataFrame) -> str | None:
     """By its name."""
     named = (name for pattern in _VOWEL_NAMES for name in map(str, data) if pattern.fullmatch(name))
     return next(named, None)
+
+
+def named_word(names: Iterable[Hashable]) -> str | None:
+    """By its name alone, since a word list may be short."""
+    return next((name for name in map(str, names) if unit_noun(name) != "speaker"), None)
 
 
 def likely_talker(data: pd.DataFrame) -> str | None:

@@ -6,7 +6,7 @@ those means, k formants and n = n1 + n2 tokens, a one-way MANOVA has the single 
     L = (n1 n2 / n) d' inverse(W) d.
 
 Pillai's trace is L / (1 + L), and L (n - k - 1) / k has exactly the F distribution on k and
-n - k - 1 degrees of freedom.
+n - k - 1 degrees of freedom. With weights, n1 and n2 in L are the sums of the weights.
 """
 
 import numpy as np
@@ -14,10 +14,14 @@ import pandas as pd
 import scipy
 
 from varbrul_tree.base import Floats
+from varbrul_tree.data import group_weights
 
 FEWEST_OF_A_VOWEL = 2
 SINGULAR = 1e-10
 """For the determinant of the formants' correlations."""
+BETWEEN_WORDS = 0.5
+"""The variance of words over that of tokens, for weighing words. With this value, the test keeps
+its level whether the true one is 0 or 1."""
 
 
 def chance(tokens: Floats, formants: int) -> Floats:
@@ -32,18 +36,22 @@ def critical(tokens: Floats, formants: int, alpha: float) -> Floats:
     )
 
 
-def pillai_scores(values: pd.DataFrame, vowels: pd.Series, groups: pd.Series) -> pd.DataFrame:
+def pillai_scores(
+    values: pd.DataFrame, vowels: pd.Series, groups: pd.Series, weights: Floats | float = 1.0
+) -> pd.DataFrame:
     """A row for each category of `groups`, from complete tokens of the two categories of `vowels`.
     Where tokens are too few or too alike, the score is missing."""
     k = values.shape[1]
-    cells = values.groupby([groups, vowels], observed=False)
+    weight = pd.Series(weights, values.index)
+    masses = weight.groupby([groups, vowels], observed=False)
+    cells = values.mul(weight, axis=0).groupby([groups, vowels], observed=False)
     first, second = cells.size().to_numpy().reshape(-1, 2).T
     n = first + second
-    means = cells.mean().to_numpy().reshape(-1, 2, k)
+    means = cells.sum().div(masses.sum(), axis=0).to_numpy().reshape(-1, 2, k)
     difference = means[:, 0] - means[:, 1]
 
-    residuals = values - cells.transform("mean")
-    products = (residuals.mul(residuals[name], axis=0) for name in residuals)
+    residuals = values - cells.transform("sum").div(masses.transform("sum"), axis=0)
+    products = (residuals.mul(residuals[name] * weight, axis=0) for name in residuals)
     within = np.stack([each.groupby(groups, observed=False).sum() for each in products], axis=1)
 
     # As correlations, so that the test for collinear formants does not depend on their units.
@@ -57,7 +65,8 @@ def pillai_scores(values: pd.DataFrame, vowels: pd.Series, groups: pd.Series) ->
     d = (difference / scale)[usable]
     solved = np.linalg.solve(correlations[usable], d[:, :, None])[:, :, 0]
     eigenvalue = np.full(len(n), np.nan)
-    eigenvalue[usable] = (first * second)[usable] / n[usable] * (d * solved).sum(axis=1)
+    mass = masses.sum().to_numpy().reshape(-1, 2)[usable]
+    eigenvalue[usable] = mass.prod(axis=1) / mass.sum(axis=1) * (d * solved).sum(axis=1)
     tested = np.where(usable, n, np.nan)
     df = tested - k - 1
     scores = {
@@ -70,3 +79,17 @@ def pillai_scores(values: pd.DataFrame, vowels: pd.Series, groups: pd.Series) ->
         "p": scipy.special.fdtrc(k, df, eigenvalue * df / k),
     }
     return pd.DataFrame(scores, index=groups.cat.categories)
+
+
+def p_by_words(
+    values: pd.DataFrame, vowels: pd.Series, groups: pd.Series, words: pd.Series
+) -> pd.Series:
+    """The same test of each group's word means, so that it counts words and not tokens."""
+    cells = values.groupby([groups, vowels, words], observed=True, dropna=False)
+    means = cells.mean()
+    group, vowel = (
+        pd.Series(means.index.get_level_values(i), dtype=each.dtype)
+        for i, each in enumerate([groups, vowels])
+    )
+    weights = group_weights(np.asarray(cells.size(), float), BETWEEN_WORDS)
+    return pillai_scores(means.reset_index(drop=True), vowel, group, weights)["p"]

@@ -54,7 +54,9 @@ class ShareGrid(Undersampling, tag="re_prindt"):
         rng = self.rng()
         plan = self.plan(tokens, pairs, self.repetitions)
         searching, closing = with_closing(progress)
-        ranking = self.searcher(tokens, validation).search(plan, rng, progress=searching)
+        ranking = self.searcher(tokens, validation).search(
+            plan, rng, progress=searching, votes=True
+        )
         best = self.winner(ranking, tokens, validation)
 
         def by_pair(order: Ints) -> dict[Pair, Ints]:
