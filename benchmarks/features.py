@@ -26,7 +26,7 @@ from varbrul_tree.menus.desk import Desk
 from varbrul_tree.menus.main import run_menus
 
 SIZES = {2_000: (20, 400), 20_000: (100, 2_000), 200_000: (500, 10_000)}
-SEED = 53
+SEED = 97
 """Of the corpora. Give it a new value to time corpora that nothing was tuned on."""
 
 PREDICTORS = "following preceding morphology style sex social_class birth_year log_frequency"

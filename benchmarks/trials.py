@@ -38,6 +38,26 @@ def regression(design, seed):
     return found
 
 
+def stepwise(design, seed):
+    data = design.study(seed)
+    variables = design.variables([design.social, design.within, "stress"])
+    models = (vt.stepwise(data, variables, inference=each) for each in BOTH)
+    kept = [{term.name for term in model.fit.terms} for model in models]
+    return {
+        "stepwise social": tuple(design.social in names for names in kept),
+        "stepwise within": tuple(design.within in names for names in kept),
+    }
+
+
+def simulated_p(design, seed):
+    """With 39 replicates, p is at most 0.05 in just 2 of 40 equally likely cases."""
+    data = design.study(seed)
+    variables = design.variables([design.social, design.within])
+    models = [vt.one_level(data, variables, replicates=39, seed=seed, inference=i) for i in BOTH]
+    social, within = zip(*([test.p <= LEVEL for _, test in m.tests] for m in models), strict=True)
+    return {"simulated social": social, "simulated within": within}
+
+
 def _several(kind, design, seed):
     model = vt.one_level(design.study(seed), design.variables([design.social, design.within]))
     social, within = (_significant(test) for _, test in model.tests)

@@ -163,6 +163,18 @@ def test_a_crossover_is_named():
     assert "together" not in flat(vt.ctree(data.assign(y=coin(rng, np.zeros(1200))), variables))
 
 
+def test_rounding_error_in_a_constant_leaf_is_no_crossover():
+    rng = np.random.default_rng(1)
+    data = factors(rng, 1200, a="pq", b="uv", c="xyz", speaker="abcdefghijklmnop")
+    data["y"] = np.where(data["a"] == "p", rng.normal(size=1200), 3.3)
+    variables = vt.Variables("y", predictors=["a", "b", "c"], random=["speaker"])
+    x = data["b"].eq("u").to_numpy(np.intp)
+    speaker = np.arange(1200) % 16
+    rounded = 3.3 + 1e-15 * x[None]
+    assert design_effect_test(np.zeros_like(x), 1, x, rounded, [speaker]).p == 1
+    assert "together" not in flat(vt.ctree(data, variables))
+
+
 def test_crossovers_are_seldom_named_where_there_are_none():
     design = Design(16, 0.8, 0.6, effects={"stress": 1})
     variables = design.variables(["sex", "class", "age", "style", "following", "stress"])

@@ -14,6 +14,7 @@ from varbrul_tree.data import Tokens
 from varbrul_tree.trees.association import Association, best_candidate, criteria, sidak_p
 from varbrul_tree.trees.batch import Batch, is_wide, list_lengths
 from varbrul_tree.trees.bits import Rows
+from varbrul_tree.trees.blocks import Block
 from varbrul_tree.trees.controls import Controls
 from varbrul_tree.trees.entries import CodeTotals, sizes_of, sum_of_squares
 from varbrul_tree.trees.gate import Gate
@@ -22,7 +23,7 @@ from varbrul_tree.trees.positions import position_totals
 from varbrul_tree.trees.reach import Parting, Reaches, Rules, Sieve
 from varbrul_tree.trees.splits import Splits, best_splits, by_side
 from varbrul_tree.trees.stock import Stock
-from varbrul_tree.trees.training import Training
+from varbrul_tree.trees.training import Training, mend_squares
 
 ENTRIES_PER_BATCH = 500_000
 FEWEST_PER_BATCH = 4
@@ -74,7 +75,7 @@ class Grower:
             and FEWEST_FOR_BLOCKS <= len(tokens) <= TOKENS_PER_CELL * self.stock.cells
         )
         self.knows_leaves = self.shares_nodes and whole is tokens and not controls.holds_out
-        """Whether it has to find which of all its tokens reach each leaf."""
+        """Whether, on its way, it finds which of all its tokens reach each leaf."""
 
     def batch_size(self) -> int:
         """As many trees as keep a batch's arrays small enough to stay fast."""
@@ -125,12 +126,8 @@ class Grower:
             layers.append(children)
             if leaves is not None:
                 leaves += reaches.grouped(layer.variable == len(self.predictors), layer.first)
-            blocks = []
-            if self.gate or training.blocks:
-                lengths = list_lengths(self.predictors)
-                rules = Rules(lengths, layer.variable, layer.cut, layer.goes_right)
-                blocks = training.parted(rules, live, children.totals)
-                reaches = self._below(reaches, rules, trees)
+            blocks, reaches = self._below(training, reaches, layer, live, trees)
+            mend_squares(children.totals, blocks)
             pulse()
             layer = children
             goes_on = self._can_split(layer.totals) & (depth != self.controls.max_depth)
@@ -158,12 +155,19 @@ class Grower:
         """The one tree on all tokens."""
         return self.grow(np.ones((1, self.stock.tokens), bool))
 
-    def _below(self, reaches: Reaches, rules: Rules, trees: int) -> Reaches:
+    def _below(
+        self, training: Training, reaches: Reaches, layer: Layer, live: Ints, trees: int
+    ) -> tuple[list[Block], Reaches]:
+        """For all the children of a layer."""
+        if not (self.gate or training.blocks):
+            return [], reaches
+        rules = Rules(list_lengths(self.predictors), layer.variable, layer.cut, layer.goes_right)
         if not self.gate:
-            return reaches
+            return training.parted(rules, live), reaches
         parting = Parting(self.gate.sieve, reaches, rules)
         self._require_room(trees, parting.rows)
-        return parting.children()
+        blocks = training.parted(rules, live)  # first, since that spares the parting its work
+        return blocks, parting.children()
 
     def _require_room(self, trees: int, held: int) -> None:
         most = min(MOST_HELD, MOST_HELD_PER_TOKEN * self.stock.tokens)

@@ -46,13 +46,9 @@ class Training:
         """Those nodes, and their sums."""
         return sums_of(self.blocks)
 
-    def parted(self, rules: Rules, live: Ints, totals: Floats) -> list[Block]:
-        """The blocks of the next depth. It mends that depth's `totals`, which came from a tally."""
-        children = [child for block in self.blocks for child in block.children(rules, live)]
-        if children and self.entries.numeric:
-            nodes, sums = sums_of(children)
-            totals[-1, nodes] = children[0].table.features.totals(sums)[-1]
-        return children
+    def parted(self, rules: Rules, live: Ints) -> list[Block]:
+        """The blocks of the next depth."""
+        return [child for block in self.blocks for child in block.children(rules, live)]
 
     def sums(self, features: list[Floats]) -> list[Floats]:
         """For each amount and its features: classes by features by nodes."""
@@ -124,3 +120,10 @@ class Training:
         """With the entries of just these nodes."""
         entries = self.entries
         return replace(self, entries=entries.only(entries.per_key(wanted).take(entries.key)))
+
+
+def mend_squares(totals: Floats, blocks: Sequence[Block]) -> None:
+    """A numeric response's sums of squares are not exact in the tally of the blocks' parents."""
+    if blocks and len(blocks[0].table.amounts) > 1:
+        nodes, sums = sums_of(blocks)
+        totals[-1, nodes] = blocks[0].table.features.totals(sums)[-1]

@@ -119,7 +119,8 @@ class Trial:
         place = np.full(len(owner), -1)
         for i, (rows, nodes) in enumerate(self.leaves):
             place[nodes] = i
-            for each in set(table_of_node[nodes].tolist()) if len(totals) > 1 else [0]:
+            wanted = set(table_of_node[nodes].tolist()) if len(totals) > 1 else {0}
+            for each in wanted:
                 sums[i, each] = ones[: len(rows)] @ by_row[each].take(rows, 0)
         return sums_by(owner, weights * sums[place, table_of_node].T, self.batch.trees).T
 

@@ -27,7 +27,7 @@ from varbrul_tree.tree_search.engine.scoring import Criterion, Scorer, Trial, fu
 from varbrul_tree.trees import Batch, Controls, Grower, Tree
 
 FEWEST_AT_ONCE = 24
-"""Draws that may be rotations of one, which only those that are made together can be."""
+"""Behind a gate, so many draws are made together, since only those can be rotations of one."""
 
 
 class NoTreeAccepted(UserError):
