@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -104,3 +105,12 @@ def test_a_table_gives_way_to_the_warnings_and_the_meaning(rows, warnings, heigh
         or str(rows - 1) in map(str.strip, lines)
         or any("96 reads all" in x for x in lines)
     )
+
+
+def test_models_that_predict_alike_are_not_said_to_lead_each_other():
+    rng = np.random.default_rng(0)
+    style = rng.choice(["casual", "careful"], 600)
+    is_yes = rng.random(600) < np.where(style == "casual", 0.85, 0.15)
+    data = pd.DataFrame({"style": style, "y": np.where(is_yes, "yes", "no")})
+    comparison = vt.compare(data, vt.Variables("y", ["yes"], ["style"]), repetitions=9)
+    assert re.search(r"No clear winner: \w+ scores exactly as \w+ does", meaning(comparison))

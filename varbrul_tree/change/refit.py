@@ -69,7 +69,7 @@ def refit(columns: Columns, hits: Floats, count: Floats, start: Floats) -> Refit
         is_shared = False
         roughly = log_odds.min() > -MODERATE and log_odds.max() < MODERATE
         information = columns.information(weights, roughly) + 1e-13 * np.eye(x.shape[1])
-        score = (x.T @ derivatives.score.T).T
+        score = (x.T @ derivatives.score.T).T  # quicker this way round
         step = np.linalg.solve(information, score[..., None])[..., 0]
         change = step @ x.T
         longest = np.abs(change).max(1)

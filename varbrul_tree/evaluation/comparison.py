@@ -145,7 +145,9 @@ class Comparison(Result):
 
     def _meaning(self, ranked: list[Contestant], decimals: int) -> list[str]:
         def lead(other: Contestant) -> str:
-            gap, low, high = (cell_text(x, decimals) for x in self.lead(leader.name, other.name))
+            if not any(found := self.lead(leader.name, other.name)):
+                return f"{leader.name} scores exactly as {other.name} does."
+            gap, low, high = (cell_text(x, decimals) for x in found)
             return f"{leader.name} leads {other.name} by {gap} ({low} to {high})."
 
         leader, *others = ranked

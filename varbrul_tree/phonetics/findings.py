@@ -70,17 +70,13 @@ class Overlap(Result):
         return self.scores.rename(columns={"first": f"n {first}", "second": f"n {second}"})
 
     def tables(self, display: Display = STANDARD) -> list[Table]:
+        of_words = f"compares the means of the words ({self.word}), and " if self.word else ""
         notes = [
             "Pillai scores run from 0 (complete overlap) to 1 (none). Chance is the mean score of "
             "two identical vowels with as many tokens: the fewer the tokens, the higher a score.",
             f"Distance is Euclidean, between the means, in the units of {listed(self.formants)}.",
-            "p takes tokens as independent, and so is too low if words differ among themselves. "
-            + (
-                f"Adjusted p compares the means of the words ({self.word}), and allows for the "
-                "number of tests by Holm's method."
-                if self.word
-                else "Adjusted p is by Holm's method."
-            ),
+            "p takes tokens as independent, and so is too low if words differ among themselves.",
+            f"Adjusted p {of_words}allows for the number of tests, by Holm's method.",
             *self._warnings(),
         ]
         return [replace(self._table(self.named_scores()), notes=notes)]
@@ -160,11 +156,11 @@ class Overlap(Result):
             yield f"{self.pair} differ{where}, {'allowing for words' if self.word else WORDS}."
             if differing < len(p):
                 yield f"For the rest there is {NOT_ENOUGH}, which does not prove a merger."
-        if unsure := int(((self.by_tokens < ALPHA) & ~(self.scores["adjusted p"] < ALPHA)).sum()):
-            more = f" in {counted(unsure, 'further test' if differing else 'test')}" * (
-                len(self.scored) > 1
-            )
-            yield f"The tokens do differ{more}, but perhaps only for these particular words."
+        by_tokens_alone = (self.by_tokens < ALPHA) & ~(self.scores["adjusted p"] < ALPHA)
+        if unsure := int(by_tokens_alone.sum()):
+            tests = counted(unsure, "further test" if differing else "test")
+            where = f" in {tests}" if len(self.scored) > 1 else ""
+            yield f"The tokens do differ{where}, but perhaps only for these particular words."
 
     def methods(self, display: Display = STANDARD) -> list[str]:
         formants = listed(self.formants, len(self.formants))
@@ -209,5 +205,8 @@ class Overlap(Result):
             Axis("tokens"),
             Axis("Pillai score", limits=(0, 1)),
             series,
-            notes=["Identical vowels average the lower line, and pass the upper once in 20."],
+            notes=[
+                "Identical vowels average the lower line, and pass the upper once in 20. If their "
+                "words differ, they score higher."
+            ],
         )
